@@ -1,0 +1,70 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	op "github.com/mmcloughlin/avo/operand"
+)
+
+// adam follows kernel.adamPortable operation for operation.
+func adam() {
+	begin("avx2Adam", "func(weights, first, second, gradient, factors *float32, count int)")
+	pointers := []op.Mem{
+		{Base: argument("weights")}, {Base: argument("first")}, {Base: argument("second")}, {Base: argument("gradient")},
+	}
+	wAt, mAt, vAt, gAt := pointers[0], pointers[1], pointers[2], pointers[3]
+	factors, count := argument("factors"), argument("count")
+
+	f := vectors(10)
+	for i, v := range f {
+		build.VBROADCASTSS(op.Mem{Base: factors, Disp: 4 * i}, v)
+	}
+	keep1, take1, keep2, take2 := f[0], f[1], f[2], f[3]
+	rate, rootScale, epsilon := f[4], f[5], f[6]
+	leastG, leastM, leastV := f[7], f[8], f[9]
+
+	magnitude := build.YMM()
+	build.VPCMPEQD(magnitude, magnitude, magnitude)
+	build.VPSRLD(op.Imm(1), magnitude, magnitude)
+	g, m, v, t := build.YMM(), build.YMM(), build.YMM(), build.YMM()
+	flush := func(x, least op.Op) {
+		build.VANDPS(magnitude, x, t)
+		build.VCMPPS(op.Imm(notLess), least, t, t)
+		build.VANDPS(t, x, x)
+	}
+
+	build.Label("next")
+	build.VMOVUPS(gAt, g)
+	flush(g, leastG)
+
+	build.Comment("First moment")
+	build.VMULPS(mAt, keep1, m)
+	build.VMULPS(g, take1, t)
+	build.VADDPS(t, m, m)
+	flush(m, leastM)
+	build.VMOVUPS(m, mAt)
+
+	build.Comment("Second moment")
+	build.VMULPS(vAt, keep2, v)
+	build.VMULPS(g, take2, t)
+	build.VMULPS(g, t, t)
+	build.VADDPS(t, v, v)
+	build.VMAXPS(v, leastV, v)
+	build.VMOVUPS(v, vAt)
+
+	build.Comment("Weight")
+	build.VSQRTPS(v, v)
+	build.VMULPS(rootScale, v, v)
+	build.VADDPS(epsilon, v, v)
+	build.VMULPS(rate, m, m)
+	build.VDIVPS(v, m, m)
+	build.VMOVUPS(wAt, t)
+	build.VSUBPS(m, t, t)
+	build.VMOVUPS(t, wAt)
+
+	for _, p := range pointers {
+		build.ADDQ(op.Imm(vectorBytes), p.Base)
+	}
+	build.DECQ(count)
+	build.JNZ(op.LabelRef("next"))
+	end()
+}

@@ -1,0 +1,73 @@
+package kernel
+
+import "math"
+
+var portable = Family{
+	Name:      "portable",
+	Mul32:     mulPortable[float32],
+	Mul64:     mulPortable[float64],
+	Adam:      adamPortable,
+	Transpose: transposePortable,
+}
+
+func mulPortable[T float32 | float64](p Product[T]) {
+	for i := range p.M {
+		for j := 0; j < p.Width; j += Narrow {
+			at := i*p.CRow + j
+			c := (*[Narrow]T)(p.C[at:])
+			if p.Mode != Add {
+				clear(c[:])
+			}
+			accumulate(c, p.A[i*p.ARow:], p.B[j:], p.K, p.AStep, p.BStep)
+			for n := range c {
+				if p.Mode == ReLU && c[n] < 0 || p.Mode == Gated && !(p.Gate[at+n] > 0) {
+					c[n] = 0
+				}
+			}
+		}
+	}
+}
+
+// accumulate spells out its sums because the compiler keeps no array in registers.
+func accumulate[T float32 | float64](c *[Narrow]T, a, b []T, terms, aStep, bStep int) {
+	s0, s1, s2, s3, s4, s5, s6, s7 := c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7]
+	for k := range terms {
+		x, y := a[k*aStep], (*[Narrow]T)(b[k*bStep:])
+		s0 += x * y[0]
+		s1 += x * y[1]
+		s2 += x * y[2]
+		s3 += x * y[3]
+		s4 += x * y[4]
+		s5 += x * y[5]
+		s6 += x * y[6]
+		s7 += x * y[7]
+	}
+	*c = [Narrow]T{s0, s1, s2, s3, s4, s5, s6, s7}
+}
+
+// adamPortable rounds each product, so that no compiler fuses it and the bits
+// equal those of the vector kernels.
+func adamPortable(w, m, v, g []float32, s *AdamStep) {
+	for i, grad := range g {
+		grad = flush(grad, s.leastG)
+		m[i] = flush(float32(s.keep1*m[i])+float32(s.take1*grad), s.leastM)
+		v[i] = max(float32(s.keep2*v[i])+float32(s.take2*grad*grad), s.leastV)
+		root := float32(math.Sqrt(float64(v[i])))
+		w[i] -= s.rate * m[i] / (float32(root*s.rootScale) + s.epsilon)
+	}
+}
+
+func flush(x, least float32) float32 {
+	if math.Abs(float64(x)) < float64(least) {
+		return 0
+	}
+	return x
+}
+
+func transposePortable(dst []float32, dstRow int, src []float32, srcRow int) {
+	for i := range Narrow {
+		for j, x := range src[i*srcRow:][:Narrow] {
+			dst[j*dstRow+i] = x
+		}
+	}
+}

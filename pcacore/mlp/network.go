@@ -1,0 +1,69 @@
+// Package mlp trains fully connected classifiers in float32, with a first layer
+// that may stay frozen for some epochs. It uses one core, and the same inputs
+// give the same bits.
+package mlp
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/pcsweep/pcsweep/pcacore/internal/kernel"
+)
+
+// Activation is the function applied to a layer's output.
+type Activation string
+
+// The activations.
+const (
+	Linear    Activation = "none"
+	ReLU      Activation = "relu"
+	LeakyReLU Activation = "leaky-relu"
+)
+
+const leakySlope = 0.01
+
+// Layer computes Activation(Weights·x + Bias).
+type Layer struct {
+	In, Out    int
+	Weights    []float32 // Out × In, by rows
+	Bias       []float32 // nil for a layer without one
+	Activation Activation
+}
+
+// Network is a stack of at least two layers, the last of which gives logits.
+type Network []Layer
+
+// Kernel names the instructions that training uses on this processor.
+func Kernel() string { return kernel.Best.Name }
+
+// Logits scores the rows of x, and returns a row of logits for each.
+func (n Network) Logits(x []float32) ([]float32, error) {
+	if err := n.check(); err != nil {
+		return nil, err
+	}
+	in, classes := n[0].In, n[len(n)-1].Out
+	if len(x)%in != 0 {
+		return nil, fmt.Errorf("%d values are no whole number of rows of %d features", len(x), in)
+	}
+	s := newStack(n, scoreRows)
+	logits := make([]float32, len(x)/in*classes)
+	s.passAll(0, x, len(s.layers), func(row int, out []float32) { copy(logits[row*classes:], out) })
+	return logits, nil
+}
+
+func (n Network) check() error {
+	if len(n) < 2 || n[len(n)-1].Activation != Linear {
+		return errors.New("a network needs at least two layers, and no activation after the last")
+	}
+	for i, l := range n {
+		switch {
+		case l.In < 1 || l.Out < 1 || len(l.Weights) != l.In*l.Out || l.Bias != nil && len(l.Bias) != l.Out:
+			return fmt.Errorf("layer %d: its weights or biases do not fit %d inputs and %d outputs", i, l.In, l.Out)
+		case i > 0 && l.In != n[i-1].Out:
+			return fmt.Errorf("layer %d takes %d inputs and is given %d", i, l.In, n[i-1].Out)
+		case l.Activation != Linear && l.Activation != ReLU && l.Activation != LeakyReLU:
+			return fmt.Errorf("layer %d: unknown activation %q", i, l.Activation)
+		}
+	}
+	return nil
+}

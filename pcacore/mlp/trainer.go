@@ -1,0 +1,200 @@
+package mlp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pcsweep/pcsweep/pcacore/internal/kernel"
+)
+
+// Samples are rows of features with their classes. Training only reads them,
+// so trials may share them.
+type Samples struct {
+	X      []float32
+	Labels []int32
+}
+
+// Options say how a network is trained: by Adam, on the mean cross-entropy.
+type Options struct {
+	BatchSize    int
+	LearningRate float64
+	// Freeze is the number of epochs for which the first layer is left alone.
+	Freeze int
+	// Plateau ends the freeze early once the training loss has gone 10 epochs
+	// without a new best by 1%.
+	Plateau bool
+	// ResetAdam clears the other layers' optimiser state when the freeze ends.
+	ResetAdam bool
+}
+
+// Epoch is what one pass over the training rows gave.
+type Epoch struct {
+	Frozen bool
+	// Train averages the batches as they were trained, weighted by their rows.
+	Train Score
+	// HeldOut has a score for each held-out set, taken after the epoch.
+	HeldOut              []Score
+	TrainTime, ScoreTime time.Duration
+}
+
+// Finite reports whether every loss is finite.
+func (e Epoch) Finite() bool {
+	return isFinite(e.Train.Loss) && !slices.ContainsFunc(e.HeldOut, func(s Score) bool { return !isFinite(s.Loss) })
+}
+
+// Trainer trains one network, an epoch at a time.
+type Trainer struct {
+	stack   *stack
+	options Options
+	sets    []Samples // the training rows, then the held-out sets
+
+	// While the first layer is frozen, start is 1, and inputs holds that
+	// layer's output for each set, computed once.
+	start  int
+	inputs [][]float32
+
+	gradients []batch // gradients[i] is taken before layer i's activation
+	scratch   []float32
+	epochs    int
+	plateau   plateau
+}
+
+// NewTrainer prepares to train a copy of the network.
+func NewTrainer(n Network, options Options, train Samples, heldOut ...Samples) (*Trainer, error) {
+	if err := n.check(); err != nil {
+		return nil, err
+	}
+	if options.BatchSize < 1 {
+		return nil, errors.New("the batch size must be at least 1")
+	}
+	sets := append([]Samples{train}, heldOut...)
+	for _, s := range sets {
+		if err := s.check(n); err != nil {
+			return nil, err
+		}
+	}
+	options.BatchSize = min(options.BatchSize, len(train.Labels))
+	t := &Trainer{
+		stack: newStack(n, max(options.BatchSize, scoreRows)), options: options, sets: sets,
+		inputs: make([][]float32, len(sets)), scratch: make([]float32, max(gradientRows*kernel.Wide, n[len(n)-1].Out)),
+	}
+	for i, s := range sets {
+		t.inputs[i] = s.X
+	}
+	for _, l := range n {
+		t.gradients = append(t.gradients, newBatch(options.BatchSize, l.Out))
+	}
+	return t, nil
+}
+
+func (s Samples) check(n Network) error {
+	if len(s.Labels) == 0 || len(s.X) != len(s.Labels)*n[0].In {
+		return fmt.Errorf("%d values do not make %d rows of %d features", len(s.X), len(s.Labels), n[0].In)
+	}
+	if classes := n[len(n)-1].Out; slices.Min(s.Labels) < 0 || int(slices.Max(s.Labels)) >= classes {
+		return fmt.Errorf("labels must lie in 0 to %d", classes-1)
+	}
+	return nil
+}
+
+// Epoch trains on the rows in the given order, then scores the held-out sets.
+// After an error, which can only be the context's, the trainer is of no further use.
+func (t *Trainer) Epoch(ctx context.Context, order []int) (Epoch, error) {
+	began := time.Now()
+	t.epochs++
+	frozen := t.epochs <= t.options.Freeze && (!t.options.Plateau || !t.plateau.reached())
+	if frozen && t.epochs == 1 {
+		t.start, t.inputs[0] = 1, t.project(t.sets[0])
+	} else if !frozen && t.start == 1 {
+		t.unfreeze()
+	}
+
+	var seen tally
+	for rows := range slices.Chunk(order, t.options.BatchSize) {
+		if err := ctx.Err(); err != nil {
+			return Epoch{}, err
+		}
+		t.step(rows, &seen)
+	}
+	e := Epoch{Frozen: frozen, Train: seen.score(), TrainTime: time.Since(began)}
+	if frozen {
+		t.plateau.observe(e.Train.Loss)
+	}
+
+	for i := 1; i < len(t.sets); i++ {
+		if frozen && t.epochs == 1 {
+			t.inputs[i] = t.project(t.sets[i])
+		}
+		e.HeldOut = append(e.HeldOut, t.score(t.inputs[i], t.sets[i].Labels))
+	}
+	e.ScoreTime = time.Since(began) - e.TrainTime
+	return e, nil
+}
+
+func (t *Trainer) project(s Samples) []float32 {
+	width := t.stack.layers[0].out
+	projected := make([]float32, len(s.Labels)*width)
+	t.stack.passAll(0, s.X, 1, func(row int, out []float32) { copy(projected[row*width:], out) })
+	return projected
+}
+
+func (t *Trainer) unfreeze() {
+	t.start = 0
+	for i, s := range t.sets {
+		t.inputs[i] = s.X
+	}
+	if t.options.ResetAdam {
+		for _, l := range t.stack.layers {
+			l.resetAdam()
+		}
+	}
+}
+
+func (t *Trainer) step(rows []int, seen *tally) {
+	layers, values, n := t.stack.layers, t.stack.values, len(rows)
+	in, last := &values[t.start], len(layers)-1
+	for i, row := range rows {
+		copy(in.row(i), t.inputs[0][row*in.cols:])
+	}
+	t.stack.pass(t.start, len(layers), n)
+
+	weight := 1 / float32(n)
+	for i, row := range rows {
+		gradient, label := t.gradients[last].row(i), t.sets[0].Labels[row]
+		seen.add(gradient, values[last+1].row(i), label)
+		gradient[label]--
+		for c := range gradient {
+			gradient[c] *= weight
+		}
+	}
+	for i := last; i >= t.start; i-- {
+		if i > t.start {
+			layers[i].backward(&t.gradients[i-1], &t.gradients[i], &values[i], layers[i-1].activation, n)
+		}
+		layers[i].update(&values[i], &t.gradients[i], n, t.options.LearningRate, t.scratch)
+	}
+}
+
+func (t *Trainer) score(x []float32, labels []int32) Score {
+	var seen tally
+	t.stack.passAll(t.start, x, len(t.stack.layers), func(row int, logits []float32) { seen.add(t.scratch, logits, labels[row]) })
+	return seen.score()
+}
+
+// Finite reports whether every weight is finite. A weight that is not never
+// recovers, so one check after the last epoch is enough.
+func (t *Trainer) Finite() bool {
+	return !slices.ContainsFunc(t.stack.layers, func(l *dense) bool { return !l.finite() })
+}
+
+// Network returns a copy of the network as trained so far.
+func (t *Trainer) Network() Network {
+	n := make(Network, len(t.stack.layers))
+	for i, l := range t.stack.layers {
+		n[i] = l.layer()
+	}
+	return n
+}

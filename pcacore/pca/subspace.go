@@ -1,0 +1,48 @@
+package pca
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/pcsweep/pcsweep/pcacore/internal/linalg"
+)
+
+// MeanAngle returns the mean principal angle, in degrees, between the row
+// spaces of two r × p matrices, or NaN if the rows of either are dependent.
+func MeanAngle(a, b *mat.Dense) float64 {
+	r, p := a.Dims()
+	if r == p || mat.Equal(a, b) {
+		return 0
+	}
+	// With AAᵀ = UᵀU, the rows of U⁻ᵀA are an orthonormal basis. The cosines
+	// are the singular values of the product of the two bases.
+	var ua, ub mat.Cholesky
+	if !ua.Factorize(linalg.Outer(a)) || !ub.Factorize(linalg.Outer(b)) {
+		return math.NaN()
+	}
+	overlap := linalg.Mul(a, b.T())
+	blas64.Trsm(blas.Left, blas.Trans, 1, ua.RawU().(mat.RawTriangular).RawTriangular(), overlap.RawMatrix())
+	blas64.Trsm(blas.Right, blas.NoTrans, 1, ub.RawU().(mat.RawTriangular).RawTriangular(), overlap.RawMatrix())
+	var squares mat.EigenSym
+	if !squares.Factorize(linalg.Outer(overlap), false) {
+		return math.NaN()
+	}
+	var sum float64
+	for _, square := range squares.RawValues() {
+		sum += math.Acos(math.Sqrt(min(max(square, 0), 1)))
+	}
+	return sum / float64(r) * 180 / math.Pi
+}
+
+// ProjectedCovariance returns the covariance of XWᵀ for centred rows X and an
+// r × p matrix W.
+func ProjectedCovariance(x Rows, w *mat.Dense) *mat.SymDense {
+	r, _ := w.Dims()
+	covariance := mat.NewSymDense(r, nil)
+	x.Blocks(blockRows, func(_ int, block *mat.Dense) { linalg.AddOuter(covariance, linalg.Mul(block, w.T()).T()) })
+	covariance.ScaleSym(1/float64(x.N-1), covariance)
+	return covariance
+}
