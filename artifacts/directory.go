@@ -1,0 +1,162 @@
+package artifacts
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"syscall"
+)
+
+// Objects are written here first. No key starts with a dot, so none is seen.
+const incoming = ".incoming"
+
+type directory struct{ root string }
+
+func openDirectory(location string) (Store, error) {
+	root, err := filepath.Abs(location)
+	if info, statErr := os.Stat(root); statErr == nil && !info.IsDir() {
+		return nil, fmt.Errorf("the store %s is a file, not a directory", location)
+	}
+	return directory{root}, err
+}
+
+func (d directory) String() string { return d.root }
+
+func (d directory) path(key string) string { return filepath.Join(d.root, filepath.FromSlash(key)) }
+
+func (d directory) Get(_ context.Context, key string) (io.ReadCloser, int64, error) {
+	if err := checkKey(key); err != nil {
+		return nil, 0, err
+	}
+	f, err := os.Open(d.path(key))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, 0, fmt.Errorf("%w: %s", ErrNotFound, Locate(d, key))
+	} else if err != nil {
+		return nil, 0, classifyDisk(err)
+	}
+	info, err := f.Stat()
+	if err == nil && info.IsDir() {
+		err = fmt.Errorf("%w: %s", ErrNotFound, Locate(d, key))
+	}
+	if err != nil {
+		return nil, 0, errors.Join(err, f.Close())
+	}
+	return f, info.Size(), nil
+}
+
+func (d directory) Put(_ context.Context, key string, content io.Reader, size int64) error {
+	return d.place(key, content, size, Replace)
+}
+
+func (d directory) Create(_ context.Context, key string, content []byte) error {
+	return d.place(key, bytes.NewReader(content), int64(len(content)), KeepFirst)
+}
+
+func (d directory) place(key string, content io.Reader, size int64, mode Mode) error {
+	if err := checkKey(key); err != nil {
+		return err
+	}
+	temporary, final := filepath.Join(d.root, incoming, rand.Text()), d.path(key)
+	defer os.Remove(temporary)
+	var f *os.File
+	err := inFolder(temporary, func() (err error) {
+		f, err = os.Create(temporary)
+		return err
+	})
+	if err != nil {
+		return classifyDisk(err)
+	}
+	if _, err = io.CopyN(f, content, size); err == nil && mode == Replace {
+		err = f.Sync()
+	}
+	if err := errors.Join(err, f.Close()); err != nil {
+		return classifyDisk(err)
+	}
+	move := link
+	if mode == Replace {
+		move = os.Rename
+	}
+	return classifyDisk(inFolder(final, func() error { return move(temporary, final) }))
+}
+
+// link is a rename that refuses to replace.
+func link(from, to string) error {
+	err := os.Link(from, to)
+	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EPERM) {
+		// Without hard links, as on exFAT, a racer may replace the winner's
+		// object with its own, whole one.
+		if _, err = os.Stat(to); err != nil {
+			return os.Rename(from, to)
+		}
+		return ErrExists
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return ErrExists
+	}
+	return err
+}
+
+// inFolder makes the file's folder if the operation misses it. It tries again
+// a few times, since a Delete may remove the folder while it is empty.
+func inFolder(file string, operation func() error) error {
+	err := operation()
+	for try := 0; try < 10 && errors.Is(err, fs.ErrNotExist); try++ {
+		if err = os.MkdirAll(filepath.Dir(file), 0o777); err == nil {
+			err = operation()
+		}
+	}
+	return err
+}
+
+func (d directory) List(_ context.Context, folder string) ([]string, error) {
+	if err := checkFolder(folder); err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(d.path(folder))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var names []string
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case name[0] == '.':
+		case entry.IsDir():
+			names = append(names, name+"/")
+		default:
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names, classifyDisk(err)
+}
+
+func (d directory) Delete(_ context.Context, key string) error {
+	if err := checkKey(key); err != nil {
+		return err
+	}
+	if err := os.Remove(d.path(key)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return classifyDisk(err)
+	}
+	// Empty folders go too, as they do in S3.
+	for folder := path.Dir(key); folder != "." && os.Remove(d.path(folder)) == nil; {
+		folder = path.Dir(folder)
+	}
+	return nil
+}
+
+func classifyDisk(err error) error {
+	for _, lasting := range []error{fs.ErrPermission, syscall.ENOSPC, syscall.EDQUOT, syscall.EROFS, syscall.ENOTDIR} {
+		if errors.Is(err, lasting) {
+			return fmt.Errorf("%w: %w", ErrUnusable, err)
+		}
+	}
+	return err
+}

@@ -1,0 +1,66 @@
+package artifacts
+
+import (
+	"path"
+	"strconv"
+)
+
+// StoreKey is the document that holds the store's id.
+const StoreKey = "store.json"
+
+// DataKey is the head of a parsed table. It is written after its blocks.
+func DataKey(hash string) string { return path.Join("data", hash, "head.arrows") }
+
+// DataBlockKey is one block of a parsed table's rows.
+func DataBlockKey(hash string, block int) string {
+	return path.Join("data", hash, strconv.Itoa(block)+".arrows")
+}
+
+// PreparationKey is something that trials share, such as a decomposition.
+func PreparationKey(id string) string { return sharded("prepared", id) }
+
+// TrialKey is a trial's result.
+func TrialKey(id string) string { return sharded("trials", id) }
+
+// ModelKey is a trial's trained model.
+func ModelKey(id string) string { return sharded("models", id) }
+
+// sharded keeps a directory's folders small.
+func sharded(folder, id string) string { return path.Join(folder, id[:2], id+".arrows") }
+
+// SweepsFolder lists a project's sweeps or, given a sweep's name too, its runs.
+func SweepsFolder(project string, name ...string) string {
+	return path.Join(append([]string{"sweeps", project}, name...)...)
+}
+
+// RunKeys is the folder of one run, and names what lies in it.
+type RunKeys string
+
+// Run returns the keys of one run.
+func Run(project, name, run string) RunKeys { return RunKeys(SweepsFolder(project, name, run)) }
+
+// Manifest is what was submitted.
+func (r RunKeys) Manifest() string { return string(r) + "/run.json" }
+
+// Outcome is how the run ended.
+func (r RunKeys) Outcome() string { return string(r) + "/outcome.json" }
+
+// Dataset describes the sweep's i-th data set as it was read.
+func (r RunKeys) Dataset(i int) string { return string(r) + "/datasets/" + strconv.Itoa(i) + ".json" }
+
+// Table is a result table.
+func (r RunKeys) Table(name string) string { return string(r) + "/" + name + ".arrow" }
+
+// Failures is the folder of the trials that failed in this run.
+func (r RunKeys) Failures() string { return string(r) + "/failures" }
+
+// Failure is why a trial failed.
+func (r RunKeys) Failure(trial string) string { return r.Failures() + "/" + trial }
+
+// Work is the folder of packs, which is removed when the run ends.
+func (r RunKeys) Work() string { return string(r) + "/work" }
+
+// Pack is a list of trials that one activity handles.
+func (r RunKeys) Pack(list string, i int) string {
+	return r.Work() + "/" + list + "/" + strconv.Itoa(i) + ".json"
+}

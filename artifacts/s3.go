@@ -1,0 +1,124 @@
+package artifacts
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+	"github.com/minio/minio-go/v7/pkg/s3utils"
+)
+
+type s3 struct {
+	client         *minio.Client
+	bucket, prefix string
+}
+
+func openS3(location string) (Store, error) {
+	bucket, prefix, _ := strings.Cut(strings.TrimPrefix(location, "s3://"), "/")
+	if strings.Contains(bucket, "@") {
+		return nil, errors.New("an s3:// address takes no credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+	}
+	if err := s3utils.CheckValidBucketName(bucket); err != nil {
+		return nil, fmt.Errorf("%s: %w", location, err)
+	}
+	endpoint, err := url.Parse(cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), "https://s3.amazonaws.com"))
+	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
+		return nil, errors.New("AWS_ENDPOINT_URL must look like https://host or http://host:9000")
+	}
+	client, err := minio.New(endpoint.Host, &minio.Options{
+		// No IAM provider: it would contact a metadata address unasked.
+		Creds:      credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}}),
+		Secure:     endpoint.Scheme == "https",
+		Region:     cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
+		MaxRetries: 3, // Temporal retries above this
+	})
+	if err != nil {
+		return nil, fmt.Errorf("AWS_ENDPOINT_URL: %w", err)
+	}
+	return &s3{client, bucket, strings.Trim(path.Clean("/"+prefix), "/")}, nil
+}
+
+func (s *s3) String() string { return "s3://" + path.Join(s.bucket, s.prefix) }
+
+func (s *s3) object(key string) string { return path.Join(s.prefix, key) }
+
+func (s *s3) Get(ctx context.Context, key string) (io.ReadCloser, int64, error) {
+	if err := checkKey(key); err != nil {
+		return nil, 0, err
+	}
+	// Core's GetObject asks at once; the client's waits for the first read.
+	body, info, _, err := minio.Core{Client: s.client}.GetObject(ctx, s.bucket, s.object(key), minio.GetObjectOptions{})
+	return body, info.Size, s.classify(key, err)
+}
+
+func (s *s3) Put(ctx context.Context, key string, content io.Reader, size int64) error {
+	return s.put(ctx, key, content, size, minio.PutObjectOptions{})
+}
+
+func (s *s3) Create(ctx context.Context, key string, content []byte) error {
+	options := minio.PutObjectOptions{DisableMultipart: true}
+	options.SetMatchETagExcept("*")
+	return s.put(ctx, key, bytes.NewReader(content), int64(len(content)), options)
+}
+
+func (s *s3) put(ctx context.Context, key string, content io.Reader, size int64, options minio.PutObjectOptions) error {
+	if err := checkKey(key); err != nil {
+		return err
+	}
+	_, err := s.client.PutObject(ctx, s.bucket, s.object(key), content, size, options)
+	return s.classify(key, err)
+}
+
+func (s *s3) List(ctx context.Context, folder string) ([]string, error) {
+	if err := checkFolder(folder); err != nil {
+		return nil, err
+	}
+	prefix := strings.TrimPrefix(s.object(folder)+"/", "/")
+	var names []string
+	for object := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: prefix}) {
+		if object.Err != nil {
+			return nil, s.classify(folder, object.Err)
+		}
+		if name := strings.TrimPrefix(object.Key, prefix); name != "" && name[0] != '.' {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names, ctx.Err()
+}
+
+func (s *s3) Delete(ctx context.Context, key string) error {
+	if err := checkKey(key); err != nil {
+		return err
+	}
+	return s.classify(key, s.client.RemoveObject(ctx, s.bucket, s.object(key), minio.RemoveObjectOptions{}))
+}
+
+func (s *s3) classify(key string, err error) error {
+	if err == nil {
+		return nil
+	}
+	switch minio.ToErrorResponse(err).Code {
+	case "NoSuchKey":
+		return fmt.Errorf("%w: %s", ErrNotFound, Locate(s, key))
+	case "PreconditionFailed":
+		return ErrExists
+	case "NoSuchBucket":
+		return fmt.Errorf("%w: the bucket %q does not exist at %s; create it first", ErrUnusable, s.bucket, s.client.EndpointURL().Host)
+	case "AccessDenied", "InvalidAccessKeyId", "SignatureDoesNotMatch", "InvalidToken", "InvalidTokenId", "ExpiredToken":
+		return fmt.Errorf("%w: %s refused access (%w); check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY", ErrUnusable, s, err)
+	case "XMinioStorageFull", "QuotaExceeded", "XMinioAdminBucketQuotaExceeded", "AuthorizationHeaderMalformed":
+		return fmt.Errorf("%w: %s: %w", ErrUnusable, s, err)
+	}
+	return fmt.Errorf("%s: %w", Locate(s, key), err)
+}

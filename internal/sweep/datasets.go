@@ -1,0 +1,128 @@
+package sweep
+
+import (
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/table"
+)
+
+func (v Vocabulary) datasets(n *node) ([]Dataset, error) {
+	items := n.each()
+	switch {
+	case n.kind == null || len(items) == 0:
+		return nil, n.errorf("datasets is empty; name at least one, such as `datasets: [heart]`")
+	case len(items) > MaxDatasets:
+		return nil, n.errorf("a sweep may have at most %d data sets, and this has %d", MaxDatasets, len(items))
+	}
+	var all []Dataset
+	var faults []error
+	for _, item := range items {
+		d, err := v.dataset(item)
+		twin := slices.IndexFunc(all, func(other Dataset) bool { return other.Name == d.Name })
+		switch {
+		case err != nil:
+			faults = append(faults, err)
+		case twin < 0:
+			all = append(all, d)
+		case !d.sameAs(all[twin]):
+			faults = append(faults, item.errorf("two data sets are named %q; give one another `name`", d.Name))
+		}
+	}
+	return all, errors.Join(faults...)
+}
+
+func (d Dataset) sameAs(other Dataset) bool {
+	d.Position = other.Position
+	return reflect.DeepEqual(d, other)
+}
+
+func (v Vocabulary) dataset(n *node) (d Dataset, err error) {
+	d.Position = n.at.String()
+	switch generator := n.get("generate"); {
+	case n.kind == scalar && strings.ContainsAny(n.text, `./\`):
+		d.Path = n.text
+	case n.kind == scalar:
+		d.Name = n.text
+	case generator != nil:
+		err = v.generated(&d, n, generator)
+	default:
+		err = v.fileKeys(&d).read(n, "data set key")
+	}
+	if err != nil {
+		return d, err
+	}
+	if d.Path == "" && d.From == "" && d.Generate == "" {
+		if d.Name == "" {
+			return d, n.errorf("a data set needs `path`, `from` or `generate`")
+		}
+		if !slices.Contains(v.Catalogue, d.Name) {
+			return d, n.errorf("unknown data set %q %s; for your own, give `path` or `generate`", d.Name, spelling.Hint(d.Name, v.Catalogue))
+		}
+		d.From = d.Name
+	}
+	if d.Name == "" && d.Path != "" {
+		d.Name = NameAfter(d.Path)
+	} else if d.Name == "" {
+		d.Name = d.From + d.Generate
+	}
+	return d, nil
+}
+
+func (v Vocabulary) fileKeys(d *Dataset) keys {
+	return keys{
+		"name": checkedText(&d.Name, checkLabel), "from": text(&d.From, v.Catalogue...),
+		"path": text(&d.Path), "test_path": text(&d.TestPath), "format": text(&d.Format, v.Formats...),
+		"label": text(&d.Label), "group": text(&d.Group),
+		"missing":  text(&d.Missing, FillMissing, DropMissing, RefuseMissing),
+		"generate": nil, // listed for the sake of hints
+		"drop": func(key string, n *node) error {
+			d.Drop = make([]string, len(n.each()))
+			for i, item := range n.each() {
+				if err := text(&d.Drop[i])(key, item); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+		"header": func(_ string, n *node) (err error) {
+			if d.Header, err = ParseHeader(n.text); err != nil {
+				return n.errorf("%v", err)
+			}
+			return nil
+		},
+	}
+}
+
+// ParseHeader reads a value for Dataset.Header.
+func ParseHeader(text string) (int, error) {
+	if line, err := strconv.Atoi(text); err == nil && line >= 1 {
+		return line, nil
+	}
+	switch given, _ := (Param{Type: table.Bool}).canonical(text); given {
+	case "true":
+		return HasHeader, nil
+	case "false":
+		return NoHeader, nil
+	}
+	return 0, errors.New("header must be true, false or the line of the column names, counted from 1")
+}
+
+func (v Vocabulary) generated(d *Dataset, n, generator *node) error {
+	k := keys{"name": checkedText(&d.Name, checkLabel), "generate": text(&d.Generate, slices.Sorted(maps.Keys(v.Generators))...)}
+	if err := k["generate"]("generator", generator); err != nil {
+		return err
+	}
+	d.Settings = map[string]int{}
+	for _, p := range v.Generators[d.Generate] {
+		store := func(s string) { d.Settings[p.Name], _ = strconv.Atoi(s) }
+		store(p.Default[0])
+		k[p.Name] = one(p, store)
+	}
+	return k.read(n, d.Generate+" key")
+}

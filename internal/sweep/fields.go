@@ -1,0 +1,86 @@
+package sweep
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/table"
+)
+
+// setter stores the value of the named key.
+type setter func(key string, value *node) error
+
+// keys maps the keys that a mapping may have to their setters.
+type keys map[string]setter
+
+// read applies the setters, and reports every fault that it finds.
+func (k keys) read(n *node, what string) error {
+	if n.kind != mapping {
+		return n.errorf("expected a mapping of %ss, such as `name: value`, and found %s", what, n.kind)
+	}
+	var faults []error
+	for _, f := range n.fields {
+		if set := k[f.key.text]; set != nil {
+			faults = append(faults, set(f.key.text, f.value))
+		} else {
+			faults = append(faults, f.key.errorf("unknown %s %q %s", what, f.key.text, spelling.Hint(f.key.text, slices.Sorted(maps.Keys(k)))))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// value returns the canonical text of a single value.
+func (p Param) value(n *node) (string, error) {
+	if n.kind != scalar {
+		return "", n.errorf("%s takes a single value, and has %s", p.Name, n.kind)
+	}
+	text, err := p.canonical(n.text)
+	if err != nil {
+		return "", n.errorf("%v", err)
+	}
+	return text, nil
+}
+
+// one returns a setter for a single value that p describes.
+func one(p Param, store func(canonical string)) setter {
+	return func(key string, n *node) error {
+		p.Name = key
+		text, err := p.value(n)
+		if err == nil {
+			store(text)
+		}
+		return err
+	}
+}
+
+func text(into *string, choices ...string) setter {
+	return one(Param{Type: table.Text, Choices: choices}, func(s string) { *into = s })
+}
+
+func checkedText(into *string, check func(string) error) setter {
+	return func(key string, n *node) error {
+		if err := text(into)(key, n); err != nil {
+			return err
+		}
+		if err := check(*into); err != nil {
+			return n.errorf("%v", err)
+		}
+		return nil
+	}
+}
+
+func boolean(into *bool) setter {
+	return one(Param{Type: table.Bool}, func(s string) { *into = s == "true" })
+}
+
+func integer(into *int, low, high float64) setter {
+	return one(Param{Type: table.Int, Min: low, Max: high}, func(s string) { *into, _ = strconv.Atoi(s) })
+}
+
+func share(into *float64, zeroAllowed bool) setter {
+	p := Param{Type: table.Float, Max: 1, OpenMin: !zeroAllowed, OpenMax: true}
+	return one(p, func(s string) { *into, _ = strconv.ParseFloat(s, 64) })
+}

@@ -1,0 +1,78 @@
+package sweep
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Data identifies a parsed table.
+type Data struct {
+	Hash string `json:"hash"`
+	// OwnTest is set when the table brings its test rows.
+	OwnTest bool `json:"own_test,omitempty"`
+}
+
+// Trial is everything that determines one result.
+type Trial struct {
+	ID     string `json:"id"`
+	Data   string `json:"data"`
+	Split  Split  `json:"split"`
+	Seed   int64  `json:"seed"`
+	Params Config `json:"params"`
+}
+
+// SplitOf returns the split that takes effect on the data.
+func (s *Spec) SplitOf(data Data) Split {
+	if data.OwnTest {
+		return Split{Validation: s.Split.Validation}
+	}
+	return s.Split
+}
+
+// TrialsOf returns a configuration's trials, one for each seed.
+func (s *Spec) TrialsOf(data Data, c Config) []Trial {
+	split, params := s.SplitOf(data), s.describe(c)
+	trials := make([]Trial, len(s.Seeds))
+	for i, seed := range s.Seeds {
+		id := Digest("trial", s.Study, strconv.Itoa(s.Numerics), data.Hash, split.String(), params, strconv.FormatInt(seed, 10), s.Device)
+		trials[i] = Trial{id, data.Hash, split, seed, c}
+	}
+	return trials
+}
+
+// ConfigID names a configuration of a named data set, alike in every run.
+func (s *Spec) ConfigID(dataset string, c Config) string {
+	return Digest("config", s.Study, dataset, s.describe(c))[:16]
+}
+
+// describe leaves out defaults, so that a parameter added later changes no id
+// until someone sets it.
+func (s *Spec) describe(c Config) string {
+	var parts []string
+	for _, a := range s.Axes {
+		if value, applies := c[a.Name]; applies && !slices.Equal(a.Default, []string{value}) {
+			parts = append(parts, a.Name+"="+strconv.Quote(value))
+		}
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, " ")
+}
+
+// String is the split's part of an id.
+func (s Split) String() string {
+	return "test=" + formatFloat(s.Test) + " validation=" + formatFloat(s.Validation)
+}
+
+// Digest returns 128 bits of the SHA-256 of a list of texts, in hexadecimal.
+func Digest(parts ...string) string {
+	var text []byte
+	for _, part := range parts {
+		text = fmt.Appendf(text, "%d:%s\n", len(part), part)
+	}
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:16])
+}

@@ -1,0 +1,151 @@
+package sweep
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/table"
+)
+
+// Vocabulary is what a sweep file may name.
+type Vocabulary struct {
+	Studies    []Study // the first is the default
+	Catalogue  []string
+	Formats    []string
+	Generators map[string][]Param // each generator's integer settings
+}
+
+// Study is the part of a study that the sweep file sees.
+type Study struct {
+	Name string
+	// Numerics is part of every trial's id. Raise it when results change.
+	Numerics int
+	Params   []Param
+	// Metrics are the columns that can rank, the default first. One whose name
+	// starts with test_ has a twin for validation rows.
+	Metrics []Metric
+	// Baseline is the method that the others are compared with by default.
+	Baseline string
+}
+
+// MethodParam is the parameter whose values a baseline names.
+const MethodParam = "method"
+
+// Metric is a result column that configurations can be ranked by.
+type Metric struct {
+	Name string
+	Goal Goal
+}
+
+// ValidationTwin returns the validation column that mirrors a test column.
+func ValidationTwin(column string) (string, bool) {
+	rest, ok := strings.CutPrefix(column, "test_")
+	return "validation_" + rest, ok
+}
+
+// Param declares a parameter. Validation, defaults, identity, help and result
+// columns all derive from it. Values are held as canonical text, so that equal
+// numbers are equal however they were written.
+type Param struct {
+	Name string     `json:"name"`
+	Type table.Type `json:"type"`
+	// Default lists the values swept when the file gives none. A single
+	// default is left out of trial ids, and so must never change.
+	Default []string   `json:"default,omitempty"`
+	When    *Condition `json:"when,omitempty"`
+
+	Help    string   `json:"-"`
+	Choices []string `json:"-"`
+	// Numbers lie in [Min, Max], without the ends that are open.
+	Min, Max         float64 `json:"-"`
+	OpenMin, OpenMax bool    `json:"-"`
+	// Replaces names a parameter that this one stands in for when it is given.
+	Replaces string `json:"-"`
+}
+
+// Condition limits a parameter to some values of an earlier one.
+type Condition struct {
+	Param  string   `json:"param"`
+	Values []string `json:"values"`
+}
+
+var decimal = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$`)
+
+// canonical checks a value as the user wrote it, and returns its one spelling.
+func (p Param) canonical(text string) (string, error) {
+	switch p.Type {
+	case table.Int, table.Float:
+		if !decimal.MatchString(text) {
+			return "", fmt.Errorf("%s: %q is not a number%s", p.Name, text, numberHint(text))
+		}
+		x, _ := strconv.ParseFloat(text, 64) // an overflow fails the bounds
+		return p.number(x)
+	case table.Bool:
+		switch strings.ToLower(text) {
+		case "true", "yes", "on":
+			return "true", nil
+		case "false", "no", "off":
+			return "false", nil
+		}
+		return "", fmt.Errorf("%s: %q is neither true nor false", p.Name, text)
+	}
+	if p.Choices != nil && !slices.Contains(p.Choices, text) {
+		return "", fmt.Errorf("unknown %s %q %s", p.Name, text, spelling.Hint(text, p.Choices))
+	}
+	return text, nil
+}
+
+func numberHint(text string) string {
+	if strings.Contains(text, ",") {
+		return "; write decimals with a point, and lists in brackets: [0.9, 0.95]"
+	}
+	return ""
+}
+
+func (p Param) number(x float64) (string, error) {
+	if x < p.Min || x > p.Max || p.OpenMin && x == p.Min || p.OpenMax && x == p.Max || p.Type == table.Int && x != math.Trunc(x) {
+		return "", fmt.Errorf("%s must be %s, not %s", p.Name, p.Domain(), plain(x))
+	}
+	if p.Type == table.Int {
+		return strconv.FormatInt(int64(x), 10), nil
+	}
+	return formatFloat(x), nil
+}
+
+// formatFloat is part of every trial's id.
+func formatFloat(x float64) string {
+	if x == 0 { // also -0
+		return "0"
+	}
+	return strconv.FormatFloat(x, 'g', -1, 64)
+}
+
+func plain(x float64) string { return strconv.FormatFloat(x, 'g', 16, 64) }
+
+// Domain says in words which values the parameter takes.
+func (p Param) Domain() string {
+	switch p.Type {
+	case table.Bool:
+		return "true or false"
+	case table.Text:
+		return strings.Join(p.Choices, ", ")
+	case table.Int:
+		return fmt.Sprintf("a whole number from %s to %s", plain(p.Min), plain(p.Max))
+	}
+	low, high := "at least ", " and at most "
+	if p.OpenMin {
+		low = "above "
+	}
+	if p.OpenMax {
+		high = " and below "
+	}
+	if p.Max == math.MaxFloat64 {
+		return low + plain(p.Min)
+	}
+	return low + plain(p.Min) + high + plain(p.Max)
+}

@@ -1,0 +1,199 @@
+package sweep
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/table"
+)
+
+const defaultSeeds = 10
+
+// Parse reads a sweep file. The file's path gives the default name and starts
+// every error. Errors are of type *Error, joined if there are several.
+func Parse(file string, source []byte, v Vocabulary) (*Spec, error) {
+	root, err := readYAML(file, source)
+	if err != nil {
+		return nil, err
+	}
+	if root.kind == null {
+		return nil, root.errorf("the sweep file is empty; it needs at least a line such as `datasets: [heart]`")
+	}
+	study, err := v.study(root.get("study"))
+	if err != nil {
+		return nil, err
+	}
+	s := study.defaults(NameAfter(file))
+	if err := s.keys(study, v).read(root, "key"); err != nil {
+		return nil, err
+	}
+	return s, s.complete(study, root)
+}
+
+// Default returns the sweep that a file would give if it named only the data.
+func Default(data Dataset, v Vocabulary) *Spec {
+	s := v.Studies[0].defaults(data.Name)
+	s.Datasets = []Dataset{data}
+	_ = s.complete(v.Studies[0], &node{}) // defaults are valid
+	return s
+}
+
+func (v Vocabulary) study(n *node) (Study, error) {
+	var names []string
+	for _, s := range v.Studies {
+		names = append(names, s.Name)
+	}
+	name := names[0]
+	if n != nil {
+		if err := text(&name, names...)("study", n); err != nil {
+			return Study{}, err
+		}
+	}
+	return v.Studies[slices.Index(names, name)], nil
+}
+
+func (study Study) defaults(name string) *Spec {
+	s := &Spec{
+		Name: name, Study: study.Name, Numerics: study.Numerics, Seeds: firstSeeds(defaultSeeds),
+		Split: Split{Test: 0.3}, Baseline: study.Baseline, KeepModels: true,
+	}
+	for _, p := range study.Params {
+		s.Axes = append(s.Axes, Axis{p, p.Default})
+	}
+	return s
+}
+
+func firstSeeds(n int) []int64 {
+	seeds := make([]int64, n)
+	for i := range seeds {
+		seeds[i] = int64(i)
+	}
+	return seeds
+}
+
+func (s *Spec) keys(study Study, v Vocabulary) keys {
+	return keys{
+		"name": checkedText(&s.Name, CheckName), "study": text(&s.Study), "seeds": s.readSeeds, "params": s.readParams,
+		"pool": checkedText(&s.Pool, checkPool), "device": text(&s.Device, CPU, CUDA),
+		"parallelism": integer(&s.Parallelism, 1, MaxTrials), "keep_models": boolean(&s.KeepModels),
+		"metric": text(&s.Metric, study.metricNames()...), "goal": text((*string)(&s.Goal), string(Max), string(Min)),
+		"baseline": text(&s.Baseline, s.Axis(MethodParam).Choices...),
+		"datasets": func(_ string, n *node) (err error) {
+			s.Datasets, err = v.datasets(n)
+			return err
+		},
+		"split": func(_ string, n *node) error {
+			return keys{"test": share(&s.Split.Test, false), "validation": share(&s.Split.Validation, true)}.read(n, "split key")
+		},
+	}
+}
+
+func (study Study) metricNames() (names []string) {
+	for _, m := range study.Metrics {
+		names = append(names, m.Name)
+		if twin, ok := ValidationTwin(m.Name); ok {
+			names = append(names, twin)
+		}
+	}
+	return names
+}
+
+func (s *Spec) readSeeds(key string, n *node) error {
+	if n.kind == scalar {
+		var count int
+		err := integer(&count, 1, MaxTrials)(key, n)
+		s.Seeds = firstSeeds(count)
+		return err
+	}
+	values, err := Param{Name: key, Type: table.Int, Max: 1<<53 - 1}.values(n)
+	s.Seeds = make([]int64, len(values))
+	for i, value := range values {
+		s.Seeds[i], _ = strconv.ParseInt(value, 10, 64)
+	}
+	return err
+}
+
+func (s *Spec) readParams(_ string, params *node) error {
+	if params.kind == null {
+		return nil
+	}
+	k := keys{}
+	for i := range s.Axes {
+		axis := &s.Axes[i]
+		k[axis.Name] = func(_ string, n *node) (err error) {
+			if axis.Replaces != "" && params.get(axis.Replaces) != nil {
+				return n.errorf("give %s or %s, not both", axis.Replaces, axis.Name)
+			}
+			if replaced := slices.IndexFunc(s.Axes, func(a Axis) bool { return a.Name == axis.Replaces }); replaced >= 0 {
+				s.Axes[replaced].Values = nil
+			}
+			axis.Values, err = axis.values(n)
+			return err
+		}
+	}
+	return k.read(params, "parameter")
+}
+
+// complete fills in the defaults that depend on other keys, and checks the whole.
+func (s *Spec) complete(study Study, root *node) error {
+	if len(s.Datasets) == 0 {
+		return root.errorf("the key `datasets` is missing; add a line such as `datasets: [heart]`")
+	}
+	if trials := count(s.Axes, Config{}) * float64(len(s.Seeds)*len(s.Datasets)); trials > MaxTrials {
+		return cmp.Or(root.get("params"), root).errorf("this sweep has %.0f trials, and the limit is %d", trials, MaxTrials)
+	}
+	if s.Device == "" && s.Pool == GPUPool {
+		s.Device = CUDA
+	} else if s.Pool == "" && s.Device == CUDA {
+		s.Pool = GPUPool
+	}
+	s.Pool, s.Device = cmp.Or(s.Pool, CPU), cmp.Or(s.Device, CPU)
+	s.noteIdleSettings(root)
+	return s.completeMetric(study, root)
+}
+
+func checkPool(name string) error {
+	if name == "control" {
+		return errors.New("the pool \"control\" runs no training; choose cpu, gpu or another name")
+	}
+	return CheckName(name)
+}
+
+func (s *Spec) completeMetric(study Study, root *node) error {
+	validated := s.Split.Validation > 0
+	if s.Metric == "" {
+		s.Metric = study.Metrics[0].Name
+		if twin, ok := ValidationTwin(s.Metric); ok && validated {
+			s.Metric = twin
+		}
+	}
+	for _, m := range study.Metrics {
+		twin, _ := ValidationTwin(m.Name)
+		if s.Metric == twin && !validated {
+			return root.get("metric").errorf("%s needs validation rows; add `split: {validation: 0.2}`", s.Metric)
+		}
+		if s.Metric == m.Name || s.Metric == twin {
+			s.Goal = cmp.Or(s.Goal, m.Goal)
+		}
+	}
+	return nil
+}
+
+func (s *Spec) noteIdleSettings(root *node) {
+	params := cmp.Or(root.get("params"), &node{})
+	for _, a := range s.Axes {
+		if a.When == nil || params.get(a.Name) == nil {
+			continue
+		}
+		if !slices.ContainsFunc(s.Axis(a.When.Param).Values, func(v string) bool { return slices.Contains(a.When.Values, v) }) {
+			s.Notes = append(s.Notes, fmt.Sprintf("%s has no effect: it applies only to %s", a.Name, strings.Join(a.When.Values, ", ")))
+		}
+	}
+	if root.get("baseline") != nil && !slices.Contains(s.Axis(MethodParam).Values, s.Baseline) {
+		s.Notes = append(s.Notes, fmt.Sprintf("the baseline %s is not swept, so each data set's leader takes its place", s.Baseline))
+	}
+}

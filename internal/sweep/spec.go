@@ -1,0 +1,145 @@
+// Package sweep reads the sweep file, spans its grid and names its trials. It
+// does no input or output.
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Limits on a sweep.
+const (
+	MaxFileBytes = 1 << 20
+	MaxTrials    = 1_000_000
+	MaxDatasets  = 256
+	maxNameBytes = 100
+)
+
+// The devices, and the pools that they run on unless told otherwise.
+const (
+	CPU     = "cpu"
+	CUDA    = "cuda"
+	GPUPool = "gpu"
+)
+
+// Spec is a valid sweep with every default filled in. Runs store it, so that
+// later releases span the same grid whatever they have added.
+type Spec struct {
+	Name        string    `json:"name"`
+	Study       string    `json:"study"`
+	Numerics    int       `json:"numerics"`
+	Datasets    []Dataset `json:"datasets"`
+	Seeds       []int64   `json:"seeds"`
+	Axes        []Axis    `json:"axes"`
+	Split       Split     `json:"split"`
+	Pool        string    `json:"pool"`
+	Device      string    `json:"device"`
+	Parallelism int       `json:"parallelism,omitempty"`
+	Metric      string    `json:"metric"`
+	Goal        Goal      `json:"goal"`
+	Baseline    string    `json:"baseline"`
+	KeepModels  bool      `json:"keep_models"`
+
+	// Notes tell the user of settings that have no effect.
+	Notes []string `json:"-"`
+}
+
+// Split holds the share of rows kept for testing, and the share of the rest
+// kept for validation.
+type Split struct {
+	Test       float64 `json:"test"`
+	Validation float64 `json:"validation"`
+}
+
+// Goal says which end of a metric is better.
+type Goal string
+
+// The goals.
+const (
+	Max Goal = "max"
+	Min Goal = "min"
+)
+
+// Dataset says where a data set comes from and how to read it. It has Path,
+// From, both, or Generate.
+type Dataset struct {
+	Name     string   `json:"name"`
+	From     string   `json:"from,omitempty"`
+	Path     string   `json:"path,omitempty"`
+	TestPath string   `json:"test_path,omitempty"`
+	Format   string   `json:"format,omitempty"`
+	Header   int      `json:"header,omitempty"` // the line of the column names, or a constant below
+	Label    string   `json:"label,omitempty"`
+	Group    string   `json:"group,omitempty"`
+	Drop     []string `json:"drop,omitempty"`
+	Missing  string   `json:"missing,omitempty"`
+
+	Generate string         `json:"generate,omitempty"`
+	Settings map[string]int `json:"settings,omitempty"` // the generator's
+
+	// Position is where the sweep file declares it, as FILE:LINE:COLUMN.
+	Position string `json:"-"`
+}
+
+// Values of Dataset.Header that are no line number.
+const (
+	DetectHeader = 0
+	NoHeader     = -1
+	HasHeader    = -2
+)
+
+// Values of Dataset.Missing. The empty one means FillMissing.
+const (
+	FillMissing   = "mean"
+	DropMissing   = "drop"
+	RefuseMissing = "error"
+)
+
+const unsafeInName = `/\<>:"|?*`
+
+// CheckName reports why a name cannot stand for a sweep, project or pool. Such
+// names become folders on any system.
+func CheckName(name string) error {
+	if err := checkLabel(name); err != nil {
+		return err
+	}
+	if strings.ContainsAny(name, unsafeInName) || name != strings.Trim(name, ". ") {
+		return fmt.Errorf("the name %q must not contain any of %s, nor start or end with a dot or space", name, unsafeInName)
+	}
+	return nil
+}
+
+func checkLabel(name string) error {
+	switch {
+	case strings.TrimSpace(name) == "":
+		return errors.New("a name must not be empty")
+	case len(name) > maxNameBytes:
+		return fmt.Errorf("a name must not be longer than %d bytes", maxNameBytes)
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+		return fmt.Errorf("the name %q must not contain control characters", name)
+	}
+	return nil
+}
+
+// NameAfter returns a valid name made from a file's path or address.
+func NameAfter(file string) string {
+	if strings.Contains(file, "://") {
+		file, _, _ = strings.Cut(file, "?")
+	}
+	name := strings.TrimSuffix(path.Base(strings.ReplaceAll(file, `\`, "/")), ".gz")
+	name = strings.Map(func(r rune) rune {
+		if strings.ContainsRune(unsafeInName, r) || unicode.IsControl(r) {
+			return '-'
+		}
+		return r
+	}, strings.TrimSuffix(name, path.Ext(name)))
+	name = strings.Trim(strings.ToValidUTF8(name[:min(len(name), maxNameBytes)], ""), ". ")
+	if CheckName(name) != nil {
+		return "sweep"
+	}
+	return name
+}

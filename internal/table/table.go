@@ -1,0 +1,40 @@
+// Package table describes result tables apart from how they are stored.
+package table
+
+import "slices"
+
+// Type is a column's type.
+type Type string
+
+// The types, each with the Go type of its cells.
+const (
+	Text   Type = "text"   // string
+	Int    Type = "int"    // int64
+	Float  Type = "float"  // float64
+	Bool   Type = "bool"   // bool
+	Floats Type = "floats" // []float64
+)
+
+// Column is a named column.
+type Column struct {
+	Name string
+	Type Type
+}
+
+// Columns returns columns of one type.
+func Columns(t Type, names ...string) []Column {
+	columns := make([]Column, len(names))
+	for i, name := range names {
+		columns[i] = Column{name, t}
+	}
+	return columns
+}
+
+// Index returns the place of the named column, or -1.
+func Index(columns []Column, name string) int {
+	return slices.IndexFunc(columns, func(c Column) bool { return c.Name == name })
+}
+
+// Row has a cell per column. A nil cell is null, and so is a float that is not
+// finite, which neither JSON nor a mean can carry.
+type Row []any
