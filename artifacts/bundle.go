@@ -112,7 +112,7 @@ func unseal(ctx context.Context, s Store, key string) ([]byte, error) {
 	}
 	sumAt := len(content) - 4
 	if len(content) < sealBytes || binary.LittleEndian.Uint32(content[sumAt:]) != checksum(key, content[:sumAt]) {
-		return nil, damaged(s, key)
+		return nil, Damaged(s, key)
 	}
 	return content[:len(content)-sealBytes], checkFormat(s, key, int(content[sumAt-1]))
 }
@@ -126,7 +126,7 @@ func ReadBundle(ctx context.Context, s Store, key string) (Bundle, error) {
 	// The reader is never released: its memory is Go's, and the bundle points into it.
 	r, err := ipc.NewReader(bytes.NewReader(content), ipc.WithAllocator(memory.NewGoAllocator()))
 	if err != nil || !r.Next() {
-		return nil, damaged(s, key)
+		return nil, Damaged(s, key)
 	}
 	b := make(Bundle, r.Record().NumCols())
 	for i, column := range r.Record().Columns() {

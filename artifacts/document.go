@@ -18,7 +18,8 @@ func checksum(key string, content []byte) uint32 {
 	return crc32.Update(crc32.Checksum([]byte(key), castagnoli), castagnoli, content)
 }
 
-func damaged(s Store, key string) error { return fmt.Errorf("%w: %s", ErrDamaged, Locate(s, key)) }
+// Damaged returns an ErrDamaged that names the object.
+func Damaged(s Store, key string) error { return fmt.Errorf("%w: %s", ErrDamaged, Locate(s, key)) }
 
 func checkFormat(s Store, key string, format int) error {
 	if format > Format {
@@ -62,7 +63,7 @@ func ReadJSON(ctx context.Context, s Store, key string, into any) error {
 	}
 	var d document
 	if json.Unmarshal(whole, &d) != nil || d.Checksum != d.sum(key) {
-		return damaged(s, key)
+		return Damaged(s, key)
 	}
 	if err := checkFormat(s, key, d.Format); err != nil {
 		return err

@@ -51,6 +51,12 @@ func (r RunKeys) Dataset(i int) string { return string(r) + "/datasets/" + strco
 // Table is a result table.
 func (r RunKeys) Table(name string) string { return string(r) + "/" + name + ".arrow" }
 
+// Checksums is the document of the tables' checksums. It is written after them.
+func (r RunKeys) Checksums() string { return string(r) + "/tables.json" }
+
+// Report is the HTML report.
+func (r RunKeys) Report() string { return string(r) + "/report.html" }
+
 // Failures is the folder of the trials that failed in this run.
 func (r RunKeys) Failures() string { return string(r) + "/failures" }
 

@@ -81,15 +81,9 @@ func (v Vocabulary) fileKeys(d *Dataset) keys {
 		"label": text(&d.Label), "group": text(&d.Group),
 		"missing":  text(&d.Missing, FillMissing, DropMissing, RefuseMissing),
 		"generate": nil, // listed for the sake of hints
-		"drop": func(key string, n *node) error {
-			d.Drop = make([]string, len(n.each()))
-			for i, item := range n.each() {
-				if err := text(&d.Drop[i])(key, item); err != nil {
-					return err
-				}
-			}
-			return nil
-		},
+		"drop":     texts(&d.Drop), "keep": texts(&d.Keep),
+		"label_path": text(&d.LabelPath), "test_label_path": text(&d.TestLabelPath),
+		"delimiter": text(&d.Delimiter, v.Delimiters...), "decimal": text(&d.Decimal, v.Decimals...),
 		"header": func(_ string, n *node) (err error) {
 			if d.Header, err = ParseHeader(n.text); err != nil {
 				return n.errorf("%v", err)

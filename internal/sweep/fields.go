@@ -60,6 +60,18 @@ func text(into *string, choices ...string) setter {
 	return one(Param{Type: table.Text, Choices: choices}, func(s string) { *into = s })
 }
 
+func texts(into *[]string) setter {
+	return func(key string, n *node) error {
+		*into = make([]string, len(n.each()))
+		for i, item := range n.each() {
+			if err := text(&(*into)[i])(key, item); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
 func checkedText(into *string, check func(string) error) setter {
 	return func(key string, n *node) error {
 		if err := text(into)(key, n); err != nil {

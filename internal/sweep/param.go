@@ -14,10 +14,11 @@ import (
 
 // Vocabulary is what a sweep file may name.
 type Vocabulary struct {
-	Studies    []Study // the first is the default
-	Catalogue  []string
-	Formats    []string
-	Generators map[string][]Param // each generator's integer settings
+	Studies   []Study // the first is the default
+	Catalogue []string
+	// The values of the data set keys format, delimiter and decimal.
+	Formats, Delimiters, Decimals []string
+	Generators                    map[string][]Param // each generator's integer settings
 }
 
 // Study is the part of a study that the sweep file sees.

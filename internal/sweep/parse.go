@@ -34,14 +34,6 @@ func Parse(file string, source []byte, v Vocabulary) (*Spec, error) {
 	return s, s.complete(study, root)
 }
 
-// Default returns the sweep that a file would give if it named only the data.
-func Default(data Dataset, v Vocabulary) *Spec {
-	s := v.Studies[0].defaults(data.Name)
-	s.Datasets = []Dataset{data}
-	_ = s.complete(v.Studies[0], &node{}) // defaults are valid
-	return s
-}
-
 func (v Vocabulary) study(n *node) (Study, error) {
 	var names []string
 	for _, s := range v.Studies {

@@ -76,13 +76,24 @@ type Dataset struct {
 	Label    string   `json:"label,omitempty"`
 	Group    string   `json:"group,omitempty"`
 	Drop     []string `json:"drop,omitempty"`
+	Keep     []string `json:"keep,omitempty"`
 	Missing  string   `json:"missing,omitempty"`
+
+	LabelPath     string `json:"label_path,omitempty"`
+	TestLabelPath string `json:"test_label_path,omitempty"`
+	Delimiter     string `json:"delimiter,omitempty"`
+	Decimal       string `json:"decimal,omitempty"`
 
 	Generate string         `json:"generate,omitempty"`
 	Settings map[string]int `json:"settings,omitempty"` // the generator's
 
 	// Position is where the sweep file declares it, as FILE:LINE:COLUMN.
 	Position string `json:"-"`
+}
+
+// Locations returns the fields that hold a path or an address.
+func (d *Dataset) Locations() []*string {
+	return []*string{&d.Path, &d.TestPath, &d.LabelPath, &d.TestLabelPath}
 }
 
 // Values of Dataset.Header that are no line number.

@@ -1,0 +1,155 @@
+// Package activities holds a sweep's side effects: each activity loads its
+// inputs from the store, computes, and stores its outputs. All of them may be
+// retried, or run twice at once, without harm.
+package activities
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/worker"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/cache"
+	"github.com/pcsweep/pcsweep/internal/dataset"
+	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/study/registry"
+)
+
+const (
+	heartbeatInterval = 500 * time.Millisecond
+	idleCacheBytes    = 256 << 20
+)
+
+// Config is what one process's activities depend on.
+type Config struct {
+	Store artifacts.Store
+	// DataDir may hold the catalogue's files, and CacheDir takes downloads of them.
+	DataDir, CacheDir string
+	// Slots is how many packs compute at once, over all pools.
+	Slots int
+}
+
+// Activities are one process's activities.
+type Activities struct {
+	config Config
+	slots  *semaphore.Weighted
+	cache  *cache.Cache
+}
+
+// New returns the activities of one process.
+func New(config Config) *Activities {
+	return &Activities{config, semaphore.NewWeighted(int64(config.Slots)), cache.New(idleCacheBytes)}
+}
+
+// RegisterControl adds the activities of the control pool.
+func (a *Activities) RegisterControl(r worker.ActivityRegistry) {
+	register(a, r, protocol.Ingest, func(in protocol.DatasetRef) protocol.Run { return in.Run }, (*job).ingest)
+	register(a, r, protocol.Plan, func(in protocol.DatasetRef) protocol.Run { return in.Run }, (*job).plan)
+	register(a, r, protocol.Collect, func(in protocol.Run) protocol.Run { return in }, (*job).collect)
+	register(a, r, protocol.Finish, func(in protocol.Ending) protocol.Run { return in.Run }, (*job).finish)
+}
+
+// RegisterCompute adds the activities of every other pool.
+func (a *Activities) RegisterCompute(r worker.ActivityRegistry) {
+	register(a, r, protocol.Prepare, func(in protocol.PackRef) protocol.Run { return in.Run }, (*job).prepare)
+	register(a, r, protocol.Train, func(in protocol.PackRef) protocol.Run { return in.Run }, (*job).train)
+}
+
+// job is one attempt at one activity.
+type job struct {
+	*Activities
+	ledger *ledger.Ledger
+	run    *ledger.Run
+	study  registry.Entry
+
+	mu    sync.Mutex
+	notes []string
+}
+
+func register[In, Out any](a *Activities, r worker.ActivityRegistry, name string, runOf func(In) protocol.Run, do func(*job, context.Context, In) (Out, error)) {
+	r.RegisterActivityWithOptions(func(ctx context.Context, in In) (out Out, err error) {
+		j := &job{Activities: a}
+		j.ledger = &ledger.Ledger{Store: a.config.Store, Note: func(note string) {
+			activity.GetLogger(ctx).Warn(note)
+			j.note(note + "; it is made again")
+		}}
+		defer j.beat(ctx)()
+		if err = j.open(ctx, runOf(in)); err == nil {
+			out, err = do(j, ctx, in)
+		}
+		return out, classify(err)
+	}, activity.RegisterOptions{Name: name})
+}
+
+func (j *job) note(note string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.notes = protocol.AddNotes(j.notes, note)
+}
+
+// beat sends heartbeats until the returned function is called. They come from
+// a goroutine of their own, since one decomposition can outlast the timeout.
+func (j *job) beat(ctx context.Context) (stop func()) {
+	ticker, done := time.NewTicker(heartbeatInterval), make(chan struct{})
+	go func() {
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+				activity.RecordHeartbeat(ctx)
+			case <-done:
+				return
+			}
+		}
+	}()
+	return func() { close(done) }
+}
+
+// open loads the run, and refuses one that this worker would serve wrongly.
+func (j *job) open(ctx context.Context, ref protocol.Run) (err error) {
+	j.run, err = cache.Get(j.cache, fmt.Sprint("run ", ref), func() (*ledger.Run, int, error) {
+		id, err := j.ledger.ID(ctx)
+		if err != nil {
+			return nil, 0, err
+		} else if id != ref.Store {
+			return nil, 0, unusable("the sweep was made for another store than this worker's, %s; give both the same --store", j.config.Store)
+		}
+		run, err := j.ledger.Run(ctx, ref.Project, ref.Name, ref.ID)
+		return run, 2*len(run.Source) + 1<<16, err
+	})
+	if err != nil {
+		return err
+	}
+	if j.study, err = registry.Find(j.run.Spec.Study); err != nil {
+		return unusable("%v", err)
+	}
+	if j.study.Numerics != j.run.Spec.Numerics {
+		return unusable("the sweep was submitted with numerics version %d, and this worker has %d; use one release for both, and run it again",
+			j.run.Spec.Numerics, j.study.Numerics)
+	}
+	return nil
+}
+
+func unusable(format string, args ...any) error {
+	return temporal.NewNonRetryableApplicationError(fmt.Sprintf(format, args...), protocol.Unusable, nil)
+}
+
+// classify stops the retries where none could help. An object that is missing
+// or damaged here is one that nothing in the run can make again.
+func classify(err error) error {
+	if _, bad := errors.AsType[*dataset.Error](err); bad {
+		return temporal.NewNonRetryableApplicationError(err.Error(), protocol.BadData, nil)
+	}
+	if errors.Is(err, artifacts.ErrUnusable) || errors.Is(err, artifacts.ErrDamaged) || errors.Is(err, artifacts.ErrNotFound) {
+		return unusable("%v", err)
+	}
+	return err
+}

@@ -1,0 +1,47 @@
+//go:build !noserver
+
+package e2e
+
+import (
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	. "github.com/pcsweep/pcsweep/internal/testenv"
+)
+
+// The random streams differ from PyTorch's, so means over ten seeds must agree
+// within four standard errors of their difference.
+func TestPaperTabularAgreesWithPyTorch(t *testing.T) {
+	u := newUser(t, "PCSWEEP_DATA_DIR="+DataDir(t))
+	u.runs(300, 0, Path("examples", "paper-tabular.yaml"))
+	trials, compared := u.table("paper-tabular", "trials"), 0
+	for line := range strings.Lines(string(Must(os.ReadFile(Path("testdata", "reference", "accuracy.tsv")))(t))) {
+		want := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+		for column, at := range map[string]int{"test_accuracy": 5, "principal_angle_deg": 7} {
+			if want[2] != "0.001" || want[at] == "" {
+				continue
+			}
+			var values []float64
+			for _, trial := range trials {
+				if trial["dataset"] == want[0] && trial["method"] == want[1] {
+					values = append(values, trial[column].(float64))
+				}
+			}
+			mean, deviation := stat.MeanStdDev(values, nil)
+			wantMean, wantDeviation := Must(strconv.ParseFloat(want[at], 64))(t), Must(strconv.ParseFloat(want[at+1], 64))(t)
+			errors := math.Abs(mean-wantMean) / (math.Hypot(deviation, wantDeviation) / math.Sqrt(10))
+			if t.Logf("%s %s %s: %.4f, PyTorch %.4f, %.1f standard errors apart", want[0], want[1], column, mean, wantMean, errors); !(errors <= 4) {
+				t.Fail()
+			}
+			compared++
+		}
+	}
+	if compared != 30+15 {
+		t.Errorf("compared %d means", compared)
+	}
+}

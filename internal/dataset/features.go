@@ -1,0 +1,206 @@
+package dataset
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/dataset/format"
+)
+
+// A text column with more values than this is left out unless it is kept.
+const mostCategories = 50
+
+// feature is a column that stays, as a number or as one column per category.
+type feature struct {
+	column     int
+	categories map[uint64]int
+}
+
+// census is what one pass over the rows learns of a column.
+type census struct{ text, infinite, present bool }
+
+// chooseFeatures decides the fate of each column that is not yet taken.
+func (s *sheet) chooseFeatures(keep map[int]bool) ([]feature, error) {
+	seen := make([]census, s.Width)
+	for _, row := range s.rows {
+		for j, cell := range row {
+			if math.Abs(cell) <= math.MaxFloat64 {
+				seen[j].present = true
+			} else if !format.IsMissing(cell) {
+				seen[j] = census{seen[j].text || format.IsText(cell), seen[j].infinite || math.IsInf(cell, 0), true}
+			}
+		}
+	}
+	var features []feature
+	var encoded, reasons []string
+	leftOut := map[string][]string{}
+	for j, name := range s.names {
+		if s.taken[j] {
+			continue
+		}
+		categories, reason, err := s.judge(j, seen[j], keep[j])
+		switch {
+		case err != nil:
+			return nil, err
+		case reason != "":
+			if leftOut[reason] == nil {
+				reasons = append(reasons, reason)
+			}
+			leftOut[reason] = append(leftOut[reason], name)
+		case categories == nil:
+			features, s.info.FeatureNames = append(features, feature{column: j}), append(s.info.FeatureNames, name)
+		default:
+			features, encoded = append(features, feature{j, categories.indices()}), append(encoded, name)
+			for _, category := range categories.all {
+				s.info.FeatureNames = append(s.info.FeatureNames, name+"="+category.text)
+			}
+		}
+	}
+	for _, reason := range reasons {
+		s.info.notef("left out %s: %s", quoteSome(leftOut[reason]), reason)
+	}
+	if encoded != nil {
+		s.info.notef("one-hot encoded %s", quoteSome(encoded))
+	}
+	return features, nil
+}
+
+// judge returns a column's categories if it is to be one-hot encoded, or the
+// reason for leaving it out, or neither for a number.
+func (s *sheet) judge(j int, seen census, keep bool) (categories *values, reason string, err error) {
+	if !keep {
+		if reason = s.identifier(j); reason != "" {
+			return nil, reason, nil
+		}
+	}
+	switch {
+	case !seen.present:
+		return nil, "no values", nil
+	case seen.infinite && !seen.text:
+		row := slices.IndexFunc(s.rows, func(row []float64) bool { return math.IsInf(row[j], 0) })
+		return nil, "", errorf("%s: the value is infinite; %s", s.where(row, j), fixOrDrop)
+	case !seen.text:
+		return nil, "", nil
+	}
+	v := s.values(j)
+	if v.areBooleans() {
+		s.makeNumeric(j, v)
+		return nil, "", nil
+	}
+	if keep {
+		return v, "", nil
+	}
+	if stray := v.stray(); stray != nil {
+		return nil, "", s.notANumber(j, stray, fixOrDrop)
+	}
+	switch {
+	case v.first(func(c *value) bool { return !date.MatchString(c.text) }) == nil:
+		return nil, "dates or times", nil
+	case len(v.all) > mostCategories || len(v.all) > 2 && 2*len(v.all) > v.texts+v.numbers:
+		return nil, "identifiers or free text; `keep` would one-hot encode them", nil
+	}
+	return v, "", nil
+}
+
+const fixOrDrop = "fix the cell or add the column to `drop`"
+
+const month = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
+
+var (
+	date = regexp.MustCompile(`(?i)^([a-z]{3,9},? )?(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}-\d\d|\d{1,2}:\d\d(:\d\d)?|` +
+		`\d{1,2}[-. ]+` + month + `[-, ]+\d{2,4}|` + month + ` \d{1,2},? \d{4})([T ,.].*)?$`)
+	indexName      = regexp.MustCompile(`^(Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1)$`)
+	counterName    = regexp.MustCompile(`(?i)^(index|idx|rows?|row.?names?|no\.?|nr\.?|#)$`)
+	identifierName = regexp.MustCompile(`(?i:[ _.-]id$|^id[ _.-])|[a-z]I[dD]$`)
+)
+
+// identifier says why a column merely names or counts its rows, or returns "".
+func (s *sheet) identifier(j int) string {
+	name, named := s.names[j], s.Names != nil && s.Names[j] != ""
+	switch {
+	case j == 0 && s.Names != nil && !named, named && indexName.MatchString(name):
+		return "a row index"
+	case j == 0 && (!named || counterName.MatchString(name)) && s.counts(j):
+		return "it counts the rows; `keep` would make it a feature"
+	case strings.EqualFold(name, "id"):
+		if v := s.values(j); len(v.all) < v.numbers+v.texts && s.info.Groups == 0 {
+			return "an identifier; it repeats, so `group: " + name + "` would keep each one's rows on one side of a split"
+		}
+		return "an identifier"
+	case len(name) > 2 && strings.Contains(strings.ToLower(name), "id") && identifierName.MatchString(name):
+		if v := s.values(j); len(v.all) == len(s.rows) && v.first((*value).isFraction) == nil {
+			return "an identifier"
+		}
+	}
+	return ""
+}
+
+// counts reports whether a column numbers the first file's rows from 0 or 1.
+func (s *sheet) counts(j int) bool {
+	rows := s.Rows
+	for i, row := range rows {
+		if start := rows[0][j]; row[j] != start+float64(i) || start != 0 && start != 1 {
+			return false
+		}
+	}
+	return len(rows) >= 10
+}
+
+// stray returns a bad cell of a column that is meant to hold numbers, or nil.
+// Few values, of which the words are common, are categories such as 2, 4, more.
+func (v *values) stray() *value {
+	words := 0
+	for _, c := range v.all {
+		if c.isText() {
+			words++
+		}
+	}
+	cells := v.numbers + v.texts
+	rare := v.first(func(c *value) bool { return c.isText() && (c.count < 3 || 20*c.count < cells) })
+	otherMark := func(c *value) bool { return format.IsNumberWith(c.text, ',') || format.IsNumberWith(c.text, '.') }
+	switch numbers := len(v.all) - words; {
+	case v.first(func(c *value) bool { return !otherMark(c) }) == nil:
+		return v.first((*value).isText)
+	case v.numbers >= v.texts && rare != nil:
+		return rare
+	case numbers > 10 && numbers > words, numbers > 0 && words <= 2 && v.first((*value).isFraction) != nil:
+		return v.first((*value).isText)
+	}
+	return nil
+}
+
+func (s *sheet) notANumber(column int, stray *value, wayOut string) error {
+	switch {
+	case format.IsNumberWith(stray.text, ','):
+		wayOut += ", or set `decimal: comma` if the file has decimal commas"
+	case format.IsNumberWith(stray.text, '.'):
+		wayOut += ", or set `decimal: point` if the file has decimal points"
+	case s.Names == nil && s.origins[stray.firstRow] == 0:
+		wayOut += ", or set `header: true` if this line names the columns"
+	}
+	return errorf("%s: %.80q is not a number; %s", s.where(stray.firstRow, column), stray.text, wayOut)
+}
+
+// encode rewrites each row as its features, in place where they fit.
+func (s *sheet) encode(features []feature) {
+	encoded := make([]float64, len(s.info.FeatureNames))
+	for i, row := range s.rows {
+		out := encoded[:0]
+		for _, f := range features {
+			cell := row[f.column]
+			if f.categories == nil || format.IsMissing(cell) {
+				for range max(1, len(f.categories)) {
+					out = append(out, cell)
+				}
+				continue
+			}
+			out = out[:len(out)+len(f.categories)]
+			hot := out[len(out)-len(f.categories):]
+			clear(hot)
+			hot[f.categories[cellKey(cell)]] = 1
+		}
+		s.rows[i] = append(row[:0], out...)
+	}
+}

@@ -1,0 +1,164 @@
+// Package format reads data files into frames: rectangles of cells that are
+// numbers, text or missing. It decides nothing about labels or features.
+package format
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+)
+
+// Limits on what is read. Beyond them a file is refused, before the memory is taken.
+const (
+	MaxColumns   = 1 << 22
+	MaxCells     = 1 << 30
+	maxLineBytes = 256 << 20
+	maxCellBytes = 1 << 20
+)
+
+// Error is a fault in the data, or in how the user described it. Trying again
+// cannot mend it.
+type Error struct{ Message string }
+
+func (e *Error) Error() string { return e.Message }
+
+// Errorf returns an *Error.
+func Errorf(format string, args ...any) error { return &Error{fmt.Sprintf(format, args...)} }
+
+// Frame is a file's table.
+type Frame struct {
+	File, Format string
+	Width        int
+	Names        []string // nil if the file gives none
+	// A cell is a number, Missing, or a NaN that stands for an entry of Texts.
+	// One float a cell keeps a frame as small as the matrix that it becomes.
+	Rows  [][]float64
+	Lines []int // the line on which each row starts, in a format that has lines
+	Texts *Texts
+	// Label is the column that the format itself sets apart as the label, or -1.
+	Label int
+	// Unlabelled says that no column can be the label.
+	Unlabelled bool
+	// TestFrom is the first row of a test part that the file brings, or 0.
+	TestFrom int
+	// Sparse says that columns past Width are zero rather than absent.
+	Sparse bool
+	// Image is the shape of a row that holds pixels.
+	Image []int
+	Notes []string
+
+	spare []float64
+}
+
+// Missing is the cell without a value.
+var Missing = math.NaN()
+
+const (
+	textTag   = 0x7ffc << 48
+	indexBits = 1<<48 - 1
+)
+
+// IsText reports whether a cell stands for text.
+func IsText(cell float64) bool { return math.Float64bits(cell)&^indexBits == textTag }
+
+// IsMissing reports whether a cell has no value.
+func IsMissing(cell float64) bool { return math.IsNaN(cell) && !IsText(cell) }
+
+// Texts holds each distinct text once. Frames that are to be joined share one.
+type Texts struct {
+	cells  map[string]float64
+	values []string
+}
+
+func (t *Texts) cell(text string) float64 {
+	cell, known := t.cells[text]
+	if !known {
+		if t.cells == nil {
+			t.cells = map[string]float64{}
+		}
+		cell = math.Float64frombits(textTag | uint64(len(t.values)))
+		t.cells[text], t.values = cell, append(t.values, text)
+	}
+	return cell
+}
+
+// String returns a cell as text.
+func (t *Texts) String(cell float64) string {
+	switch {
+	case IsText(cell):
+		return t.values[math.Float64bits(cell)&indexBits]
+	case math.IsNaN(cell):
+		return ""
+	case cell == math.Trunc(cell) && math.Abs(cell) < 1e18:
+		return strconv.FormatInt(int64(cell), 10)
+	}
+	return strconv.FormatFloat(cell, 'g', -1, 64)
+}
+
+// Where names a row's place in the file.
+func (f *Frame) Where(row int) string {
+	if f.Lines == nil {
+		return fmt.Sprintf("%s: row %d", f.File, row+1)
+	}
+	return f.line(f.Lines[row])
+}
+
+func (f *Frame) line(n int) string { return fmt.Sprintf("%s: line %d", f.File, n) }
+
+func (f *Frame) notef(format string, args ...any) {
+	f.Notes = append(f.Notes, fmt.Sprintf(format, args...))
+}
+
+// checkSize refuses a shape beyond the limits. Floats cannot overflow on a lying header.
+func (f *Frame) checkSize(rows, columns float64) error {
+	switch {
+	case columns > MaxColumns:
+		return Errorf("%s: %.0f columns are more than the limit of %d", f.File, columns, MaxColumns)
+	case rows*max(columns, 8) > MaxCells: // a row costs memory of its own
+		return Errorf("%s: %.0f rows of %.0f columns are more than the limit of %d cells", f.File, rows, columns, MaxCells)
+	}
+	return nil
+}
+
+// addRow appends a row of zeros, with room for AddLabels. Rows are cut from
+// blocks, so that a growing frame is never copied.
+func (f *Frame) addRow() ([]float64, error) {
+	room := f.Width + 1
+	if len(f.spare) < room {
+		if err := f.checkSize(float64(len(f.Rows)+1), float64(f.Width)); err != nil {
+			return nil, err
+		}
+		const blockCells = 1 << 19
+		f.spare = make([]float64, room*max(1, min(len(f.Rows), blockCells/room)))
+	}
+	row := f.spare[:f.Width:room]
+	f.spare, f.Rows = f.spare[room:], append(f.Rows, row)
+	return row, nil
+}
+
+// AddLabels appends the one column of another frame as this one's label.
+func (f *Frame) AddLabels(labels *Frame) error {
+	column := labels.Width - 1
+	if indexed := labels.Width == 2 && labels.Names != nil && labels.Names[0] == ""; labels.Width != 1 && !indexed {
+		return Errorf("%s should hold one column of labels, and has %d", labels.File, labels.Width)
+	}
+	if len(labels.Rows) != len(f.Rows) {
+		return Errorf("%s has %s for the %s of %s", labels.File, Count(len(labels.Rows), "label"), Count(len(f.Rows), "row"), f.File)
+	}
+	for i, row := range f.Rows {
+		f.Rows[i] = append(row, labels.Rows[i][column])
+	}
+	if f.Names != nil {
+		f.Names = append(f.Names, "")
+	}
+	f.Label, f.Width, f.Unlabelled = f.Width, f.Width+1, false
+	return nil
+}
+
+// Count returns "1 row" or "2 rows".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}

@@ -1,0 +1,154 @@
+package format
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
+)
+
+// Limits on unpacking. Data compresses far less than a bomb does.
+const (
+	maxUnpackedBytes = 32 << 30
+	maxRatio         = 400
+	ratioFreeBytes   = 64 << 20
+)
+
+const headBytes = 64 << 10
+
+// input is a file's content, once unpacked.
+type input struct {
+	*bufio.Reader
+	name string // for its extension
+}
+
+func newInput(name string, r io.Reader) *input {
+	return &input{Reader: bufio.NewReaderSize(r, headBytes), name: name}
+}
+
+// head returns the first bytes without using them up. A failure shows at the next read.
+func (in *input) head() []byte {
+	head, _ := in.Peek(headBytes)
+	return head
+}
+
+// text returns the content with any byte order mark removed, and UTF-16 and
+// UTF-32 decoded. Windows-1252 is decoded cell by cell.
+func (in *input) text() io.Reader {
+	if decoder := wideDecoder(in.head()); decoder != nil {
+		return transform.NewReader(in, decoder)
+	}
+	for bytes.HasPrefix(in.head(), []byte("\ufeff")) {
+		_, _ = in.Discard(len("\ufeff")) // head has seen them
+	}
+	return in
+}
+
+func wideDecoder(head []byte) transform.Transformer {
+	var zeros [2]int
+	head = head[:min(len(head), 256)]
+	for i, b := range head {
+		if b == 0 {
+			zeros[i%2]++
+		}
+	}
+	switch {
+	case bytes.HasPrefix(head, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(head, []byte("\x00\x00\xfe\xff")):
+		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM).NewDecoder()
+	case bytes.HasPrefix(head, []byte("\xff\xfe")), zeros[0] == 0 && 3*zeros[1] > len(head):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder()
+	case bytes.HasPrefix(head, []byte("\xfe\xff")), zeros[1] == 0 && 3*zeros[0] > len(head):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder()
+	}
+	return nil
+}
+
+func isBinary(head []byte) bool {
+	return wideDecoder(head) == nil && bytes.ContainsFunc(head, func(r rune) bool { return r < '\t' })
+}
+
+func isGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b")) }
+
+// meter counts what is read, reports it, and stops when the context ends.
+type meter struct {
+	ctx    context.Context //nolint:containedctx // a Reader has no other way to learn of it
+	r      io.Reader
+	read   int64
+	report func(read int64)
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	if err := m.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := m.r.Read(p)
+	if m.read += int64(n); m.report != nil {
+		m.report(m.read)
+	}
+	return n, err
+}
+
+// bounded fails once its reader has grown far beyond the packed bytes behind it.
+type bounded struct {
+	r        io.Reader
+	packed   func() int64
+	unpacked int64
+}
+
+func (b *bounded) Read(p []byte) (int, error) {
+	n, err := b.r.Read(p)
+	b.unpacked += int64(n)
+	if limit := checkUnpacked(b.unpacked, b.packed()); limit != nil {
+		return 0, limit
+	}
+	return n, err
+}
+
+func checkUnpacked(unpacked, packed int64) error {
+	switch {
+	case unpacked > maxUnpackedBytes || unpacked < 0:
+		return Errorf("it unpacks to more than the limit of %d GiB", maxUnpackedBytes>>30)
+	case unpacked > ratioFreeBytes && unpacked/maxRatio > packed:
+		return Errorf("it unpacks to over %d times its size, which is the limit; if it is genuine, unpack it yourself", maxRatio)
+	}
+	return nil
+}
+
+func gunzip(in *input, file *meter) (*input, error) {
+	r, err := gzip.NewReader(in)
+	if err != nil {
+		return nil, noEOF(err)
+	}
+	return newInput(strings.TrimSuffix(in.name, ".gz"), &bounded{r: r, packed: func() int64 { return file.read }}), nil
+}
+
+func noEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+// readError says where reading failed. Unless the disk or the context is to
+// blame, the file is.
+func readError(where string, err error) error {
+	_, disk := errors.AsType[*fs.PathError](err)
+	_, ours := errors.AsType[*Error](err)
+	switch {
+	case err == nil, disk, errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return err
+	case ours:
+		return Errorf("%s: %v", where, err)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return Errorf("%s: the file is cut short", where)
+	}
+	return Errorf("%s: the file is damaged: %v", where, err)
+}

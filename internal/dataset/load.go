@@ -1,0 +1,198 @@
+package dataset
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/dataset/format"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+)
+
+// Loader reads data sets.
+type Loader struct {
+	// Base is the folder that a sweep's paths are relative to. If it is empty,
+	// no path that a sweep names is opened.
+	Base string
+	// DataDir may hold the catalogue's files, and CacheDir takes downloads of them.
+	DataDir, CacheDir string
+	Client            *http.Client
+	// Progress, if set, is told of each download and each file as it is read.
+	// The total is -1 where it is unknown.
+	Progress func(what string, done, total int64)
+}
+
+func (l *Loader) progress(what string, total int64) func(done int64) {
+	return func(done int64) {
+		if l.Progress != nil {
+			l.Progress(what, done, total)
+		}
+	}
+}
+
+// IsLocal reports whether a data set must or can be read here without a
+// download: it names a path or an address with a secret, or is wholly at hand.
+func (l *Loader) IsLocal(d sweep.Dataset) bool {
+	for _, location := range d.Locations() {
+		if *location != "" && (!IsRemote(*location) || Redact(*location) != *location) {
+			return true
+		}
+	}
+	return d.Path == "" && d.TestPath == "" && !slices.ContainsFunc(catalogue[d.From].files(), func(f file) bool {
+		return f.find(l.DataDir) == "" && f.find(l.CacheDir) == ""
+	})
+}
+
+// Load reads a data set and checks that the split can be drawn from it. What
+// the user must mend is an *Error.
+func (l *Loader) Load(ctx context.Context, d sweep.Dataset, split sweep.Split) (t *Table, info *Info, err error) {
+	if d.Generate != "" {
+		t, info, err = ssin(d.Settings)
+	} else {
+		t, info, err = l.loadFiles(ctx, d)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	info.Name = d.Name
+	info.describe(t)
+	if err := checkUsable(t, info, split); err != nil {
+		return nil, nil, errorf("%s: %v", cmp.Or(Redact(d.Path), d.Name), err)
+	}
+	return t, info, nil
+}
+
+func (l *Loader) loadFiles(ctx context.Context, d sweep.Dataset) (*Table, *Info, error) {
+	e := catalogue[d.From]
+	d.Format, d.Header, d.Label = cmp.Or(d.Format, e.reading.Format), cmp.Or(d.Header, e.reading.Header), cmp.Or(d.Label, e.reading.Label)
+	d.Drop = slices.Concat(e.reading.Drop, d.Drop)
+	r := reader{l, format.Options{
+		Format: d.Format, Delimiter: d.Delimiter, Decimal: d.Decimal, Header: d.Header, Label: d.Label, Group: d.Group, Texts: &format.Texts{},
+	}}
+	if d.Path != "" {
+		e.test = nil // another file's test part would not belong to these rows
+	}
+	train, err := r.frames(ctx, d.Path, d.LabelPath, e.train)
+	if err != nil {
+		return nil, nil, err
+	}
+	test, err := r.frames(ctx, d.TestPath, d.TestLabelPath, e.test)
+	if err != nil {
+		return nil, nil, err
+	}
+	s, err := join(train, test)
+	if err != nil {
+		return nil, nil, err
+	}
+	return s.interpret(d, e)
+}
+
+// reader reads the files of one data set alike.
+type reader struct {
+	*Loader
+	options format.Options
+}
+
+// frames reads the user's file if there is one, and else the catalogue's.
+func (r reader) frames(ctx context.Context, location, labels string, parts []part) (frames []*format.Frame, err error) {
+	if location != "" {
+		f, err := r.own(ctx, location, labels)
+		return []*format.Frame{f}, err
+	}
+	for _, p := range parts {
+		f, err := r.catalogued(ctx, p.file, p.members)
+		if err == nil && p.labels != nil {
+			var labels *format.Frame
+			if labels, err = r.catalogued(ctx, *p.labels, nil); err == nil {
+				err = f.AddLabels(labels)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		frames = append(frames, f)
+	}
+	return frames, nil
+}
+
+// MNIST and its relatives name their files in pairs.
+var labelsBeside = strings.NewReplacer("images-idx3", "labels-idx1", "images.idx3", "labels.idx1")
+
+func (r reader) own(ctx context.Context, location, labelsAt string) (*format.Frame, error) {
+	f, err := r.located(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	if beside := labelsBeside.Replace(location); f.Unlabelled && beside != location {
+		labelsAt = cmp.Or(labelsAt, beside)
+	}
+	if labelsAt == "" && f.Unlabelled {
+		return nil, errorf("%s holds no labels; name the file that does with `label_path`", f.File)
+	} else if labelsAt == "" {
+		return f, nil
+	}
+	r.options = format.Options{Texts: r.options.Texts}
+	labels, err := r.located(ctx, labelsAt)
+	if err != nil {
+		return nil, err
+	}
+	return f, f.AddLabels(labels)
+}
+
+func (r reader) located(ctx context.Context, location string) (*format.Frame, error) {
+	switch {
+	case IsRemote(location):
+		copied, err := r.save(ctx, location, "", maxDownloadBytes)
+		if err != nil {
+			return nil, err
+		}
+		defer os.Remove(copied)
+		return r.file(ctx, Redact(location), copied, nil)
+	case r.Base == "":
+		return nil, errorf("%s: a worker opens no path that a sweep names; submit the sweep again, which uploads the file", location)
+	case filepath.IsAbs(location):
+		return r.file(ctx, location, location, nil)
+	}
+	if rest, fromHome := strings.CutPrefix(location, "~/"); fromHome {
+		home, _ := os.UserHomeDir()
+		return r.file(ctx, location, filepath.Join(home, rest), nil)
+	}
+	path := filepath.Join(r.Base, location)
+	return r.file(ctx, path, path, nil)
+}
+
+func (r reader) catalogued(ctx context.Context, f file, members []string) (*format.Frame, error) {
+	path, err := r.fetch(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	return r.file(ctx, f.name, path, members)
+}
+
+func (r reader) file(ctx context.Context, name, path string, members []string) (*format.Frame, error) {
+	f, err := os.Open(path)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, errorf("%s: %v", name, failure.Err)
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	} else if info.IsDir() {
+		return nil, errorf("%s is a folder; name a file in it", name)
+	}
+	var content io.Reader = f
+	if members != nil {
+		content = &tarMembers{file: f, left: members}
+	} else {
+		r.options.Progress = r.progress("reading "+name, info.Size())
+	}
+	return format.Read(ctx, name, content, r.options)
+}

@@ -1,0 +1,134 @@
+// Package dataset turns files, the catalogue and generators into tables of
+// features and classes, and splits them.
+package dataset
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/dataset/format"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+)
+
+// Error is a fault in the data, or in how the sweep describes it.
+type Error = format.Error
+
+var errorf = format.Errorf
+
+// Table is all that a trial's result depends on. It holds no names.
+type Table struct {
+	Rows    [][]float64 // NaN is a missing cell
+	Labels  []int32
+	Classes int
+	// Groups numbers each row's group in order of appearance, or is nil.
+	Groups []int32
+	// TestFrom is the first row of the table's own test part, or 0.
+	TestFrom int
+}
+
+// Features is the number of columns.
+func (t *Table) Features() int { return len(t.Rows[0]) }
+
+// Hash identifies the table, however it was saved.
+func (t *Table) Hash() string {
+	h := sha256.New()
+	w := bufio.NewWriterSize(h, 1<<16)
+	fmt.Fprintf(w, "table rows=%d features=%d classes=%d groups=%d test=%d\n", len(t.Rows), t.Features(), t.Classes, len(t.Groups), t.TestFrom)
+	var cells []byte
+	for _, row := range t.Rows {
+		cells = cells[:0]
+		for _, x := range row {
+			cells = binary.LittleEndian.AppendUint64(cells, canonicalBits(x))
+		}
+		_, _ = w.Write(cells) // a hash takes everything
+	}
+	_ = binary.Write(w, binary.LittleEndian, t.Labels)
+	_ = binary.Write(w, binary.LittleEndian, t.Groups)
+	_ = w.Flush()
+	return hex.EncodeToString(h.Sum(nil)[:16])
+}
+
+// canonicalBits makes -0 one with 0, and all NaNs one.
+func canonicalBits(x float64) uint64 {
+	switch {
+	case x == 0:
+		return 0
+	case math.IsNaN(x):
+		return 0x7ff8 << 48
+	}
+	return math.Float64bits(x)
+}
+
+// Info is what a table's source says about it, and what was decided in reading it.
+type Info struct {
+	Name string     `json:"name"`
+	Data sweep.Data `json:"data"`
+	// Format says how the source was read.
+	Format       string   `json:"format"`
+	Rows         int      `json:"rows"`
+	TestRows     int      `json:"test_rows,omitempty"` // of its own
+	Groups       int      `json:"groups,omitempty"`
+	MissingCells int      `json:"missing_cells"`
+	Label        string   `json:"label"`
+	ClassNames   []string `json:"class_names"`
+	ClassCounts  []int    `json:"class_counts"`
+	FeatureNames []string `json:"feature_names"`
+	Image        []int    `json:"image,omitempty"`
+	// SourceRows gives each row's place among its file's data rows, where
+	// dropped rows make that differ from its place in the table.
+	SourceRows []int32  `json:"source_rows,omitempty"`
+	Notes      []string `json:"notes,omitempty"`
+}
+
+// SourceRow returns a row's place among its file's data rows, from 0.
+func (i *Info) SourceRow(row int) int {
+	switch testFrom := i.Rows - i.TestRows; {
+	case i.SourceRows != nil:
+		return int(i.SourceRows[row])
+	case row >= testFrom:
+		return row - testFrom
+	}
+	return row
+}
+
+func (i *Info) notef(format string, args ...any) {
+	i.Notes = append(i.Notes, fmt.Sprintf(format, args...))
+}
+
+// describe fills in what follows from the table itself.
+func (i *Info) describe(t *Table) {
+	i.Data, i.Rows = sweep.Data{Hash: t.Hash(), OwnTest: t.TestFrom > 0}, len(t.Rows)
+	if t.TestFrom > 0 {
+		i.TestRows = len(t.Rows) - t.TestFrom
+	}
+	i.ClassCounts = make([]int, t.Classes)
+	for _, label := range t.Labels {
+		i.ClassCounts[label]++
+	}
+	for _, group := range t.Groups {
+		i.Groups = max(i.Groups, int(group)+1)
+	}
+}
+
+// Brief says in a few lines what was read and what was decided.
+func (i *Info) Brief() []string {
+	const shown = 6
+	var classes []string
+	for class, name := range i.ClassNames[:min(shown, len(i.ClassNames))] {
+		classes = append(classes, fmt.Sprintf("%.30s: %d", name, i.ClassCounts[class]))
+	}
+	if len(i.ClassNames) > shown {
+		classes = append(classes, "…")
+	}
+	lines := []string{fmt.Sprintf("%s: %d rows, %s, label %q with %d classes (%s)",
+		i.Name, i.Rows, format.Count(len(i.FeatureNames), "feature"), i.Label, len(i.ClassNames), strings.Join(classes, ", "))}
+	for _, note := range i.Notes {
+		lines = append(lines, i.Name+": "+note)
+	}
+	return lines
+}

@@ -1,0 +1,151 @@
+package ledger
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/dataset"
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+)
+
+// Run is one submission of a sweep. It never changes.
+type Run struct {
+	protocol.Run
+	Created time.Time `json:"created"`
+	Version string    `json:"version"`
+	// Server names the Temporal server that the run was submitted to.
+	Server string `json:"server"`
+	// Source is the sweep file's text, or else the command that stood for one.
+	Source    string      `json:"source"`
+	Spec      *sweep.Spec `json:"spec"`
+	Recompute bool        `json:"recompute,omitempty"`
+}
+
+// NewRunID returns an id that sorts by time.
+func NewRunID(now time.Time) string {
+	return now.UTC().Format("20060102T150405.000Z") + "-" + strings.ToLower(rand.Text()[:4])
+}
+
+// Keys returns the run's place in the store.
+func (r *Run) Keys() artifacts.RunKeys { return artifacts.Run(r.Project, r.Name, r.ID) }
+
+// runField holds the id of the run that computed a bundle.
+const runField = "run"
+
+func (r *Run) computed(b artifacts.Bundle) bool { return artifacts.Field[string](b, runField) == r.ID }
+
+func (r *Run) accepts(b artifacts.Bundle) bool { return !r.Recompute || r.computed(b) }
+
+// Submit stores a run, after the data sets that are already read. The others are nil.
+func (l *Ledger) Submit(ctx context.Context, r *Run, datasets []*dataset.Info) error {
+	for i, info := range datasets {
+		if info != nil {
+			if err := l.SaveInfo(ctx, r, i, info); err != nil {
+				return err
+			}
+		}
+	}
+	return artifacts.WriteJSON(ctx, l.Store, r.Keys().Manifest(), r, artifacts.Replace)
+}
+
+// Run returns a stored run.
+func (l *Ledger) Run(ctx context.Context, project, name, id string) (*Run, error) {
+	r := &Run{}
+	return r, artifacts.ReadJSON(ctx, l.Store, artifacts.Run(project, name, id).Manifest(), r)
+}
+
+// ErrUnknown is returned for a sweep or run that the store does not have.
+var ErrUnknown = errors.New("unknown")
+
+// Find returns a sweep's latest run whose id has the prefix, which may be empty.
+func (l *Ledger) Find(ctx context.Context, project, name, prefix string) (*Run, error) {
+	var ids []string
+	if sweep.CheckName(name) == nil {
+		var err error
+		if ids, err = l.RunIDs(ctx, project, name); err != nil {
+			return nil, err
+		}
+	}
+	for _, id := range slices.Backward(ids) {
+		if !strings.HasPrefix(id, prefix) {
+			continue
+		}
+		// A folder without a manifest is a submission in progress.
+		if r, err := l.Run(ctx, project, name, id); !errors.Is(err, artifacts.ErrNotFound) {
+			return r, err
+		}
+	}
+	if len(ids) > 0 && prefix != "" {
+		return nil, fmt.Errorf("%w run %q of %s %s", ErrUnknown, prefix, name, spelling.Hint("", ids))
+	}
+	names, err := l.Sweeps(ctx, project)
+	if err != nil {
+		return nil, err
+	}
+	return nil, fmt.Errorf("%w sweep %q in project %q of the store %s %s", ErrUnknown, name, project, l.Store, spelling.Hint(name, names))
+}
+
+// Sweeps returns the names of a project's sweeps.
+func (l *Ledger) Sweeps(ctx context.Context, project string) ([]string, error) {
+	return l.folders(ctx, artifacts.SweepsFolder(project))
+}
+
+// RunIDs returns the ids of a sweep's runs, oldest first.
+func (l *Ledger) RunIDs(ctx context.Context, project, name string) ([]string, error) {
+	return l.folders(ctx, artifacts.SweepsFolder(project, name))
+}
+
+func (l *Ledger) folders(ctx context.Context, parent string) (folders []string, err error) {
+	names, err := l.Store.List(ctx, parent)
+	for _, name := range names {
+		if folder, ok := strings.CutSuffix(name, "/"); ok {
+			folders = append(folders, folder)
+		}
+	}
+	return folders, err
+}
+
+// Ended is a run's outcome, with its time.
+type Ended struct {
+	protocol.Outcome
+	Finished time.Time `json:"finished"`
+}
+
+// End records how a run ended, and removes its packs.
+func (l *Ledger) End(ctx context.Context, r *Run, outcome protocol.Outcome) error {
+	if err := artifacts.WriteJSON(ctx, l.Store, r.Keys().Outcome(), Ended{outcome, time.Now().UTC()}, artifacts.Replace); err != nil {
+		return err
+	}
+	return artifacts.DeleteFolder(ctx, l.Store, r.Keys().Work())
+}
+
+// Ended returns how a run ended, or nil if that is not recorded.
+func (l *Ledger) Ended(ctx context.Context, r *Run) (*Ended, error) {
+	return readOptional[Ended](ctx, l, r.Keys().Outcome())
+}
+
+func readOptional[T any](ctx context.Context, l *Ledger, key string) (*T, error) {
+	value := new(T)
+	if ok, err := l.Found(artifacts.ReadJSON(ctx, l.Store, key, value)); !ok {
+		return nil, err
+	}
+	return value, nil
+}
+
+// SaveInfo records how a run's i-th data set was read.
+func (l *Ledger) SaveInfo(ctx context.Context, r *Run, i int, info *dataset.Info) error {
+	return artifacts.WriteJSON(ctx, l.Store, r.Keys().Dataset(i), info, artifacts.Replace)
+}
+
+// Info returns how a run's i-th data set was read, or nil if it has not been.
+func (l *Ledger) Info(ctx context.Context, r *Run, i int) (*dataset.Info, error) {
+	return readOptional[dataset.Info](ctx, l, r.Keys().Dataset(i))
+}

@@ -1,0 +1,82 @@
+package planner
+
+import (
+	"github.com/pcsweep/pcsweep/internal/study"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+)
+
+// A pack should take far longer than the few milliseconds that an activity
+// costs, and yet leave enough packs to keep many slots busy to the end.
+const (
+	wantedPacks               = 64
+	leastSeconds, mostSeconds = 0.1, 2
+	mostTrials                = 500
+)
+
+type priced struct {
+	trial sweep.Trial
+	cost  *study.Cost
+}
+
+// group holds trials that share their inputs.
+type group struct {
+	trials []priced
+	// needs has the first trial with each need.
+	needs []priced
+	met   map[string]bool
+}
+
+// work gathers unfinished trials by group, in order of appearance.
+type work struct {
+	study   *study.Study
+	groups  []*group
+	byKey   map[string]*group
+	seconds float64
+}
+
+func newWork(s *study.Study) *work { return &work{study: s, byKey: map[string]*group{}} }
+
+func (w *work) add(t sweep.Trial, cost *study.Cost) {
+	key, need := w.study.Preparation(t)
+	g := w.byKey[key]
+	if g == nil {
+		g = &group{met: map[string]bool{}}
+		w.byKey[key], w.groups = g, append(w.groups, g)
+	}
+	if !g.met[need] {
+		g.met[need], g.needs = true, append(g.needs, priced{t, cost})
+	}
+	g.trials, w.seconds = append(g.trials, priced{t, cost}), w.seconds+cost.Seconds
+}
+
+// packs keeps a group's preparations in one pack, so that no two workers
+// compute what its needs have in common.
+func (w *work) packs() (prepare, train []Pack) {
+	target := min(max(w.seconds/wantedPacks, leastSeconds), mostSeconds)
+	for _, g := range w.groups {
+		prepare = openPack(prepare, g.needs[0].cost.GroupSeconds, target)
+		last := &prepare[len(prepare)-1]
+		last.Seconds += g.needs[0].cost.GroupSeconds
+		for _, p := range g.needs {
+			last.add(p, p.cost.NeedSeconds)
+		}
+		for _, p := range g.trials {
+			train = openPack(train, p.cost.Seconds, target)
+			train[len(train)-1].add(p, p.cost.Seconds)
+		}
+	}
+	return prepare, train
+}
+
+// openPack makes sure that the last pack has room for some more seconds.
+func openPack(packs []Pack, seconds, target float64) []Pack {
+	if n := len(packs); n == 0 || packs[n-1].Seconds+seconds > target || len(packs[n-1].Trials) >= mostTrials {
+		return append(packs, Pack{})
+	}
+	return packs
+}
+
+func (p *Pack) add(item priced, seconds float64) {
+	p.Trials, p.Seconds = append(p.Trials, item.trial), p.Seconds+seconds
+	p.Bytes = max(p.Bytes, item.cost.SharedBytes+item.cost.Bytes)
+}

@@ -1,0 +1,78 @@
+// Package planner finds the trials that a run still has to compute, prices
+// them, and packs them into activities.
+package planner
+
+import (
+	"context"
+	"math"
+
+	"github.com/pcsweep/pcsweep/internal/dataset"
+	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/study"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+)
+
+// Pack is the work of one activity.
+type Pack struct {
+	Trials []sweep.Trial `json:"trials"`
+	// Seconds is an estimate for one core, and Bytes one of the memory at its peak.
+	Seconds float64 `json:"seconds"`
+	Bytes   float64 `json:"bytes"`
+}
+
+// Plan is what one data set of a run needs.
+type Plan struct {
+	// Trials counts all the data set's trials, and those already finished.
+	Trials         protocol.Counts
+	Prepare, Train []Pack
+}
+
+// Seconds estimates the plan's time on one core.
+func (p *Plan) Seconds() (seconds float64) {
+	for _, packs := range [][]Pack{p.Prepare, p.Train} {
+		for _, pack := range packs {
+			seconds += pack.Seconds
+		}
+	}
+	return seconds
+}
+
+// Bytes estimates the memory of the largest pack.
+func (p *Plan) Bytes() (bytes float64) {
+	for _, pack := range p.Train {
+		bytes = max(bytes, pack.Bytes)
+	}
+	return bytes
+}
+
+// Make plans one data set against what the store holds. It writes nothing.
+func Make(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Study, info *dataset.Info) (*Plan, error) {
+	results, err := l.Results(ctx, run, true)
+	if err != nil {
+		return nil, err
+	}
+	plan, work, shape := &Plan{}, newWork(s), shapeOf(info, run.Spec.Split)
+	err = results.Walk(ctx, info.Data, func(entries []ledger.Entry) error {
+		cost := s.Estimate(entries[0].Params, shape)
+		for _, e := range entries {
+			if plan.Trials.Total++; e.Result != nil {
+				ledger.Count(&plan.Trials, e.Result, run.Reused(e.Result))
+			} else {
+				work.add(e.Trial, &cost)
+			}
+		}
+		return nil
+	})
+	plan.Prepare, plan.Train = work.packs()
+	return plan, err
+}
+
+func shapeOf(info *dataset.Info, split sweep.Split) study.Shape {
+	train := float64(info.Rows - info.TestRows)
+	if info.TestRows == 0 {
+		train *= 1 - split.Test
+	}
+	rows := max(2, int(math.Floor(train*(1-split.Validation))))
+	return study.Shape{Train: rows, HeldOut: info.Rows - rows, Features: len(info.FeatureNames), Classes: len(info.ClassNames)}
+}

@@ -1,0 +1,205 @@
+// Package protocol is what the starter, the workflows and the activities say to
+// each other through Temporal: names, keys and counts. Running sweeps outlive a
+// build, so fields may be added here and never renamed.
+package protocol
+
+import "slices"
+
+// The pools that every deployment has.
+const (
+	ControlPool = "control"
+	CPUPool     = "cpu"
+)
+
+// TaskQueue returns a pool's task queue.
+func TaskQueue(pool string) string { return "pcsweep-" + pool }
+
+// Workflow types, and the query and signals that a Sweep takes.
+const (
+	SweepWorkflow   = "Sweep"
+	DatasetWorkflow = "Dataset"
+
+	ProgressQuery = "progress"
+	PauseSignal   = "pause"
+	ResumeSignal  = "resume"
+)
+
+// Activity types.
+const (
+	Ingest  = "Ingest"
+	Plan    = "Plan"
+	Prepare = "Prepare"
+	Train   = "Train"
+	Collect = "Collect"
+	Report  = "Report"
+	Finish  = "Finish"
+)
+
+// Types of error that are not retried.
+const (
+	// BadData is for the user to mend, in the data or the sweep file.
+	BadData = "BadData"
+	// Unusable means that the store or the worker cannot serve the run.
+	Unusable = "Unusable"
+)
+
+// Run names one submission of a sweep.
+type Run struct {
+	Project string `json:"project"`
+	Name    string `json:"name"`
+	ID      string `json:"run"`
+	// Store is the id of the store that holds it.
+	Store string `json:"store"`
+}
+
+// WorkflowID is the same for every run of a sweep, so that only one runs at a time.
+func WorkflowID(project, name string) string { return project + "/" + name }
+
+// SweepInput starts a Sweep workflow.
+type SweepInput struct {
+	Run      Run      `json:"run"`
+	Datasets []string `json:"datasets"`
+	// Trials is the number for each data set.
+	Trials      int    `json:"trials"`
+	Pool        string `json:"pool"`
+	Parallelism int    `json:"parallelism,omitempty"`
+}
+
+// DatasetRef is the input of Ingest and Plan.
+type DatasetRef struct {
+	Run     Run `json:"run"`
+	Dataset int `json:"dataset"`
+}
+
+// Ingested is the output of Ingest.
+type Ingested struct {
+	Hash     string   `json:"hash"`
+	Progress Progress `json:"progress"`
+}
+
+// Packs is a list of packs in the store.
+type Packs struct {
+	List  string `json:"list"`
+	Count int    `json:"count"`
+	// About says what the packs hold, such as the methods and seeds.
+	About string `json:"about,omitempty"`
+}
+
+// Planned is the output of Plan.
+type Planned struct {
+	Prepare  Packs    `json:"prepare"`
+	Train    Packs    `json:"train"`
+	Progress Progress `json:"progress"`
+}
+
+// PackRef is the input of Prepare and Train, whose output is a Progress.
+type PackRef struct {
+	Run  Run    `json:"run"`
+	List string `json:"list"`
+	Pack int    `json:"pack"`
+}
+
+// Collected is the output of Collect.
+type Collected struct {
+	Trials Counts   `json:"trials"`
+	Notes  []string `json:"notes,omitempty"`
+	// Incomplete lists the data sets that lack a trial's result.
+	Incomplete []int `json:"incomplete,omitempty"`
+}
+
+// Ending is the input of Finish.
+type Ending struct {
+	Run     Run     `json:"run"`
+	Outcome Outcome `json:"outcome"`
+}
+
+// Status is the state of a run.
+type Status string
+
+// The states. A run with a failed trial ends as Failed.
+const (
+	Running     Status = "running"
+	Paused      Status = "paused"
+	Completed   Status = "completed"
+	Failed      Status = "failed"
+	Cancelled   Status = "cancelled"
+	Interrupted Status = "interrupted"
+)
+
+// Outcome is how a run ended, and the output of a Sweep workflow.
+type Outcome struct {
+	Status Status   `json:"status"`
+	Trials Counts   `json:"trials"`
+	Error  string   `json:"error,omitempty"`
+	Notes  []string `json:"notes,omitempty"`
+	// Report is where the report is, if one was written.
+	Report string `json:"report,omitempty"`
+}
+
+// Counts counts trials. A finished one is computed, reused or failed, and
+// Diverged counts some of the first two again.
+type Counts struct {
+	Total    int `json:"total"`
+	Computed int `json:"computed"`
+	Reused   int `json:"reused"`
+	Diverged int `json:"diverged"`
+	Failed   int `json:"failed"`
+}
+
+// Finished is the number of trials that have a result or have failed.
+func (c *Counts) Finished() int { return c.Computed + c.Reused + c.Failed }
+
+// Add adds other to c.
+func (c *Counts) Add(other Counts) {
+	c.Total += other.Total
+	c.Computed += other.Computed
+	c.Reused += other.Reused
+	c.Diverged += other.Diverged
+	c.Failed += other.Failed
+}
+
+// Progress is how far some trials have come. The progress of the parts adds up
+// to that of the whole.
+type Progress struct {
+	// Trials has as its Total the trials that have been planned.
+	Trials Counts `json:"trials"`
+	// Work is the estimated seconds of one core that were planned, and Done
+	// those that are behind.
+	Work  float64  `json:"work"`
+	Done  float64  `json:"done"`
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Add adds other to p.
+func (p *Progress) Add(other Progress) {
+	p.Trials.Add(other.Trials)
+	p.Work += other.Work
+	p.Done += other.Done
+	p.Notes = AddNotes(p.Notes, other.Notes...)
+}
+
+// AddNotes appends the notes that are new, up to a limit that keeps payloads small.
+func AddNotes(notes []string, more ...string) []string {
+	const most, longest = 20, 400
+	for _, note := range more {
+		if runes := []rune(note); len(runes) > longest {
+			note = string(runes[:longest-1]) + "…"
+		}
+		if len(notes) < most && !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
+// Snapshot answers the progress query.
+type Snapshot struct {
+	Run    string `json:"run"`
+	Status Status `json:"status"`
+	Phase  string `json:"phase"`
+	// Trials has as its Total all the sweep's trials.
+	Trials Counts `json:"trials"`
+	// SecondsLeft is absent until some work has been timed.
+	SecondsLeft *float64 `json:"seconds_left,omitempty"`
+	Notes       []string `json:"notes,omitempty"`
+}

@@ -1,0 +1,61 @@
+package mlp
+
+import (
+	"math"
+
+	"github.com/pcsweep/pcsweep/internal/study"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+)
+
+// Rates of one core with vector kernels, in operations a second.
+const (
+	trainRate   = 60e9
+	productRate = 25e9  // float64
+	eigenRate   = 4e8   // of n³
+	adamRate    = 1.5e9 // parameters
+	cellRate    = 1e8   // cells split, scaled and copied
+	logitRate   = 5e7
+
+	trialOverhead = 2e-3 // seconds
+)
+
+// guessWidth fits the r that the catalogue's data sets have, within a factor of two.
+func guessWidth(c sweep.Config, rank float64) float64 {
+	if fixed := c.Float(Components); fixed > 0 {
+		return min(fixed, rank)
+	}
+	return math.Ceil(min(rank, 0.53*math.Pow(rank, 0.75)*-math.Log1p(-c.Float(Variance))))
+}
+
+func pcaSeconds(rows, p float64) float64 {
+	side := min(rows, p)
+	return 2*side*rows*p/productRate + side*side*side/eigenRate + rows*p/cellRate
+}
+
+func estimate(c sweep.Config, s study.Shape) study.Cost {
+	n, all, p, classes := float64(s.Train), float64(s.Train+s.HeldOut), float64(s.Features), float64(s.Classes)
+	rank := min(n-1, p)
+	r, epochs, batch := guessWidth(c, rank), c.Float(Epochs), min(c.Float(BatchSize), n)
+	first, upper := p*r, r*(r*c.Float(HiddenLayers)+classes)
+	unfrozen := epochs - min(c.Float(Freeze), epochs)
+	if c[Method] == PCANN {
+		unfrozen = 0
+	}
+
+	products := epochs*upper*(all+2*n) + unfrozen*first*(all+n) + first*all
+	updates := math.Ceil(n/batch) * (epochs*upper + unfrozen*first)
+	cost := study.Cost{
+		GroupSeconds: pcaSeconds(n, p),
+		Seconds:      2*products/trainRate + updates/adamRate + epochs*all*classes/logitRate + trialOverhead,
+		SharedBytes:  12*all*p + 8*(3*rank*rank+2*rank*p),
+		Bytes:        48*(first+upper) + 4*all*r + 8*batch*(p+r*(c.Float(HiddenLayers)+2)) + 100*epochs,
+	}
+	switch c[Method] {
+	case PCsInitSub:
+		cost.NeedSeconds = pcaSeconds(max(c.Float(Subset)*n, r+1), p)
+	case ZCAMLP:
+		cost.Seconds += 4 * all * p * rank / productRate
+		cost.SharedBytes += 4*all*p + 8*rank*p
+	}
+	return cost
+}

@@ -1,0 +1,53 @@
+// Package mlp declares the study of networks whose first layer starts as
+// principal components.
+package mlp
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/pcsweep/pcsweep/internal/study"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/table"
+)
+
+// Numerics is raised whenever a trial's result would change.
+const Numerics = 1
+
+// Study is the declaration.
+var Study = &study.Study{
+	Study: sweep.Study{
+		Name: "mlp", Numerics: Numerics, Params: params, Baseline: PCANN,
+		Metrics: []sweep.Metric{
+			{Name: "test_accuracy", Goal: sweep.Max},
+			{Name: "test_balanced_accuracy", Goal: sweep.Max},
+			{Name: "test_loss", Goal: sweep.Min},
+			{Name: "train_accuracy", Goal: sweep.Max},
+			{Name: "train_loss", Goal: sweep.Min},
+		},
+	},
+	Columns: slices.Concat(
+		table.Columns(table.Int, "r", "subset_rows", "unfrozen_at", "train_rows", "test_rows"),
+		table.Columns(table.Float, "variance_retained", "train_loss", "train_accuracy", "test_loss", "test_accuracy",
+			"test_balanced_accuracy", "test_majority_rate", "principal_angle_deg", "pca_seconds", "train_seconds", "eval_seconds"),
+		table.Columns(table.Text, "device", "hardware", "pca_hardware", "note"),
+	),
+	Epochs:      table.Columns(table.Float, "train_loss", "train_accuracy", "test_loss", "test_accuracy", "train_seconds"),
+	Summarised:  []string{"r", "variance_retained", "principal_angle_deg"},
+	Tables:      []string{"trials", "epochs", "predictions", "summary"},
+	Preparation: preparation,
+	Estimate:    estimate,
+}
+
+// Basis identifies a trial's standardised rows.
+func Basis(t sweep.Trial) string {
+	return sweep.Digest("mlp basis", strconv.Itoa(Numerics), t.Data, t.Split.String(), strconv.FormatInt(t.Seed, 10), t.Params[Noise])
+}
+
+// A subset may have to grow with r, so its need also covers what sets r.
+func preparation(t sweep.Trial) (group, need string) {
+	if c := t.Params; c[Method] == PCsInitSub {
+		need = c[Subset] + " " + c[RankFrom] + " " + c[Variance] + " " + c[Components]
+	}
+	return Basis(t), need
+}

@@ -1,0 +1,89 @@
+package mlp
+
+import (
+	"math"
+
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/table"
+)
+
+// The methods.
+const (
+	PCsInit    = "pcsinit"
+	PCsInitAct = "pcsinit-act"
+	PCsInitSub = "pcsinit-sub"
+	PCANN      = "pca-nn"
+	RawMLP     = "raw-mlp"
+	ZCAMLP     = "zca-mlp"
+)
+
+// The names of the parameters.
+const (
+	Method       = sweep.MethodParam
+	Variance     = "variance"
+	Components   = "components"
+	Freeze       = "freeze"
+	FreezeRule   = "freeze_rule"
+	Subset       = "subset"
+	RankFrom     = "rank_from"
+	Activation   = "activation"
+	ResetAdam    = "reset_adam"
+	Init         = "init"
+	HiddenLayers = "hidden_layers"
+	Epochs       = "epochs"
+	BatchSize    = "batch_size"
+	LearningRate = "learning_rate"
+	Noise        = "noise"
+)
+
+const unbounded = math.MaxFloat64
+
+var (
+	methods  = []string{PCsInit, PCsInitAct, PCsInitSub, PCANN, RawMLP, ZCAMLP}
+	freezing = only(PCsInit, PCsInitAct, PCsInitSub)
+)
+
+func only(methods ...string) *sweep.Condition {
+	return &sweep.Condition{Param: Method, Values: methods}
+}
+
+func is(value string) []string { return []string{value} }
+
+var params = []sweep.Param{
+	{Name: Method, Type: table.Text, Default: methods, Choices: methods, Help: "How the first layer starts and is trained"},
+	{
+		Name: Variance, Type: table.Float, Default: is("0.95"), Max: 1, OpenMin: true,
+		Help: "Share of the variance that sets r, the width of every layer",
+	},
+	{Name: Components, Type: table.Int, Min: 1, Max: 1e6, Replaces: Variance, Help: "A fixed r, in place of variance"},
+	{Name: Freeze, Type: table.Int, Default: is("30"), Max: 1e6, When: freezing, Help: "Epochs for which the first layer is frozen"},
+	{
+		Name: FreezeRule, Type: table.Text, Default: is("fixed"), Choices: []string{"fixed", "plateau"}, When: freezing,
+		Help: "Whether a plateau of the training loss ends the freeze early",
+	},
+	{
+		Name: Subset, Type: table.Float, Default: is("0.2"), Max: 1, OpenMin: true, When: only(PCsInitSub),
+		Help: "Share of the training rows that PCA sees",
+	},
+	{
+		Name: RankFrom, Type: table.Text, Default: is("full"), Choices: []string{"full", "subset"}, When: only(PCsInitSub),
+		Help: "Which rows set r",
+	},
+	{
+		Name: Activation, Type: table.Text, Default: is("relu"), Choices: []string{"relu", "leaky-relu"}, When: only(PCsInitAct),
+		Help: "Activation after the first layer",
+	},
+	{Name: ResetAdam, Type: table.Bool, Default: is("false"), When: freezing, Help: "Whether Adam starts afresh when the freeze ends"},
+	{
+		Name: Init, Type: table.Text, Default: is("he"), Choices: []string{"he", "xavier", "orthogonal"},
+		Help: "Initialiser of the random layers",
+	},
+	{Name: HiddenLayers, Type: table.Int, Default: is("5"), Max: 1000, Help: "Layers between the first and the output"},
+	{Name: Epochs, Type: table.Int, Default: is("200"), Min: 1, Max: 1e6, Help: "Epochs, frozen and unfrozen together"},
+	{Name: BatchSize, Type: table.Int, Default: is("64"), Min: 1, Max: 1e9, Help: "Rows per step"},
+	{Name: LearningRate, Type: table.Float, Default: is("0.001"), Max: unbounded, OpenMin: true, Help: "Adam's step size"},
+	{
+		Name: Noise, Type: table.Float, Default: is("0"), Max: unbounded,
+		Help: "Standard deviation of Gaussian noise added to all rows, in the data's units",
+	},
+}

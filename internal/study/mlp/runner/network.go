@@ -1,0 +1,68 @@
+package runner
+
+import (
+	"fmt"
+
+	"github.com/pcsweep/pcsweep/artifacts"
+	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
+	"github.com/pcsweep/pcsweep/pcacore/mlp"
+)
+
+// startsRandom reports whether the first layer owes nothing to PCA but its width.
+func (t *trial) startsRandom() bool {
+	return t.Params[declared.Method] == declared.RawMLP || t.Params[declared.Method] == declared.ZCAMLP
+}
+
+// network returns the untrained network of the trial's method.
+func (t *trial) network() mlp.Network {
+	c, p, r := t.Params, t.start.own().Features, t.start.r
+	first := mlp.Layer{In: p, Out: r, Activation: mlp.Linear}
+	if t.startsRandom() {
+		first.Weights, first.Activation = t.random.weights(c[declared.Init], 0, p, r), mlp.ReLU
+	} else {
+		first.Weights = appendNarrow(make([]float32, 0, p*r), t.start.own().Components(r))
+	}
+	if activation, given := c[declared.Activation]; given {
+		first.Activation = mlp.Activation(activation)
+	}
+
+	n := mlp.Network{first}
+	add := func(out int, activation mlp.Activation) {
+		weights := t.random.weights(c[declared.Init], len(n), r, out)
+		n = append(n, mlp.Layer{In: r, Out: out, Weights: weights, Bias: make([]float32, out), Activation: activation})
+	}
+	for range c.Int(declared.HiddenLayers) {
+		add(r, mlp.ReLU)
+	}
+	add(t.inputs.classes, mlp.Linear)
+	return n
+}
+
+func (t *trial) options() mlp.Options {
+	c := t.Params
+	o := mlp.Options{
+		BatchSize: c.Int(declared.BatchSize), LearningRate: c.Float(declared.LearningRate),
+		Freeze: c.Int(declared.Freeze), Plateau: c[declared.FreezeRule] == "plateau", ResetAdam: c.Bool(declared.ResetAdam),
+	}
+	if c[declared.Method] == declared.PCANN {
+		o.Freeze = c.Int(declared.Epochs)
+	}
+	return o
+}
+
+// model holds all that scoring raw features takes. Any whitening is multiplied
+// into the first layer, so every method gives the same kind of model.
+func (t *trial) model(n mlp.Network) artifacts.Bundle {
+	b := artifacts.Bundle{"data": t.Data, "mean": t.inputs.scaler.Mean, "deviation": t.inputs.scaler.Deviation, "layers": int64(len(n))}
+	for i, l := range n {
+		if i == 0 && t.inputs.whitener != nil {
+			l.Weights = appendNarrow(nil, t.inputs.whitener.Apply(widen(l.Weights, l.In)))
+		}
+		prefix := fmt.Sprintf("layer%d.", i)
+		b[prefix+"inputs"], b[prefix+"weights"], b[prefix+"activation"] = int64(l.In), l.Weights, string(l.Activation)
+		if l.Bias != nil {
+			b[prefix+"bias"] = l.Bias
+		}
+	}
+	return b
+}

@@ -1,0 +1,232 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/cache"
+	"github.com/pcsweep/pcsweep/internal/dataset"
+	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/study"
+	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	. "github.com/pcsweep/pcsweep/internal/testenv"
+	"github.com/pcsweep/pcsweep/pcacore/mlp"
+	"github.com/pcsweep/pcsweep/pcacore/pca"
+)
+
+// bench runs trials on one table, through a store of its own.
+type bench struct {
+	t      *testing.T
+	data   sweep.Data
+	keys   string // more lines of the sweep file
+	runner *Runner
+}
+
+func newBench(t *testing.T, table *dataset.Table) *bench {
+	l := &ledger.Ledger{Store: Must(artifacts.Open(t.TempDir()))(t)}
+	b := &bench{t: t, data: sweep.Data{Hash: table.Hash(), OwnTest: table.TestFrom > 0}, runner: New(l, &ledger.Run{}, cache.New(1<<26))}
+	Check(t, l.SaveTable(t.Context(), b.data.Hash, table))
+	return b
+}
+
+func (b *bench) trial(params string) sweep.Trial {
+	text := "datasets: [x.csv]\nparams: {" + params + "}\n" + b.keys
+	b.runner.run.Spec = Must(sweep.Parse("s.yaml", []byte(text), sweep.Vocabulary{Studies: []sweep.Study{declared.Study.Study}}))(b.t)
+	return b.runner.run.Spec.TrialsOf(b.data, slices.Collect(b.runner.run.Spec.Configs())[0])[0]
+}
+
+func (b *bench) run(params string) (ledger.Result, artifacts.Bundle) {
+	b.t.Helper()
+	result, model, err := b.runner.Run(b.t.Context(), b.trial(params))
+	Check(b.t, err)
+	return result, model
+}
+
+// blobs has three classes, correlated features, a constant one and a few missing cells.
+func blobs(rows, features int) *dataset.Table {
+	rng, t := rand.New(rand.NewPCG(1, 2)), &dataset.Table{Classes: 3}
+	for i := range rows {
+		row, common := make([]float64, features), rng.NormFloat64()
+		for j := 1; j < features; j++ {
+			if row[j] = 100 + float64(j)*(common+rng.NormFloat64()); j%3 == i%3 {
+				row[j] += 3 * float64(j)
+			}
+		}
+		if i%17 == 0 {
+			row[1] = math.NaN()
+		}
+		t.Rows, t.Labels = append(t.Rows, row), append(t.Labels, int32(i%3))
+	}
+	return t
+}
+
+// logitsOf scores raw rows as a user of the stored model would.
+func logitsOf(t *testing.T, model artifacts.Bundle, rows [][]float64) []float64 {
+	var n mlp.Network
+	for i := range artifacts.Field[int64](model, "layers") {
+		field := func(name string) any { return model[fmt.Sprintf("layer%d.%s", i, name)] }
+		l := mlp.Layer{In: int(field("inputs").(int64)), Weights: field("weights").([]float32), Activation: mlp.Activation(field("activation").(string))}
+		l.Out = len(l.Weights) / l.In
+		l.Bias, _ = field("bias").([]float32)
+		n = append(n, l)
+	}
+	var x []float32
+	for _, row := range rows {
+		row = slices.Clone(row)
+		pca.Scaler{Mean: model["mean"].([]float64), Deviation: model["deviation"].([]float64)}.Apply(row)
+		for _, value := range row {
+			x = append(x, float32(value))
+		}
+	}
+	return widen(Must(n.Logits(x))(t), 1).RawMatrix().Data
+}
+
+func without(result ledger.Result, parts ...string) ledger.Result {
+	result = maps.Clone(result)
+	maps.DeleteFunc(result, func(name string, _ any) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
+	})
+	return result
+}
+
+func TestFrozenThroughoutEqualsPCANN(t *testing.T) {
+	b := newBench(t, blobs(150, 21))
+	rapid.Check(t, func(rt *rapid.T) {
+		b.keys = fmt.Sprintf("seeds: [%d]", rapid.IntRange(0, 3).Draw(rt, "seed"))
+		shared := fmt.Sprintf(", epochs: 4, batch_size: %d, variance: %v, hidden_layers: %d, init: %s",
+			rapid.IntRange(1, 120).Draw(rt, "batch"), rapid.Float64Range(0.1, 1).Draw(rt, "variance"),
+			rapid.IntRange(0, 3).Draw(rt, "layers"), rapid.SampledFrom([]string{"he", "xavier", "orthogonal"}).Draw(rt, "init"))
+		want, wantModel := b.run("method: pca-nn" + shared)
+		got, gotModel := b.run(fmt.Sprint("method: pcsinit, freeze: ", rapid.IntRange(4, 9).Draw(rt, "freeze"), shared))
+		if !reflect.DeepEqual(without(got, "seconds"), without(want, "seconds")) || !reflect.DeepEqual(gotModel, wantModel) {
+			rt.Fatal("results or weights differ")
+		}
+		if thawed, _ := b.run("method: pcsinit, freeze: 3" + shared); thawed["unfrozen_at"] != int64(3) || want["unfrozen_at"] != nil ||
+			!slices.Equal(thawed.Floats("epochs.test_loss")[:3], want.Floats("epochs.test_loss")[:3]) {
+			rt.Fatal("a shorter freeze differs before it ends")
+		}
+	})
+}
+
+var methods = declared.Study.Params[0].Choices
+
+func TestBitsDoNotDependOnWhatRanBefore(t *testing.T) {
+	const rest = ", epochs: 3, freeze: 1, noise: 0.5"
+	shared := newBench(t, blobs(60, 70))
+	for _, method := range slices.Backward(methods) {
+		shared.run("method: " + method + ", epochs: 1, variance: 0.5")
+		got, gotModel := shared.run("method: " + method + rest)
+		want, wantModel := newBench(t, blobs(60, 70)).run("method: " + method + rest)
+		if !reflect.DeepEqual(without(got, "seconds"), without(want, "seconds")) || !reflect.DeepEqual(gotModel, wantModel) {
+			t.Errorf("%s differs", method)
+		}
+	}
+}
+
+func TestTestRowsDoNotReachTheModel(t *testing.T) {
+	plain, spoiled := blobs(90, 8), blobs(90, 8)
+	plain.TestFrom, spoiled.TestFrom = 60, 60
+	for i, row := range spoiled.Rows[60:] {
+		row[0], row[1], row[2], spoiled.Labels[60+i] = 1e3, 1e3, math.NaN(), 0
+	}
+	for _, method := range methods {
+		params := "method: " + method + ", epochs: 15, freeze: 14, freeze_rule: plateau"
+		_, want := newBench(t, plain).run(params)
+		_, got := newBench(t, spoiled).run(params)
+		if got["data"] = want["data"]; !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: the model depends on the test rows", method)
+		}
+	}
+}
+
+func TestMethodsShareTheirUpperLayers(t *testing.T) {
+	b := newBench(t, blobs(90, 8))
+	var first mlp.Network
+	for _, method := range methods {
+		b.run("epochs: 1, method: " + method)
+		if n := b.runner.last.network(); first == nil {
+			first = n
+		} else if !reflect.DeepEqual(n[1:], first[1:]) {
+			t.Errorf("%s starts from other weights", method)
+		}
+	}
+}
+
+func TestEveryMethodLearnsAndFillsItsColumns(t *testing.T) {
+	b := newBench(t, blobs(300, 12))
+	b.keys = "split: {validation: 0.25}"
+	for _, method := range methods {
+		result, _ := b.run("epochs: 80, hidden_layers: 1, learning_rate: 0.01, method: " + method)
+		for _, column := range study.WithTwins(declared.Study.Columns, b.runner.run.Spec.Split) {
+			optional := []string{"subset_rows", "unfrozen_at", "pca_hardware", "note"}
+			if result[column.Name] == nil && !slices.Contains(optional, column.Name) {
+				t.Errorf("%s lacks %s", method, column.Name)
+			}
+		}
+		if result["test_accuracy"].(float64) < 0.85 || result["validation_balanced_accuracy"].(float64) < 0.85 ||
+			fmt.Sprint(result["train_rows"], result["validation_rows"], result["test_rows"]) != "157 53 90" {
+			t.Errorf("%s: %v", method, without(result, "."))
+		}
+	}
+}
+
+func TestSubsets(t *testing.T) {
+	b := newBench(t, blobs(100, 200)) // 70 training rows
+	const sub = "method: pcsinit-sub, epochs: 2, "
+	small, smallModel := b.run(sub + "subset: 0.05")
+	_, largerModel := b.run(sub + "subset: 0.1")
+	if small["subset_rows"] != small["r"].(int64)+1 || !strings.Contains(small.Text("note"), "grown") || !reflect.DeepEqual(smallModel, largerModel) {
+		t.Errorf("small subsets of wide data should grow alike, with a note: %v", without(small, "."))
+	}
+	whole, _ := b.run(sub + "subset: 1")
+	plain, _ := b.run("method: pcsinit, epochs: 2")
+	near(t, "variance retained", []float64{whole["variance_retained"].(float64)}, []float64{plain["variance_retained"].(float64)}, 1e-6)
+	if small["variance_retained"].(float64) >= whole["variance_retained"].(float64) {
+		t.Error("a small subset keeps as much variance as all the rows")
+	}
+
+	b = newBench(t, blobs(100, 200))
+	own, _ := b.run(sub + "subset: 0.1, rank_from: subset, variance: 1")
+	stored := Must(b.runner.ledger.Store.List(t.Context(), "prepared"))(t)
+	if own["subset_rows"] != int64(7) || own["r"] != int64(6) || len(stored) != 1 {
+		t.Errorf("rank_from: subset gave %v, and stored %v", without(own, "."), stored)
+	}
+	if completed, _ := b.run(sub + "subset: 0.1, rank_from: subset, components: 20"); completed["r"] != int64(20) || !strings.Contains(completed.Text("note"), "completed") {
+		t.Errorf("got %v", without(completed, "."))
+	}
+	if capped, _ := b.run("method: pcsinit, epochs: 1, components: 500"); capped["r"] != int64(69) || !strings.Contains(capped.Text("note"), "capped") {
+		t.Errorf("got %v", without(capped, "."))
+	}
+}
+
+func TestNoiseIsInTheDatasUnits(t *testing.T) {
+	_, model := newBench(t, blobs(3000, 3)).run("method: raw-mlp, epochs: 1, noise: 7")
+	near(t, "deviation of the constant column", model["deviation"].([]float64)[:1], []float64{7}, 0.4)
+}
+
+func TestBadTrials(t *testing.T) {
+	result, model := newBench(t, blobs(60, 5)).run("method: pcsinit, learning_rate: 1e30")
+	if result.Status() != ledger.Diverged || model != nil || len(result.Floats("epochs.train_loss")) != 1 || result["test_accuracy"] != nil {
+		t.Errorf("got %v", result)
+	}
+	constant := blobs(60, 2)
+	for _, row := range constant.Rows {
+		row[1] = 1
+	}
+	b := newBench(t, constant)
+	_, _, err := b.runner.Run(t.Context(), b.trial("method: pcsinit-sub"))
+	if _, own := errors.AsType[*study.Failure](err); !own {
+		t.Errorf("constant features gave %v", err)
+	}
+}

@@ -1,0 +1,150 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/study"
+	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/pcacore/mlp"
+	"github.com/pcsweep/pcsweep/pcacore/pca"
+)
+
+func (t *trial) train(ctx context.Context) (ledger.Result, artifacts.Bundle, error) {
+	initial := t.network()
+	trainer, err := mlp.NewTrainer(initial, t.options(), t.inputs.train, t.inputs.heldOut...)
+	if err != nil {
+		return nil, nil, &study.Failure{Cause: err}
+	}
+	var epochs []mlp.Epoch
+	for finite := true; finite && len(epochs) < t.Params.Int(declared.Epochs); {
+		e, err := trainer.Epoch(ctx, t.random.order(len(epochs)+1, len(t.inputs.train.Labels)))
+		if err != nil {
+			return nil, nil, err
+		}
+		epochs, finite = append(epochs, e), e.Finite()
+	}
+
+	result := t.describe()
+	t.recordEpochs(result, epochs)
+	last := epochs[len(epochs)-1]
+	if !last.Finite() || !trainer.Finite() {
+		result["status"], result["error"] = ledger.Diverged, fmt.Sprintf("a loss or weight was not finite after epoch %d", len(epochs))
+		return result, nil, nil
+	}
+
+	final := trainer.Network()
+	result["status"], result["train_loss"], result["train_accuracy"] = ledger.OK, last.Train.Loss, last.Train.Accuracy
+	result["principal_angle_deg"] = pca.MeanAngle(widen(initial[0].Weights, initial[0].In), widen(final[0].Weights, final[0].In))
+	for i, score := range last.HeldOut {
+		result[heldOutNames[i]+"loss"], result[heldOutNames[i]+"accuracy"] = score.Loss, score.Accuracy
+		if err := t.recordPredictions(result, final, i); err != nil {
+			return nil, nil, &study.Failure{Cause: err}
+		}
+	}
+	if err := t.recordProjection(ctx, result); err != nil {
+		return nil, nil, err
+	}
+	return result, t.model(final), nil
+}
+
+// describe returns what is known of a trial however its training went.
+func (t *trial) describe() ledger.Result {
+	s := t.start
+	result := ledger.Result{
+		"r": int64(s.r), "train_rows": int64(len(t.inputs.train.Labels)),
+		"device": sweep.CPU, "hardware": hardware, "pca_seconds": 0.0,
+	}
+	for i, set := range t.inputs.heldOut {
+		result[heldOutNames[i]+"rows"] = int64(len(set.Labels))
+	}
+	if t.Params[declared.Method] != declared.RawMLP {
+		result["pca_seconds"], result["pca_hardware"] = s.own().seconds, s.own().hardware
+	}
+	if s.subset != nil {
+		result["subset_rows"] = int64(s.subset.rows)
+	}
+	if s.full != nil {
+		result["decomposition"] = s.full.id
+	}
+	if s.notes != nil {
+		result["note"] = strings.Join(s.notes, "; ")
+	}
+	return result
+}
+
+func (t *trial) recordEpochs(result ledger.Result, epochs []mlp.Epoch) {
+	lists := map[string][]float64{}
+	add := func(name string, x float64) { lists[name] = append(lists[name], x) }
+	training, scoring, frozen := t.inputs.whiteningTime, time.Duration(0), 0
+	for _, e := range epochs {
+		training, scoring = training+e.TrainTime, scoring+e.ScoreTime
+		add("train_seconds", training.Seconds())
+		add("train_loss", e.Train.Loss)
+		add("train_accuracy", e.Train.Accuracy)
+		for i, score := range e.HeldOut {
+			add(heldOutNames[i]+"loss", score.Loss)
+			add(heldOutNames[i]+"accuracy", score.Accuracy)
+		}
+		if e.Frozen {
+			frozen++
+		}
+	}
+	for name, list := range lists {
+		result["epochs."+name] = list
+	}
+	result["frozen_epochs"], result["train_seconds"], result["eval_seconds"] = int64(frozen), training.Seconds(), scoring.Seconds()
+	if !t.startsRandom() && frozen < len(epochs) {
+		result["unfrozen_at"] = int64(frozen)
+	}
+}
+
+// recordPredictions scores one held-out set row by row. Only test rows are kept.
+func (t *trial) recordPredictions(result ledger.Result, n mlp.Network, set int) error {
+	samples, classes := t.inputs.heldOut[set], t.inputs.classes
+	logits, err := n.Logits(samples.X)
+	if err != nil {
+		return err
+	}
+	probabilities, predicted := make([]float32, len(logits)), make([]int32, len(samples.Labels))
+	rows, right := make([]float64, classes), make([]float64, classes)
+	for i, label := range samples.Labels {
+		class, _ := mlp.Softmax(probabilities[i*classes:], logits[i*classes:][:classes])
+		if predicted[i], rows[label] = int32(class), rows[label]+1; class == int(label) {
+			right[label]++
+		}
+	}
+	var recall, present float64
+	for class := range classes {
+		if rows[class] > 0 {
+			recall, present = recall+right[class]/rows[class], present+1
+		}
+	}
+	result[heldOutNames[set]+"balanced_accuracy"] = recall / present
+	result[heldOutNames[set]+"majority_rate"] = rows[t.majorityClass()] / float64(len(samples.Labels))
+
+	if set == 0 {
+		places := make([]int32, len(t.inputs.testRows))
+		for i, row := range t.inputs.testRows {
+			places[i] = int32(row)
+		}
+		result["predictions.row"], result["predictions.label"] = places, samples.Labels
+		result["predictions.predicted"], result["predictions.probabilities"] = predicted, probabilities
+	}
+	return nil
+}
+
+// majorityClass is the most frequent among the training rows.
+func (t *trial) majorityClass() int {
+	counts := make([]int, t.inputs.classes)
+	for _, label := range t.inputs.train.Labels {
+		counts[label]++
+	}
+	return slices.Index(counts, slices.Max(counts))
+}

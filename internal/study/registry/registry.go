@@ -1,0 +1,61 @@
+// Package registry lists the studies with their runners. A new study is added here.
+package registry
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/cache"
+	"github.com/pcsweep/pcsweep/internal/dataset"
+	"github.com/pcsweep/pcsweep/internal/dataset/format"
+	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/study"
+	"github.com/pcsweep/pcsweep/internal/study/mlp"
+	mlprunner "github.com/pcsweep/pcsweep/internal/study/mlp/runner"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+)
+
+// Runner computes the trials of one pack, one at a time, on one core. An error
+// that is the trial's own is a *study.Failure.
+type Runner interface {
+	// Prepare stores what the trial shares with others. Run does the same for
+	// whatever it finds missing, so Prepare only saves work.
+	Prepare(ctx context.Context, t sweep.Trial) error
+	// Run returns a result, and the model if the trial has one.
+	Run(ctx context.Context, t sweep.Trial) (ledger.Result, artifacts.Bundle, error)
+}
+
+// Entry is a study with its runner.
+type Entry struct {
+	*study.Study
+	NewRunner func(*ledger.Ledger, *ledger.Run, *cache.Cache) Runner
+}
+
+var entries = []Entry{
+	{mlp.Study, func(l *ledger.Ledger, r *ledger.Run, c *cache.Cache) Runner { return mlprunner.New(l, r, c) }},
+}
+
+// Find returns the named study.
+func Find(name string) (Entry, error) {
+	for _, e := range entries {
+		if e.Name == name {
+			return e, nil
+		}
+	}
+	return Entry{}, fmt.Errorf("this pcsweep has no study %q; upgrade it", name)
+}
+
+// Vocabulary returns all that a sweep file may name.
+func Vocabulary() sweep.Vocabulary {
+	v := sweep.Vocabulary{
+		Catalogue: dataset.Catalogue(), Generators: dataset.Generators, Formats: format.Names(),
+		Delimiters: slices.Sorted(maps.Keys(format.Delimiters)), Decimals: slices.Sorted(maps.Keys(format.DecimalMarks)),
+	}
+	for _, e := range entries {
+		v.Studies = append(v.Studies, e.Study.Study)
+	}
+	return v
+}

@@ -1,0 +1,57 @@
+// Package study says what a study declares. Declarations are pure; a study's
+// runner is kept in a package of its own.
+package study
+
+import (
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/table"
+)
+
+// Study declares one kind of trial.
+type Study struct {
+	sweep.Study
+	// Columns are what a result adds to the trials table, and Epochs the
+	// lists that it adds to the epochs table.
+	Columns, Epochs []table.Column
+	// Summarised names the columns, besides the metrics, whose means are in the summary.
+	Summarised []string
+	// Tables names the result tables.
+	Tables []string
+
+	// Preparation returns a group, whose trials are best run together, and a
+	// need within it. Preparing one trial of each need serves all the group.
+	Preparation func(sweep.Trial) (group, need string)
+	// Estimate prices a trial, roughly and without looking at the data.
+	Estimate func(sweep.Config, Shape) Cost
+}
+
+// Shape is the size of a split data set.
+type Shape struct {
+	Train, HeldOut    int // rows
+	Features, Classes int
+}
+
+// Cost is what a trial takes of one core with vector kernels.
+type Cost struct {
+	// Group is spent once for the trial's group, and Need once for its need.
+	GroupSeconds, NeedSeconds, Seconds float64
+	// SharedBytes are held once for all the trials of a group on one worker.
+	SharedBytes, Bytes float64
+}
+
+// Failure is an error that belongs to one trial. It becomes that trial's row,
+// where any other error is retried.
+type Failure struct{ Cause error }
+
+func (f *Failure) Error() string { return f.Cause.Error() }
+
+// WithTwins follows each test column with its validation twin, if there are validation rows.
+func WithTwins(columns []table.Column, split sweep.Split) (all []table.Column) {
+	for _, c := range columns {
+		all = append(all, c)
+		if twin, ok := sweep.ValidationTwin(c.Name); ok && split.Validation > 0 {
+			all = append(all, table.Column{Name: twin, Type: c.Type})
+		}
+	}
+	return all
+}

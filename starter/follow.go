@@ -1,0 +1,149 @@
+package starter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	commonpb "go.temporal.io/api/common/v1"
+	enumspb "go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/pcsweep/pcsweep/internal/analysis"
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/render"
+)
+
+const (
+	pollInterval = 500 * time.Millisecond
+	// A query needs a worker of the control pool, and there may be none.
+	queryTimeout = 3 * time.Second
+)
+
+func (c *connection) snapshot(ctx context.Context, e *commonpb.WorkflowExecution) (s protocol.Snapshot, err error) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	answer, err := c.QueryWorkflow(ctx, e.GetWorkflowId(), e.GetRunId(), protocol.ProgressQuery)
+	if err == nil {
+		err = answer.Get(&s)
+	}
+	return s, err
+}
+
+// unserved says which of a sweep's pools no worker has polled lately.
+func (c *connection) unserved(ctx context.Context, pool string) (notes []string) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	for _, name := range protocol.AddNotes(nil, protocol.ControlPool, protocol.CPUPool, pool) {
+		queue, err := c.DescribeTaskQueue(ctx, protocol.TaskQueue(name), enumspb.TASK_QUEUE_TYPE_ACTIVITY)
+		if err == nil && len(queue.GetPollers()) == 0 {
+			notes = append(notes, fmt.Sprintf("No worker serves the pool %s; start one with `pcsweep worker --pool %s`.", name, shellWord(name)))
+		}
+	}
+	return notes
+}
+
+// ending is what a closed workflow gave.
+type ending struct {
+	outcome protocol.Outcome
+	err     error
+}
+
+// await waits for the workflow to close, through any outage of Temporal.
+func (c *connection) await(ctx context.Context, e *commonpb.WorkflowExecution) (end ending) {
+	for {
+		end.err = c.GetWorkflow(ctx, e.GetWorkflowId(), e.GetRunId()).Get(ctx, &end.outcome)
+		if _, closed := errors.AsType[*temporal.WorkflowExecutionError](end.err); closed || end.err == nil || isNotFound(end.err) {
+			return end
+		}
+		select {
+		case <-ctx.Done():
+			return ending{err: ctx.Err()}
+		case <-time.After(pollInterval):
+		}
+	}
+}
+
+// follow shows a sweep's progress until it ends, or the context does.
+func (a *app) follow(ctx context.Context, c *connection, e *commonpb.WorkflowExecution, pool string) ending {
+	ctx, cancel := context.WithCancelCause(ctx)
+	shown := make(chan struct{})
+	go func() {
+		defer close(shown)
+		cancel(a.showProgress(ctx, c, e, pool))
+	}()
+	end := c.await(ctx, e)
+	if ctx.Err() != nil {
+		end.err = context.Cause(ctx)
+	}
+	cancel(nil)
+	<-shown
+	a.console.Clear()
+	return end
+}
+
+func (a *app) showProgress(ctx context.Context, c *connection, e *commonpb.WorkflowExecution, pool string) error {
+	var failed <-chan error
+	if c.worker != nil {
+		failed = c.worker.Failed()
+	}
+	for poll := 0; ; poll++ {
+		const pollsPerCheck = 20
+		if c.local == nil && poll%pollsPerCheck == 0 {
+			a.console.Note(c.unserved(ctx, pool)...)
+		}
+		if s, err := c.snapshot(ctx, e); err == nil && s.Status == protocol.Running {
+			a.console.Note(s.Notes...)
+			a.console.Progress(s.Phase, float64(s.Trials.Finished())/float64(s.Trials.Total), describeProgress(s.Trials, s.SecondsLeft))
+		} else if now := a.home().Running(); c.local != nil && c.worker == nil && (now == nil || *now != *c.local) {
+			return errServerGone
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case err := <-failed:
+			return err
+		case <-time.After(pollInterval):
+		}
+	}
+}
+
+func describeProgress(c protocol.Counts, secondsLeft *float64) string {
+	text := fmt.Sprintf("%d/%d trials", c.Finished(), c.Total)
+	for _, part := range []struct {
+		count int
+		what  string
+	}{{c.Reused, "reused"}, {c.Diverged, "diverged"}, {c.Failed, "failed"}} {
+		if part.count > 0 {
+			text += fmt.Sprintf(", %d %s", part.count, part.what)
+		}
+	}
+	if secondsLeft != nil && c.Finished() < c.Total {
+		text += ", about " + render.Duration(*secondsLeft) + " left"
+	}
+	return text
+}
+
+// recordEnd ends a run whose workflow could not, with the counts that the store shows.
+func recordEnd(ctx context.Context, s stored, status protocol.Status, cause string) (protocol.Outcome, error) {
+	outcome := protocol.Outcome{Status: status, Error: cause}
+	var err error
+	if outcome.Trials, err = analysis.Count(ctx, s.ledger, s.Run, s.study.Study); err != nil {
+		return outcome, err
+	}
+	return outcome, s.ledger.End(ctx, s.Run, outcome)
+}
+
+// explain turns the error of a closed workflow into the run's status and its cause.
+func explain(err error) (protocol.Status, error) {
+	if failure, ok := errors.AsType[*temporal.ApplicationError](err); ok && failure.Type() == protocol.BadData {
+		return protocol.Failed, usagef("%s", failure.Message())
+	} else if ok {
+		return protocol.Failed, errors.New(failure.Message())
+	}
+	if temporal.IsCanceledError(err) || temporal.IsTerminatedError(err) {
+		return protocol.Cancelled, errors.New("the sweep was cancelled; its finished trials are kept")
+	}
+	return protocol.Failed, err
+}

@@ -1,0 +1,13 @@
+//go:build noserver
+
+package embedded
+
+import (
+	"context"
+	"errors"
+)
+
+// Start fails, since this build has no server.
+func Start(context.Context, Options) (*Server, error) {
+	return nil, errors.New("this build has no embedded Temporal; name a cluster with --temporal or TEMPORAL_ADDRESS")
+}

@@ -1,0 +1,158 @@
+//go:build !noserver
+
+package embedded
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"go.temporal.io/server/common/authorization"
+	"go.temporal.io/server/common/cluster"
+	"go.temporal.io/server/common/config"
+	"go.temporal.io/server/common/dynamicconfig"
+	"go.temporal.io/server/common/log"
+	"go.temporal.io/server/common/membership/static"
+	"go.temporal.io/server/common/metrics"
+	driver "go.temporal.io/server/common/persistence/sql/sqlplugin/sqlite"
+	"go.temporal.io/server/common/primitives"
+	schema "go.temporal.io/server/schema/sqlite"
+	"go.temporal.io/server/temporal"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+	"google.golang.org/protobuf/types/known/durationpb"
+)
+
+const (
+	loopback    = "127.0.0.1"
+	clusterName = "active"
+	retention   = 7 * 24 * time.Hour
+)
+
+// The system worker runs schedules.
+var services = []primitives.ServiceName{
+	primitives.FrontendService, primitives.HistoryService, primitives.MatchingService, primitives.WorkerService,
+}
+
+// Start returns once the server and its UI listen.
+func Start(ctx context.Context, o Options) (*Server, error) {
+	database, err := openDatabase(o.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("the database of the embedded Temporal: %w; deleting %s loses no result", err, o.Dir)
+	}
+	// The last port is the UI's own, behind its public one.
+	ports, err := freePorts(ctx, o.Port, len(services)+1)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{Address: address(ports[0])}
+	settings, hosts := configure(database, ports)
+	core := zapcore.NewCore(zapcore.NewJSONEncoder(zap.NewProductionEncoderConfig()), zapcore.AddSync(o.Log), zap.WarnLevel)
+	// The server logs on for a moment after it has stopped, when the log may be closed.
+	logger := zap.New(core, zap.ErrorOutput(zapcore.AddSync(io.Discard)))
+	server, err := temporal.NewServer(
+		temporal.WithConfig(settings), temporal.WithStaticHosts(hosts), temporal.ForServices(temporal.DefaultServices),
+		temporal.WithLogger(log.NewZapLogger(logger)), temporal.WithCustomMetricsHandler(metrics.NoopMetricsHandler),
+		temporal.WithAuthorizer(authorization.NewNoopAuthorizer()), temporal.WithDynamicConfigClient(tuning),
+	)
+	if err == nil {
+		err = server.Start()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("starting the embedded Temporal: %w; deleting %s loses no result", err, o.Dir)
+	}
+	s.stops = append(s.stops, func() { _ = server.Stop() })
+	if err := s.startUI(ctx, o, ports[len(services)]); err != nil {
+		s.Stop()
+		return nil, err
+	}
+	return s, nil
+}
+
+var tuning = dynamicconfig.StaticClient{
+	dynamicconfig.EnableServerVersionCheck.Key(): false,
+	// With one partition, a lone worker's poll always finds the next task.
+	dynamicconfig.MatchingNumTaskqueueReadPartitions.Key():  1,
+	dynamicconfig.MatchingNumTaskqueueWritePartitions.Key(): 1,
+	// A sweep may run again the moment that it has ended.
+	dynamicconfig.WorkflowIdReuseMinimalInterval.Key(): time.Duration(0),
+}
+
+func address(port int) string { return net.JoinHostPort(loopback, strconv.Itoa(port)) }
+
+// freePorts holds all the ports at once, so that they differ.
+func freePorts(ctx context.Context, first, n int) (ports []int, err error) {
+	for port := first; len(ports) < n; port = 0 {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address(port))
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close()
+		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
+	}
+	return ports, nil
+}
+
+// openDatabase names the file after the schema's version, since Temporal cannot
+// migrate SQLite. A new file is set up under another name, so that a kill
+// leaves no half of a schema.
+func openDatabase(dir string) (*config.SQL, error) {
+	at := func(path string, attributes map[string]string) *config.SQL {
+		// The driver puts the name into a URI.
+		name := (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
+		return &config.SQL{PluginName: driver.PluginName, DatabaseName: name, ConnectAttributes: attributes}
+	}
+	path := filepath.Join(dir, fmt.Sprintf("schema-%s-%s.db", schema.Version, schema.VisibilityVersion))
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		fresh := path + ".new"
+		if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o700)); err != nil {
+			return nil, err
+		}
+		if err := schema.SetupSchema(at(fresh, map[string]string{"mode": "rwc", "journal_mode": "off", "synchronous": "off"})); err != nil {
+			return nil, err
+		}
+		if err := os.Rename(fresh, path); err != nil {
+			return nil, err
+		}
+	}
+	database := at(path, map[string]string{"mode": "rw", "journal_mode": "wal", "synchronous": "normal"})
+	namespace, err := schema.NewNamespaceConfig(clusterName, Namespace, false, nil)
+	if err != nil {
+		return nil, err
+	}
+	namespace.Detail.Config.Retention = durationpb.New(retention)
+	return database, schema.CreateNamespaces(database, namespace)
+}
+
+func configure(database *config.SQL, ports []int) (*config.Config, map[primitives.ServiceName]static.Hosts) {
+	c := &config.Config{
+		Persistence: config.Persistence{
+			DefaultStore: driver.PluginName, VisibilityStore: driver.PluginName, NumHistoryShards: 1,
+			DataStores: map[string]config.DataStore{driver.PluginName: {SQL: database}},
+		},
+		ClusterMetadata: &cluster.Config{
+			FailoverVersionIncrement: 10, MasterClusterName: clusterName, CurrentClusterName: clusterName,
+			ClusterInformation: map[string]cluster.ClusterInformation{
+				clusterName: {Enabled: true, InitialFailoverVersion: 1, RPCAddress: address(ports[0])},
+			},
+		},
+		DCRedirectionPolicy: config.DCRedirectionPolicy{Policy: "noop"},
+		PublicClient:        config.PublicClient{HostPort: address(ports[0])},
+		Services:            map[string]config.Service{},
+	}
+	c.Global.Membership.BroadcastAddress = loopback
+	hosts := map[primitives.ServiceName]static.Hosts{}
+	for i, name := range services {
+		c.Services[string(name)] = config.Service{RPC: config.RPC{GRPCPort: ports[i], BindOnIP: loopback}}
+		hosts[name] = static.SingleLocalHost(address(ports[i]))
+	}
+	return c, hosts
+}

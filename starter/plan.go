@@ -1,0 +1,141 @@
+package starter
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pcsweep/pcsweep/internal/dataset/format"
+	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/planner"
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/render"
+	"github.com/pcsweep/pcsweep/internal/study/registry"
+)
+
+type planOptions struct {
+	sweepFlags
+	slots uint16
+	json  bool
+}
+
+func (a *app) planCommand() *cobra.Command {
+	var o planOptions
+	cmd := &cobra.Command{
+		Use:   "plan FILE | plan --data FILE",
+		Short: "Count a sweep's trials, and estimate its time and memory",
+		Long: `Plan checks a sweep file and its data, counts the trials, says how many are
+already stored, and roughly estimates the time and memory for the others. It
+trains nothing and stores nothing.`,
+		Example: "  pcsweep plan examples/paper-tabular.yaml",
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.plan(cmd.Context(), &o, args) },
+	}
+	o.bind(cmd)
+	cmd.Flags().Uint16Var(&o.slots, "slots", 0, "`number` of trials that will train at once (default: one per core)")
+	cmd.Flags().BoolVar(&o.json, "json", false, "print one JSON object")
+	return cmd
+}
+
+type planCounts struct {
+	Total  int `json:"total"`
+	Reused int `json:"reused"`
+}
+
+type datasetPlan struct {
+	Name       string     `json:"name"`
+	Hash       string     `json:"hash"`
+	Rows       int        `json:"rows"`
+	Features   int        `json:"features"`
+	Classes    int        `json:"classes"`
+	Trials     planCounts `json:"trials"`
+	CPUSeconds float64    `json:"cpu_seconds"`
+	SlotBytes  int64      `json:"slot_memory_bytes"`
+}
+
+type sweepPlan struct {
+	Name       string        `json:"name"`
+	Trials     planCounts    `json:"trials"`
+	Slots      int           `json:"slots"`
+	CPUSeconds float64       `json:"cpu_seconds"`
+	Seconds    float64       `json:"seconds"`
+	Bytes      int64         `json:"memory_bytes"`
+	Datasets   []datasetPlan `json:"datasets"`
+}
+
+// A local run takes this much before it has any data.
+const baseBytes = 300 << 20
+
+func (a *app) plan(ctx context.Context, o *planOptions, args []string) error {
+	source, err := o.read(args)
+	if err != nil {
+		return err
+	}
+	l, err := a.openLedger()
+	if err != nil {
+		return err
+	}
+	a.console.Note(source.spec.Notes...)
+	whole := sweepPlan{Name: source.spec.Name, Slots: cmp.Or(int(o.slots), runtime.GOMAXPROCS(0))}
+	if source.spec.Parallelism > 0 {
+		whole.Slots = min(whole.Slots, source.spec.Parallelism)
+	}
+	planned := map[string]bool{}
+	for i := range source.spec.Datasets {
+		d, err := a.planDataset(ctx, l, source, i)
+		if err != nil {
+			return err
+		}
+		if planned[d.Hash] { // it shares the trials of an earlier one
+			d.Trials.Reused, d.CPUSeconds = d.Trials.Total, 0
+		}
+		planned[d.Hash], whole.Datasets = true, append(whole.Datasets, d)
+		whole.Trials = planCounts{whole.Trials.Total + d.Trials.Total, whole.Trials.Reused + d.Trials.Reused}
+		whole.CPUSeconds += d.CPUSeconds
+		whole.Bytes = max(whole.Bytes, baseBytes+d.SlotBytes*int64(whole.Slots))
+	}
+	whole.Seconds = whole.CPUSeconds / float64(max(1, min(whole.Slots, whole.Trials.Total-whole.Trials.Reused)))
+	if o.json {
+		return a.printJSON(whole)
+	}
+	return a.printPlan(whole)
+}
+
+func (a *app) planDataset(ctx context.Context, l *ledger.Ledger, s *source, i int) (datasetPlan, error) {
+	study, err := registry.Find(s.spec.Study)
+	if err != nil {
+		return datasetPlan{}, err
+	}
+	_, info, err := a.load(ctx, s, i)
+	if err != nil {
+		return datasetPlan{}, err
+	}
+	a.console.Note(info.Brief()...)
+	run := &ledger.Run{Run: protocol.Run{Project: a.project, Name: s.spec.Name, ID: ledger.NewRunID(time.Now())}, Spec: s.spec}
+	p, err := planner.Make(ctx, l, run, study.Study, info)
+	if err != nil {
+		return datasetPlan{}, err
+	}
+	return datasetPlan{
+		Name: info.Name, Hash: info.Data.Hash, Rows: info.Rows, Features: len(info.FeatureNames), Classes: len(info.ClassNames),
+		Trials: planCounts{p.Trials.Total, p.Trials.Reused}, CPUSeconds: p.Seconds(), SlotBytes: int64(min(p.Bytes(), 1<<46)),
+	}, nil
+}
+
+func (a *app) printPlan(p sweepPlan) error {
+	out := render.NewAligned(a.out)
+	out.Row("dataset", "rows", "features", "classes", "trials", "stored", "core time", "memory per slot")
+	for _, d := range p.Datasets {
+		out.Row(d.Name, d.Rows, d.Features, d.Classes, d.Trials.Total, d.Trials.Reused, render.Duration(d.CPUSeconds), render.Bytes(float64(d.SlotBytes)))
+	}
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(a.out, "\n%s: %s, %d already stored, %d to compute.\nRoughly %s and %s on %s.\n",
+		p.Name, format.Count(p.Trials.Total, "trial"), p.Trials.Reused, p.Trials.Total-p.Trials.Reused,
+		render.Duration(p.Seconds), render.Bytes(float64(p.Bytes)), format.Count(p.Slots, "slot"))
+	return err
+}

@@ -1,0 +1,103 @@
+package starter
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pcsweep/pcsweep/internal/analysis"
+	"github.com/pcsweep/pcsweep/internal/render"
+	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/starter/internal/console"
+)
+
+type resultsOptions struct{ table, format, output, run string }
+
+func (a *app) resultsCommand() *cobra.Command {
+	var o resultsOptions
+	cmd := &cobra.Command{
+		Use:   "results NAME",
+		Short: "Print or export a result table",
+		Long: `Results reads a table from the store alone. For a run that is unfinished, it
+covers the trials that are finished.`,
+		Example: "  pcsweep results quickstart\n  pcsweep results quickstart --table trials -o trials.parquet",
+		Args:    oneName,
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.results(cmd.Context(), o, args[0]) },
+	}
+	bindRun(cmd, &o.run)
+	cmd.Flags().StringVar(&o.table, "table", "summary", "the table's `name`, such as trials, epochs or predictions")
+	cmd.Flags().StringVar(&o.format, "format", "", "`format`: "+strings.Join(render.Formats, ", ")+" (default: by the output's extension, or table)")
+	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write to this `file`")
+	return cmd
+}
+
+func (a *app) results(ctx context.Context, o resultsOptions, name string) error {
+	if extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(o.output), ".")); slices.Contains(render.Formats, extension) {
+		o.format = cmp.Or(o.format, extension)
+	}
+	switch o.format = cmp.Or(o.format, "table"); {
+	case !slices.Contains(render.Formats, o.format):
+		return usagef("unknown format %q %s", o.format, spelling.Hint(o.format, render.Formats))
+	case render.IsBinary(o.format) && o.output == "" && console.IsTerminal(a.out):
+		return usagef("%s is a binary format; name a file with -o", o.format)
+	}
+	s, err := a.findRun(ctx, name, o.run)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(s.study.Tables, o.table) {
+		return usagef("unknown table %q %s", o.table, spelling.Hint(o.table, s.study.Tables))
+	}
+	tables, err := a.openTables(ctx, s, o.table)
+	if err != nil {
+		return err
+	}
+	defer tables.Close()
+	file, err := tables.File(o.table)
+	if err != nil {
+		return err
+	}
+	return a.writeOutput(o.output, func(w io.Writer) error { return render.Table(w, file, o.format) })
+}
+
+// openTables also tells the user if the tables do not cover the whole sweep.
+func (a *app) openTables(ctx context.Context, s stored, names ...string) (*analysis.Tables, error) {
+	tables, err := analysis.Open(ctx, s.ledger, s.Run, s.study.Study, names...)
+	if err == nil && len(tables.Incomplete) > 0 {
+		a.console.Printf("Run %s is unfinished: this covers %d of %d trials. `pcsweep list %s` shows the other runs.",
+			s.ID, tables.Trials.Finished(), tables.Trials.Total, shellWord(s.Name))
+	}
+	return tables, err
+}
+
+// writeOutput writes to standard output or a file. A regular file is replaced
+// only once the new content is whole.
+func (a *app) writeOutput(path string, write func(io.Writer) error) error {
+	if path == "" || path == "-" {
+		return write(a.out)
+	}
+	target := path + "." + rand.Text()[:8] + ".part"
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		target = path
+	}
+	f, err := os.Create(target)
+	if failure, ok := errors.AsType[*os.PathError](err); ok {
+		return usagef("cannot write %s: %w", path, failure.Err)
+	}
+	if err = errors.Join(write(f), f.Close()); target == path {
+		return err
+	}
+	defer os.Remove(target)
+	if err != nil {
+		return err
+	}
+	return os.Rename(target, path)
+}

@@ -1,0 +1,193 @@
+package starter
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/pcsweep/pcsweep/internal/dataset"
+	"github.com/pcsweep/pcsweep/internal/render"
+	"github.com/pcsweep/pcsweep/internal/study/registry"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+)
+
+// dataFlags are the keys of a data set, for a file named on the command line.
+type dataFlags struct{ set *pflag.FlagSet }
+
+func newDataFlags(cmd *cobra.Command) dataFlags {
+	set := pflag.NewFlagSet("data", pflag.ContinueOnError)
+	set.String("label", "", "the label's `column`, by name or by number from 1")
+	set.StringSlice("drop", nil, "`columns` to leave out")
+	set.StringSlice("keep", nil, "`columns` to use although they look like identifiers")
+	set.String("group", "", "`column` whose equal values stay on one side of a split")
+	set.String("missing", "", "`policy` for missing cells: mean, drop or error")
+	set.String("format", "", "the file's `format`, if it is not to be detected")
+	set.String("header", "", "true, false, or the `line` of the column names")
+	set.String("delimiter", "", "`separator`: comma, semicolon, tab, pipe or space")
+	set.String("decimal", "", "decimal `mark`: point or comma")
+	set.String("test-path", "", "`file` of test rows")
+	set.String("label-path", "", "`file` of labels, if the data has none")
+	set.String("test-label-path", "", "`file` of the test rows' labels")
+	cmd.Flags().AddFlagSet(set)
+	return dataFlags{set}
+}
+
+// keys returns the flags that were given as lines of YAML, of which JSON is a part.
+func (f dataFlags) keys() (lines string) {
+	f.set.VisitAll(func(flag *pflag.Flag) {
+		var value any = flag.Value.String()
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			value = list.GetSlice()
+		}
+		if flag.Changed {
+			lines += "    " + strings.ReplaceAll(flag.Name, "-", "_") + ": " + quoted(value) + "\n"
+		}
+	})
+	return lines
+}
+
+func quoted(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // strings always encode
+	return strings.TrimSpace(text.String())
+}
+
+// source is a parsed sweep, and where it came from.
+type source struct {
+	spec *sweep.Spec
+	text string
+	dir  string // which its paths are relative to
+}
+
+// sweepOf returns the default sweep over one file.
+func (f dataFlags) sweepOf(path string) (*source, error) {
+	s := &source{dir: ".", text: fmt.Sprintf("name: %s\ndatasets:\n  - path: %s\n%s", quoted(sweep.NameAfter(path)), quoted(path), f.keys())}
+	var err error
+	if s.spec, err = sweep.Parse("", []byte(s.text), registry.Vocabulary()); err != nil {
+		fault, _ := errors.AsType[*sweep.Error](err)
+		return nil, usagef("%s", fault.Cause)
+	}
+	s.spec.Datasets[0].Position = ""
+	return s, nil
+}
+
+// sweepFlags say which sweep a command is about.
+type sweepFlags struct {
+	dataFlags
+	data, name, device string
+}
+
+func (f *sweepFlags) bind(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.data, "data", "", "run the default sweep on this data `file`, with no sweep file")
+	cmd.Flags().StringVar(&f.name, "name", "", "the sweep's `name`, in place of the file's")
+	cmd.Flags().StringVar(&f.device, "device", "", "`device` to train on, cpu or cuda, in place of the file's")
+	f.dataFlags = newDataFlags(cmd)
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) > 1 || (len(args) == 1) == (f.data != ""):
+			return errors.New("give one sweep file, or --data with a data file")
+		case f.data == "" && f.keys() != "":
+			return errors.New("--label and the other data flags go with --data; a sweep file has keys of the same names")
+		}
+		return checkDevice(f.device)
+	}
+}
+
+func checkDevice(device string) error {
+	if device != "" && device != sweep.CPU && device != sweep.CUDA {
+		return fmt.Errorf("--device must be cpu or cuda, not %q", device)
+	}
+	return nil
+}
+
+// requireDevice refuses a device that this build cannot train on.
+func requireDevice(device string) error {
+	if device == sweep.CUDA {
+		return usagef("this pcsweep cannot train on CUDA; use --device cpu")
+	}
+	return nil
+}
+
+func (f *sweepFlags) read(args []string) (s *source, err error) {
+	if f.data != "" {
+		s, err = f.sweepOf(f.data)
+	} else {
+		s, err = readSweepFile(args[0])
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.spec.Name, s.spec.Device = cmp.Or(f.name, s.spec.Name), cmp.Or(f.device, s.spec.Device)
+	if err := sweep.CheckName(s.spec.Name); err != nil {
+		return nil, usagef("--name: %w", err)
+	}
+	return s, nil
+}
+
+func readSweepFile(path string) (*source, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	defer f.Close()
+	content, err := io.ReadAll(io.LimitReader(f, sweep.MaxFileBytes+1))
+	if err != nil {
+		return nil, usageError{err}
+	}
+	s := &source{text: sweep.Text(content), dir: filepath.Dir(path)}
+	s.spec, err = sweep.Parse(path, content, registry.Vocabulary())
+	if extension := strings.ToLower(filepath.Ext(path)); err != nil && extension != ".yaml" && extension != ".yml" && extension != ".json" {
+		err = fmt.Errorf("%w\nIf this is a data file, name it with --data.", err) //nolint:staticcheck // a sentence for the user
+	}
+	return s, err
+}
+
+var address = regexp.MustCompile(`[a-zA-Z][a-zA-Z0-9]*://[^\s"']+`)
+
+// redact removes secrets from a source whose data has been read.
+func (s *source) redact() {
+	for i := range s.spec.Datasets {
+		for _, location := range s.spec.Datasets[i].Locations() {
+			s.text, *location = strings.ReplaceAll(s.text, *location, dataset.Redact(*location)), dataset.Redact(*location)
+		}
+	}
+	s.text = address.ReplaceAllStringFunc(s.text, dataset.Redact)
+}
+
+// loader reads a source's data here, and shows its progress when that takes a while.
+func (a *app) loader(s *source) *dataset.Loader {
+	began := time.Now()
+	return &dataset.Loader{Base: s.dir, DataDir: a.dataDir, CacheDir: a.cacheDir(), Progress: func(what string, done, total int64) {
+		if time.Since(began) < time.Second {
+			return
+		}
+		detail, share := render.Bytes(float64(done)), 0.0
+		if total > 0 {
+			detail, share = detail+" of "+render.Bytes(float64(total)), float64(done)/float64(total)
+		}
+		a.console.Progress(what, share, detail)
+	}}
+}
+
+// load reads one of a source's data sets, and adds to an error where the sweep file declares it.
+func (a *app) load(ctx context.Context, s *source, i int) (*dataset.Table, *dataset.Info, error) {
+	d := s.spec.Datasets[i]
+	table, info, err := a.loader(s).Load(ctx, d, s.spec.Split)
+	if a.console.Clear(); err != nil && d.Position != "" {
+		err = fmt.Errorf("%w\n  in the data set %q at %s", err, d.Name, d.Position)
+	}
+	return table, info, err
+}

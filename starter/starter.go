@@ -1,0 +1,124 @@
+// Package starter is pcsweep's command line.
+package starter
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pcsweep/pcsweep/internal/dataset"
+	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/version"
+	"github.com/pcsweep/pcsweep/starter/internal/console"
+)
+
+// The exit codes.
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// Main runs the process's command line and returns its exit code. The first
+// interrupt ends a command in good order, and a second ends it at once.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	return Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+}
+
+// Run runs one command and returns its exit code. Cancelling the context
+// interrupts it.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	a := &app{out: stdout, console: console.New(stderr)}
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean the process's
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	cmd, err := root.ExecuteContextC(ctx)
+	a.console.Clear()
+	if err == nil {
+		return 0
+	}
+	if ctx.Err() != nil {
+		return exitInterrupted
+	}
+	a.console.Printf("%v", err)
+	if !a.started {
+		a.console.Printf("Try `%s --help`.", cmd.CommandPath())
+	}
+	if !a.started || isUsersToMend(err) {
+		return exitUsage
+	}
+	return exitFailed
+}
+
+// app is what all commands share.
+type app struct {
+	settings
+	out     io.Writer
+	console *console.Console
+	// started is set once the arguments have been accepted.
+	started bool
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "pcsweep",
+		Short: "Sweep networks that start from principal components",
+		Long: `pcsweep trains every combination of a sweep file's data sets, seeds and
+parameters, never computes a trial twice, and answers with intervals.
+
+Exit codes: 0 done, 1 a trial or a service failed, 2 bad usage, sweep file or
+data, 130 interrupted.`,
+		Example:       "  pcsweep run examples/quickstart.yaml\n  pcsweep run --data my.csv --label species",
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), a.resolve()); err != nil {
+				return err
+			}
+			a.started = true
+			return nil
+		},
+	}
+	a.bind(root.PersistentFlags())
+	root.AddCommand(a.runCommand(), a.planCommand(), a.upCommand(), a.workerCommand(), a.listCommand(), a.statusCommand(),
+		a.cancelCommand(), a.resultsCommand())
+	return root
+}
+
+// usageError is a fault in what the user asked for.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func isUsersToMend(err error) bool {
+	_, usage := errors.AsType[usageError](err)
+	_, file := errors.AsType[*sweep.Error](err)
+	_, data := errors.AsType[*dataset.Error](err)
+	return usage || file || data || errors.Is(err, ledger.ErrUnknown)
+}
+
+func (a *app) printJSON(value any) error {
+	a.console.Clear()
+	return json.NewEncoder(a.out).Encode(value)
+}
+
+// oneName accepts the name of a sweep.
+func oneName(_ *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return errors.New("name one sweep; `pcsweep list` shows them")
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package starter
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pcsweep/pcsweep/internal/render"
+)
+
+type statusOptions struct {
+	run         string
+	watch, json bool
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	var o statusOptions
+	cmd := &cobra.Command{
+		Use:     "status NAME",
+		Short:   "Show how far a sweep is",
+		Example: "  pcsweep status quickstart --watch",
+		Args:    oneName,
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.status(cmd.Context(), o, args[0]) },
+	}
+	bindRun(cmd, &o.run)
+	cmd.Flags().BoolVar(&o.watch, "watch", false, "keep showing progress until the run ends")
+	cmd.Flags().BoolVar(&o.json, "json", false, "print one JSON object")
+	return cmd
+}
+
+func bindRun(cmd *cobra.Command, run *string) {
+	cmd.Flags().StringVar(run, "run", "", "an earlier run's `id`, or its beginning (default: the latest)")
+}
+
+func (a *app) status(ctx context.Context, o statusOptions, name string) error {
+	s, err := a.findRun(ctx, name, o.run)
+	if err != nil {
+		return err
+	}
+	observer := observer{app: a}
+	defer observer.close()
+	for {
+		seen, err := observer.observe(ctx, s)
+		switch {
+		case err != nil:
+			return err
+		case o.watch && !seen.over():
+			a.console.Note(seen.Notes...)
+			a.console.Progress(seen.stage(), float64(seen.Trials.Finished())/float64(seen.Trials.Total), describeProgress(seen.Trials, seen.SecondsLeft))
+		case o.json:
+			return a.printJSON(seen)
+		default:
+			return a.printStatus(seen)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pollInterval):
+		}
+	}
+}
+
+func (o *observation) stage() string {
+	if o.Phase == "" {
+		return string(o.Status)
+	}
+	return fmt.Sprintf("%s (%s)", o.Status, o.Phase)
+}
+
+func (a *app) printStatus(seen observation) error {
+	a.console.Clear()
+	out := render.NewAligned(a.out)
+	out.Row("sweep", seen.Name)
+	out.Row("run", seen.Run)
+	out.Row("status", seen.stage())
+	out.Row("progress", describeProgress(seen.Trials, seen.SecondsLeft))
+	out.Row("started", seen.Created.Local().Format(time.DateTime))
+	if seen.Finished != nil {
+		out.Row("took", render.Duration(seen.Finished.Sub(seen.Created).Seconds()))
+	}
+	if seen.Error != "" {
+		out.Row("error", seen.Error)
+	}
+	if seen.Report != nil {
+		out.Row("report", *seen.Report)
+	}
+	if seen.UI != "" {
+		out.Row("ui", seen.UI)
+	}
+	for _, note := range seen.Notes {
+		out.Row("note", note)
+	}
+	return out.Flush()
+}

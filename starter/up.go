@@ -1,0 +1,55 @@
+package starter
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pcsweep/pcsweep/internal/dataset/format"
+)
+
+type upOptions struct{ slots, port, uiPort uint16 }
+
+func (a *app) upCommand() *cobra.Command {
+	var o upOptions
+	cmd := &cobra.Command{
+		Use:   "up",
+		Short: "Keep the embedded Temporal, its UI and a worker running",
+		Long: `Up keeps the embedded Temporal server, its UI and a worker running until Ctrl-C.
+Other commands in this home attach to it. Sweeps that are unfinished when it
+stops go on when it starts again.`,
+		Example: "  pcsweep up &\n  pcsweep run sweep.yaml --detach",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.up(cmd.Context(), o) },
+	}
+	cmd.Flags().Uint16Var(&o.slots, "slots", 0, "`number` of trials to train at once (default: one per core)")
+	cmd.Flags().Uint16Var(&o.port, "port", 0, "Temporal's `port` on loopback (default: any free one)")
+	cmd.Flags().Uint16Var(&o.uiPort, "ui-port", 0, "the UI's `port` on loopback (default: 8233, or else any free one)")
+	return cmd
+}
+
+func (a *app) up(ctx context.Context, o upOptions) error {
+	if a.onCluster() {
+		return usagef("up runs the embedded Temporal, and a cluster is named; serve that with `pcsweep worker`, or unset TEMPORAL_ADDRESS")
+	}
+	l, err := a.openLedger()
+	if err != nil {
+		return err
+	}
+	c, err := a.connectOrHost(ctx, hosting{store: l.Store, slots: int(o.slots), port: int(o.port), uiPort: int(o.uiPort), lasting: true})
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	if c.worker == nil {
+		return usagef("another command already runs Temporal in %s, with its UI at %s", a.homeDir, c.local.UI)
+	}
+	a.console.Printf("Temporal: %s\nTemporal UI: %s\nStore: %s\nReady with %s. Ctrl-C stops.",
+		c.local.Address, c.local.UI, l.Store, format.Count(c.worker.Options.Slots, "slot"))
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-c.worker.Failed():
+		return err
+	}
+}

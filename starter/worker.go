@@ -1,0 +1,77 @@
+package starter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/worker"
+)
+
+type workerOptions struct {
+	pools  []string
+	slots  uint16
+	device string
+}
+
+func (a *app) workerCommand() *cobra.Command {
+	var o workerOptions
+	cmd := &cobra.Command{
+		Use:   "worker",
+		Short: "Serve pools of a Temporal cluster",
+		Long: `Worker serves pools until it is stopped. The pool control runs workflows, ingest
+and analysis; cpu runs preparation and, unless a sweep names another pool,
+training. It logs JSON to standard error.`,
+		Example: "  pcsweep worker --temporal temporal:7233 --store s3://sweeps\n  pcsweep worker --pool cpu --slots 8",
+		Args: func(cmd *cobra.Command, args []string) error {
+			for _, pool := range o.pools {
+				if err := sweep.CheckName(pool); err != nil {
+					return fmt.Errorf("--pool: %w", err)
+				}
+			}
+			return errors.Join(cobra.NoArgs(cmd, args), checkDevice(o.device))
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.work(cmd.Context(), o, jsonLogs(cmd.ErrOrStderr()))
+		},
+	}
+	cmd.Flags().StringSliceVar(&o.pools, "pool", nil, "`name` of a pool to serve; may be repeated (default: control and cpu)")
+	cmd.Flags().Uint16Var(&o.slots, "slots", 0, "`number` of trials to train at once (default: one per core)")
+	cmd.Flags().StringVar(&o.device, "device", sweep.CPU, "`device` to train on, cpu or cuda")
+	return cmd
+}
+
+func (a *app) work(ctx context.Context, o workerOptions, logs slog.Handler) error {
+	if err := requireDevice(o.device); err != nil {
+		return err
+	}
+	l, err := a.openLedger()
+	if err != nil {
+		return err
+	}
+	c, err := a.connect(ctx, logs)
+	if err != nil {
+		return err
+	} else if c == nil {
+		return usagef("a worker needs a cluster; name one with --temporal or TEMPORAL_ADDRESS, or use `pcsweep up` on one machine")
+	}
+	defer c.close()
+	w, err := worker.Start(ctx, c.Client, worker.Options{
+		Store: l.Store, Pools: o.pools, Slots: int(o.slots), DataDir: a.dataDir, CacheDir: a.cacheDir(),
+	})
+	if err != nil {
+		return err
+	}
+	defer w.Stop()
+	slog.New(logs).Info("worker ready", "pools", w.Options.Pools, "slots", w.Options.Slots, "store", l.Store.String())
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-w.Failed():
+		return err
+	}
+}

@@ -1,0 +1,111 @@
+// Package worker serves pools of a Temporal cluster from one process.
+package worker
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"go.temporal.io/sdk/client"
+	sdk "go.temporal.io/sdk/worker"
+
+	"github.com/pcsweep/pcsweep/activities"
+	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/workflows"
+)
+
+const (
+	// Activities are told to stop at once, and have this long to hand their work back.
+	drainTimeout = 15 * time.Second
+	// Cancellation arrives with a heartbeat's answer.
+	heartbeatThrottle = time.Second
+	controlActivities = 4
+)
+
+// Options describe a worker.
+type Options struct {
+	Store artifacts.Store
+	// Pools defaults to control and cpu.
+	Pools []string
+	// Slots is how many trials train at once. It defaults to the usable cores.
+	Slots int
+	// DataDir may hold the catalogue's files, and CacheDir takes downloads of them.
+	DataDir, CacheDir string
+}
+
+// Worker is a running worker.
+type Worker struct {
+	// Options has its defaults filled in.
+	Options Options
+	pools   []sdk.Worker
+	cancel  context.CancelFunc
+	failed  chan error
+}
+
+// Start checks the store and begins to poll. The context covers only the start.
+func Start(ctx context.Context, c client.Client, o Options) (*Worker, error) {
+	if _, err := (&ledger.Ledger{Store: o.Store}).ID(ctx); err != nil {
+		return nil, err
+	}
+	if o.Pools = slices.Compact(slices.Sorted(slices.Values(o.Pools))); len(o.Pools) == 0 {
+		o.Pools = []string{protocol.ControlPool, protocol.CPUPool}
+	}
+	if o.Slots < 1 {
+		o.Slots = runtime.GOMAXPROCS(0)
+	}
+	work, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	w := &Worker{Options: o, cancel: cancel, failed: make(chan error, len(o.Pools))}
+	shared := activities.New(activities.Config{Store: o.Store, DataDir: o.DataDir, CacheDir: o.CacheDir, Slots: o.Slots})
+	for _, name := range o.Pools {
+		pool := w.newPool(work, c, name, shared)
+		if err := pool.Start(); err != nil {
+			w.Stop()
+			return nil, fmt.Errorf("serving the pool %s: %w", name, err)
+		}
+		w.pools = append(w.pools, pool)
+	}
+	return w, nil
+}
+
+func (w *Worker) newPool(work context.Context, c client.Client, name string, shared *activities.Activities) sdk.Worker {
+	control := name == protocol.ControlPool
+	options := sdk.Options{
+		BackgroundActivityContext:          work,
+		WorkerStopTimeout:                  drainTimeout,
+		MaxHeartbeatThrottleInterval:       heartbeatThrottle,
+		MaxConcurrentActivityExecutionSize: w.Options.Slots,
+		DisableWorkflowWorker:              !control,
+		// Trials keep every core busy, which must not pass for a deadlock.
+		DeadlockDetectionTimeout: time.Minute,
+		OnFatalError:             func(err error) { w.failed <- err },
+	}
+	if control {
+		options.MaxConcurrentActivityExecutionSize = controlActivities
+	}
+	pool := sdk.New(c, protocol.TaskQueue(name), options)
+	if control {
+		workflows.Register(pool)
+		shared.RegisterControl(pool)
+	} else {
+		shared.RegisterCompute(pool)
+	}
+	return pool
+}
+
+// Failed delivers an error if the worker can poll no more.
+func (w *Worker) Failed() <-chan error { return w.failed }
+
+// Stop hands all running work back to Temporal, and returns once that is done.
+func (w *Worker) Stop() {
+	var stopping sync.WaitGroup
+	for _, pool := range w.pools {
+		stopping.Go(pool.Stop)
+	}
+	w.cancel()
+	stopping.Wait()
+}

@@ -1,0 +1,166 @@
+package workflows
+
+import (
+	"fmt"
+	"slices"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/pcsweep/pcsweep/internal/protocol"
+)
+
+const (
+	// A download that has failed this often is reported rather than awaited.
+	ingestAttempts = 4
+	// Results that are lost between training and collecting are computed
+	// again, in at most this many rounds.
+	mostRounds = 5
+	// Data sets that train at once, and the packs that each has in flight.
+	concurrentDatasets = 8
+	defaultWindow      = 128
+	widestWindow       = 1000
+	// The children's reports of progress are limited to about this many in
+	// all, which bounds the Sweep's history.
+	progressReports = 400
+)
+
+// sweep is the state of a Sweep workflow.
+type sweep struct {
+	protocol.SweepInput
+	*tracker
+	hashes []string
+	// children holds the running child of each data set, or nil.
+	children []workflow.ChildWorkflowFuture
+}
+
+func runSweep(ctx workflow.Context, in protocol.SweepInput) (protocol.Outcome, error) {
+	s := &sweep{
+		SweepInput: in, tracker: newTracker(in),
+		hashes: make([]string, len(in.Datasets)), children: make([]workflow.ChildWorkflowFuture, len(in.Datasets)),
+	}
+	if err := workflow.SetQueryHandler(ctx, protocol.ProgressQuery, func() (protocol.Snapshot, error) { return s.snapshot(), nil }); err != nil {
+		return protocol.Outcome{}, err
+	}
+	onSignal(ctx, progressSignal, func(ctx workflow.Context, r report) {
+		if s.children[r.Dataset] != nil {
+			s.update(ctx, r.Dataset, r.Progress)
+		}
+	})
+	outcome, err := s.run(ctx)
+	return s.finish(ctx, outcome, err)
+}
+
+func (s *sweep) run(ctx workflow.Context) (protocol.Outcome, error) {
+	s.enter(ctx, "reading data")
+	if err := s.ingest(ctx); err != nil {
+		return protocol.Outcome{}, err
+	}
+	var collected protocol.Collected
+	for i := range s.Datasets {
+		collected.Incomplete = append(collected.Incomplete, i)
+	}
+	for round := 1; len(collected.Incomplete) > 0; round++ {
+		if round > mostRounds {
+			return protocol.Outcome{}, temporal.NewApplicationError("results keep vanishing from the store; check its disk or bucket", protocol.Unusable)
+		}
+		s.enter(ctx, "training")
+		if err := s.train(ctx, collected.Incomplete); err != nil {
+			return protocol.Outcome{}, err
+		}
+		s.enter(ctx, "analysing")
+		collected = protocol.Collected{}
+		if err := execute(ctx, protocol.ControlPool, protocol.Collect, "result tables", untilDone, s.Run).Get(ctx, &collected); err != nil {
+			return protocol.Outcome{}, err
+		}
+		s.notes = protocol.AddNotes(s.notes, collected.Notes...)
+	}
+	outcome := protocol.Outcome{Status: protocol.Completed, Trials: collected.Trials}
+	if collected.Trials.Failed > 0 {
+		outcome.Status = protocol.Failed
+	}
+	return outcome, nil
+}
+
+// ingest reads every data set before any trains, so that bad data costs nothing.
+func (s *sweep) ingest(ctx workflow.Context) error {
+	futures := make([]workflow.Future, len(s.Datasets))
+	for i, name := range s.Datasets {
+		futures[i] = execute(ctx, protocol.ControlPool, protocol.Ingest, name, ingestAttempts, protocol.DatasetRef{Run: s.Run, Dataset: i})
+	}
+	for i, future := range futures {
+		var ingested protocol.Ingested
+		if err := future.Get(ctx, &ingested); err != nil {
+			return err
+		}
+		s.hashes[i], s.notes = ingested.Hash, protocol.AddNotes(s.notes, ingested.Progress.Notes...)
+	}
+	return nil
+}
+
+// train runs a child for each data set. One with the content of a running one
+// waits for it, and then finds its trials stored.
+func (s *sweep) train(ctx workflow.Context, waiting []int) (err error) {
+	limit := concurrentDatasets
+	if s.Parallelism > 0 {
+		limit = 1 // the one child's window is then the whole sweep's
+	}
+	selector, busy := workflow.NewSelector(ctx), map[string]bool{}
+	for (len(waiting) > 0 || len(busy) > 0) && err == nil {
+		next := slices.IndexFunc(waiting, func(i int) bool { return !busy[s.hashes[i]] })
+		if next < 0 || len(busy) == limit {
+			selector.Select(ctx)
+			continue
+		}
+		i := waiting[next]
+		waiting, busy[s.hashes[i]] = slices.Delete(waiting, next, next+1), true
+		s.children[i] = s.startChild(ctx, i)
+		selector.AddFuture(s.children[i], func(child workflow.Future) {
+			var progress protocol.Progress
+			if err = child.Get(ctx, &progress); err == nil {
+				s.update(ctx, i, progress)
+			}
+			s.children[i] = nil
+			delete(busy, s.hashes[i])
+		})
+	}
+	return err
+}
+
+func (s *sweep) startChild(ctx workflow.Context, i int) workflow.ChildWorkflowFuture {
+	in := datasetState{
+		DatasetRef: protocol.DatasetRef{Run: s.Run, Dataset: i}, Name: s.Datasets[i], Pool: s.Pool,
+		Window: defaultWindow, Reports: max(1, progressReports/len(s.Datasets)),
+		Twin: slices.Index(s.hashes, s.hashes[i]) < i,
+	}
+	if s.Parallelism > 0 {
+		in.Window = min(s.Parallelism, widestWindow)
+	}
+	return workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
+		WorkflowID:    fmt.Sprintf("%s/%s/%s", protocol.WorkflowID(s.Run.Project, s.Run.Name), s.Run.ID, s.Datasets[i]),
+		StaticSummary: protocol.Markdown(fmt.Sprintf("%s: %d trials", s.Datasets[i], s.Trials)),
+	}), protocol.DatasetWorkflow, in)
+}
+
+// finish records the outcome in the store, even after a cancellation or failure.
+func (s *sweep) finish(ctx workflow.Context, outcome protocol.Outcome, err error) (protocol.Outcome, error) {
+	attempts := int32(untilDone)
+	switch {
+	case temporal.IsCanceledError(err):
+		outcome = protocol.Outcome{Status: protocol.Cancelled, Trials: s.snapshot().Trials}
+	case err != nil:
+		message, kind := cause(err)
+		outcome = protocol.Outcome{Status: protocol.Failed, Trials: s.snapshot().Trials, Error: message}
+		// The store may be what failed.
+		attempts, err = 2, temporal.NewNonRetryableApplicationError(message, kind, nil)
+	}
+	outcome.Notes = s.notes
+	ctx, _ = workflow.NewDisconnectedContext(ctx)
+	recording := execute(ctx, protocol.ControlPool, protocol.Finish, string(outcome.Status), attempts, protocol.Ending{Run: s.Run, Outcome: outcome})
+	if recordErr := recording.Get(ctx, nil); err == nil {
+		err = recordErr
+	}
+	s.outcome = &outcome
+	s.enter(ctx, "finished")
+	return outcome, err
+}

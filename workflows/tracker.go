@@ -1,0 +1,69 @@
+package workflows
+
+import (
+	"fmt"
+	"time"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/pcsweep/pcsweep/internal/protocol"
+)
+
+// progressSignal carries a report from a Dataset to its Sweep.
+const progressSignal = "dataset-progress"
+
+type report struct {
+	Dataset  int               `json:"dataset"`
+	Progress protocol.Progress `json:"progress"`
+}
+
+// tracker adds up the data sets' progress, and shows it.
+type tracker struct {
+	runID    string
+	total    int
+	phase    string
+	datasets []protocol.Progress
+	notes    []string
+	outcome  *protocol.Outcome
+	// Work has been timed from began to updated.
+	began, updated time.Time
+}
+
+func newTracker(in protocol.SweepInput) *tracker {
+	return &tracker{runID: in.Run.ID, total: in.Trials * len(in.Datasets), datasets: make([]protocol.Progress, len(in.Datasets))}
+}
+
+func (t *tracker) enter(ctx workflow.Context, phase string) {
+	t.phase, t.began = phase, workflow.Now(ctx)
+	t.show(ctx)
+}
+
+func (t *tracker) update(ctx workflow.Context, dataset int, p protocol.Progress) {
+	t.notes, p.Notes = protocol.AddNotes(t.notes, p.Notes...), nil
+	t.datasets[dataset], t.updated = p, workflow.Now(ctx)
+	t.show(ctx)
+}
+
+func (t *tracker) snapshot() protocol.Snapshot {
+	s := protocol.Snapshot{Run: t.runID, Status: protocol.Running, Phase: t.phase, Notes: t.notes}
+	if t.outcome != nil {
+		s.Status, s.Trials = t.outcome.Status, t.outcome.Trials
+		return s
+	}
+	var all protocol.Progress
+	for _, p := range t.datasets {
+		all.Add(p)
+	}
+	if all.Done > 0 && t.updated.After(t.began) {
+		// Data sets not yet planned are taken to be like those that are.
+		work := all.Work * float64(t.total) / float64(all.Trials.Total)
+		s.SecondsLeft = new(t.updated.Sub(t.began).Seconds() * max(0, work-all.Done) / all.Done)
+	}
+	s.Trials, s.Trials.Total = all.Trials, t.total
+	return s
+}
+
+func (t *tracker) show(ctx workflow.Context) {
+	s := t.snapshot()
+	workflow.SetCurrentDetails(ctx, fmt.Sprintf("**%s**: %d of %d trials", s.Phase, s.Trials.Finished(), s.Trials.Total))
+}

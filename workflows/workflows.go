@@ -1,0 +1,57 @@
+// Package workflows orchestrates a sweep. It is deterministic, and knows data
+// sets and packs only by their numbers: what they hold stays in the store.
+package workflows
+
+import (
+	"errors"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/pcsweep/pcsweep/internal/protocol"
+)
+
+// Register adds the workflows to a worker of the control pool, or to a replayer.
+func Register(r interface {
+	RegisterWorkflowWithOptions(any, workflow.RegisterOptions)
+},
+) {
+	r.RegisterWorkflowWithOptions(runSweep, workflow.RegisterOptions{Name: protocol.SweepWorkflow})
+	r.RegisterWorkflowWithOptions(runDataset, workflow.RegisterOptions{Name: protocol.DatasetWorkflow})
+}
+
+// untilDone is the retry limit of an activity that outlasts any passing fault.
+// What no retry can mend, an activity marks as such.
+const untilDone = 0
+
+// execute starts an activity on a pool. Heartbeats, not its length, tell
+// whether it is alive, since a trial may take days.
+func execute(ctx workflow.Context, pool, name, summary string, attempts int32, input any) workflow.Future {
+	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		TaskQueue:           protocol.TaskQueue(pool),
+		Summary:             protocol.Markdown(summary),
+		StartToCloseTimeout: 365 * 24 * time.Hour,
+		HeartbeatTimeout:    15 * time.Second,
+		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 15 * time.Second, MaximumAttempts: attempts},
+	}), name, input)
+}
+
+// cause strips an error of the workflows and activities that it came through.
+func cause(err error) (message, kind string) {
+	if failure, ok := errors.AsType[*temporal.ApplicationError](err); ok {
+		return failure.Message(), failure.Type()
+	}
+	return err.Error(), ""
+}
+
+// onSignal calls handle for each signal of a name, for as long as the workflow runs.
+func onSignal[T any](ctx workflow.Context, name string, handle func(workflow.Context, T)) {
+	workflow.Go(ctx, func(ctx workflow.Context) {
+		for channel := workflow.GetSignalChannel(ctx, name); ; {
+			var value T
+			channel.Receive(ctx, &value)
+			handle(ctx, value)
+		}
+	})
+}
