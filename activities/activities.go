@@ -54,6 +54,7 @@ func (a *Activities) RegisterControl(r worker.ActivityRegistry) {
 	register(a, r, protocol.Ingest, func(in protocol.DatasetRef) protocol.Run { return in.Run }, (*job).ingest)
 	register(a, r, protocol.Plan, func(in protocol.DatasetRef) protocol.Run { return in.Run }, (*job).plan)
 	register(a, r, protocol.Collect, func(in protocol.Run) protocol.Run { return in }, (*job).collect)
+	register(a, r, protocol.Report, func(in protocol.Run) protocol.Run { return in }, (*job).report)
 	register(a, r, protocol.Finish, func(in protocol.Ending) protocol.Run { return in.Run }, (*job).finish)
 }
 

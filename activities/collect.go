@@ -1,10 +1,13 @@
 package activities
 
 import (
+	"bytes"
 	"context"
 
+	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/analysis"
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/report"
 )
 
 // collect stores the run's tables, once every trial is finished.
@@ -19,6 +22,31 @@ func (j *job) collect(ctx context.Context, _ protocol.Run) (protocol.Collected, 
 	}
 	tables.Notes = protocol.AddNotes(tables.Notes, j.notes...)
 	return tables.Collected, err
+}
+
+// report stores the HTML report, and says where. A fault in drawing it is a
+// note, since the results are safe without it.
+func (j *job) report(ctx context.Context, _ protocol.Run) (out protocol.Reported, err error) {
+	tables, err := analysis.Open(ctx, j.ledger, j.run, j.study.Study, report.Tables...)
+	if err != nil {
+		return out, err
+	}
+	defer tables.Close()
+	var page bytes.Buffer
+	failure, err := contain(ctx, func() error {
+		r, err := report.Load(ctx, j.ledger, j.run, j.study.Study, tables)
+		if err != nil {
+			return err
+		}
+		return r.WriteHTML(&page)
+	})
+	if err != nil {
+		return out, err
+	} else if failure != nil {
+		return protocol.Reported{Notes: []string{"the report could not be made: " + failure.Error()}}, nil
+	}
+	key := j.run.Keys().Report()
+	return protocol.Reported{Location: artifacts.Locate(j.config.Store, key), Notes: j.notes}, j.config.Store.Put(ctx, key, &page, int64(page.Len()))
 }
 
 // finish records how the run ended.

@@ -91,7 +91,7 @@ func (j *job) resultOf(ctx context.Context, runner registry.Runner, t sweep.Tria
 func contain(ctx context.Context, compute func() error) (failure *study.Failure, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			activity.GetLogger(ctx).Error("a trial panicked", "cause", cause, "stack", string(debug.Stack()))
+			activity.GetLogger(ctx).Error("panic", "cause", cause, "stack", string(debug.Stack()))
 			failure, err = &study.Failure{Cause: fmt.Errorf("panic: %v", cause)}, nil
 		}
 	}()

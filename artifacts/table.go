@@ -171,10 +171,16 @@ func (t *TableReader) Batches(visit func(arrow.Record) error) error {
 
 // Rows passes each row to visit. The row is reused, and a text or list that is
 // kept also keeps its whole batch in memory.
-func (t *TableReader) Rows(visit func(table.Row) error) error {
-	row := make(table.Row, len(t.Columns))
+func (t *TableReader) Rows(visit func(table.Row) error) error { return t.RowsWith("", nil, visit) }
+
+// RowsWith is Rows for just the rows whose text in a column is among the values.
+func (t *TableReader) RowsWith(column string, values map[string]bool, visit func(table.Row) error) error {
+	row, key := make(table.Row, len(t.Columns)), table.Index(t.Columns, column)
 	return t.Batches(func(record arrow.Record) error {
 		for i := range int(record.NumRows()) {
+			if key >= 0 && !values[record.Column(key).(*array.String).Value(i)] {
+				continue
+			}
 			for j, column := range record.Columns() {
 				row[j] = cell(column, i)
 			}

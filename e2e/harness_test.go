@@ -181,11 +181,11 @@ func (u *user) table(name, table string, more ...string) []row {
 	return decode[[]row](u.ok(append([]string{"results", name, "--table", table, "--format", "json"}, more...)...))
 }
 
-// bits returns all that a sweep's results hold apart from timings.
-func (u *user) bits(name string) (all []row) {
+// bits returns all that the results of the sweep "s" hold apart from timings.
+func (u *user) bits() (all []row) {
 	u.t.Helper()
 	for _, table := range []string{"trials", "epochs", "predictions"} {
-		for _, r := range u.table(name, table) {
+		for _, r := range u.table("s", table) {
 			maps.DeleteFunc(r, func(column string, _ any) bool { return strings.HasSuffix(column, "_seconds") || column == "reused" })
 			all = append(all, r)
 		}

@@ -66,13 +66,13 @@ func TestOnlyWhatIsMissingIsComputed(t *testing.T) {
 	}
 	u.runs(4, 0, sweep(2, "2", "")) // for their models
 	u.runs(5, 4, sweep(3, "[2.0, 3]", ""))
-	want, times := u.bits("s"), u.table("s", "trials")[0]
+	want, times := u.bits(), u.table("s", "trials")[0]
 
 	Check(t, os.RemoveAll(u.path(".pcsweep/temporal")))
 	u.runs(0, 9, "s.yaml", "--project", "other", "--name", "same trials")
 	u.runs(9, 0, "s.yaml", "--recompute", "--slots", "1")
 	again := u.table("s", "trials")[0]
-	if !reflect.DeepEqual(u.bits("s"), want) || again["train_seconds"] == times["train_seconds"] || again["pca_seconds"] == times["pca_seconds"] {
+	if !reflect.DeepEqual(u.bits(), want) || again["train_seconds"] == times["train_seconds"] || again["pca_seconds"] == times["pca_seconds"] {
 		t.Error("recomputing should give the same bits and new timings")
 	}
 }
@@ -80,9 +80,9 @@ func TestOnlyWhatIsMissingIsComputed(t *testing.T) {
 func TestDamageIsNamedAndMended(t *testing.T) {
 	u := newUser(t)
 	run := u.runs(6, 0, u.write("s.yaml", toy+"seeds: 1\nparams: {epochs: 3}")).Run
-	want := u.bits("s")
+	want := u.bits()
 	damage(t, u.path(".pcsweep/store/sweeps/default/s/"+run+"/epochs.arrow"))
-	if u.ok("results", "s", "--table", "epochs").says("damaged object"); !reflect.DeepEqual(u.bits("s"), want) {
+	if u.ok("results", "s", "--table", "epochs").says("damaged object"); !reflect.DeepEqual(u.bits(), want) {
 		t.Error("a damaged table was not made again")
 	}
 
@@ -94,7 +94,7 @@ func TestDamageIsNamedAndMended(t *testing.T) {
 	for _, path := range damaged[:4] {
 		p.says(path)
 	}
-	if u.runs(0, 6, "s.yaml"); !reflect.DeepEqual(u.bits("s"), want) {
+	if u.runs(0, 6, "s.yaml"); !reflect.DeepEqual(u.bits(), want) {
 		t.Error("the results changed")
 	}
 }

@@ -104,6 +104,9 @@ func (a *app) run(ctx context.Context, o *runOptions, args []string) error {
 		t := outcome.Trials
 		a.console.Printf("\n%s in %s: %d computed, %d reused, %d diverged, %d failed.", format.Count(t.Total, "trial"),
 			render.Duration(time.Since(began).Seconds()), t.Computed, t.Reused, t.Diverged, t.Failed)
+		if outcome.Report != "" {
+			a.console.Printf("Report: %s", outcome.Report)
+		}
 		a.console.Printf("More: pcsweep results %s --table trials", shellWord(s.Name))
 	}
 	return err

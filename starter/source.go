@@ -150,7 +150,7 @@ func readSweepFile(path string) (*source, error) {
 	s := &source{text: sweep.Text(content), dir: filepath.Dir(path)}
 	s.spec, err = sweep.Parse(path, content, registry.Vocabulary())
 	if extension := strings.ToLower(filepath.Ext(path)); err != nil && extension != ".yaml" && extension != ".yml" && extension != ".json" {
-		err = fmt.Errorf("%w\nIf this is a data file, name it with --data.", err) //nolint:staticcheck // a sentence for the user
+		err = fmt.Errorf("%w\n  if this is a data file, name it with --data", err)
 	}
 	return s, err
 }

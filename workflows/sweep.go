@@ -75,7 +75,12 @@ func (s *sweep) run(ctx workflow.Context) (protocol.Outcome, error) {
 		}
 		s.notes = protocol.AddNotes(s.notes, collected.Notes...)
 	}
-	outcome := protocol.Outcome{Status: protocol.Completed, Trials: collected.Trials}
+	var reported protocol.Reported
+	if err := execute(ctx, protocol.ControlPool, protocol.Report, "HTML report", untilDone, s.Run).Get(ctx, &reported); err != nil {
+		return protocol.Outcome{}, err
+	}
+	s.notes = protocol.AddNotes(s.notes, reported.Notes...)
+	outcome := protocol.Outcome{Status: protocol.Completed, Trials: collected.Trials, Report: reported.Location}
 	if collected.Trials.Failed > 0 {
 		outcome.Status = protocol.Failed
 	}

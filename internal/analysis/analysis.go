@@ -19,7 +19,7 @@ import (
 // all of a data set's configurations are known.
 type builder struct {
 	columns    func(*scope) []table.Column
-	eachConfig func(*scope, *configuration, sink) error
+	eachConfig func(*scope, *configuration, sink)
 	eachData   func(*scope, []*digest, sink)
 }
 
@@ -31,6 +31,11 @@ var builders = map[string]builder{
 	"epochs":      {columns: epochColumns, eachConfig: epochRows},
 	"predictions": {columns: predictionColumns, eachConfig: predictionRows},
 	"summary":     {columns: summaryColumns, eachData: summaryRows},
+
+	"bias_variance": {columns: biasVarianceColumns, eachConfig: biasVarianceRows},
+	"comparisons":   {columns: comparisonColumns, eachData: comparisonRows},
+	"running_time":  {columns: timeColumns, eachData: timeRows},
+	"conditioning":  {columns: conditioningColumns, eachConfig: conditioningRows},
 }
 
 // scope is the run, and the data set that is being read.
@@ -48,6 +53,7 @@ type configuration struct {
 	id     string
 	params sweep.Config
 	trials []ledger.Entry
+	places []int // of each trial's seed among the sweep's
 }
 
 // configColumns start every table with a row per configuration.
@@ -108,9 +114,9 @@ func (s *scope) buildDataset(ctx context.Context, results *ledger.Results, sinks
 	var digests []*digest
 	err := results.Walk(ctx, s.info.Data, func(entries []ledger.Entry) error {
 		c := &configuration{id: s.spec.ConfigID(s.info.Name, entries[0].Params), params: entries[0].Params}
-		for _, e := range entries {
+		for place, e := range entries {
 			if e.Result != nil {
-				c.trials = append(c.trials, e)
+				c.trials, c.places = append(c.trials, e), append(c.places, place)
 				s.count(e, collected)
 			}
 		}
@@ -120,9 +126,7 @@ func (s *scope) buildDataset(ctx context.Context, results *ledger.Results, sinks
 		digests = append(digests, s.digest(c))
 		for name, emit := range sinks {
 			if rows := builders[name].eachConfig; rows != nil {
-				if err := rows(s, c, emit); err != nil {
-					return err
-				}
+				rows(s, c, emit)
 			}
 		}
 		return nil

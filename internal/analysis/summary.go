@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/study"
@@ -20,6 +23,14 @@ type digest struct {
 	means                []stats.Interval // one for each summarised column
 	metric               float64
 	rank                 int
+
+	// scores and accuracies hold the metric and the test accuracy at each seed's
+	// place, and NaN where its trial is not ok.
+	scores, accuracies []float64
+	// rowRatio is the number of rows that the metric scores over that of training rows.
+	rowRatio float64
+	timings  []timing
+	baseline *digest
 }
 
 func (s *scope) summarised() []table.Column {
@@ -40,8 +51,27 @@ func (c *configuration) values(column string) (values []float64) {
 	return values
 }
 
+func (s *scope) bySeed(c *configuration, column string) []float64 {
+	values := slices.Repeat([]float64{math.NaN()}, len(s.spec.Seeds))
+	for i, e := range c.trials {
+		if x, has := e.Result.Number(column); has && e.Result.Status() == ledger.OK {
+			values[c.places[i]] = x
+		}
+	}
+	return values
+}
+
+// rowsOf names the column that counts the held-out rows behind a metric.
+func rowsOf(metric string) string {
+	if strings.HasPrefix(metric, "validation_") {
+		return "validation_rows"
+	}
+	return "test_rows"
+}
+
 func (s *scope) digest(c *configuration) *digest {
-	d := &digest{id: c.id, params: c.params}
+	d := &digest{id: c.id, params: c.params, scores: s.bySeed(c, s.spec.Metric), accuracies: s.bySeed(c, "test_accuracy"), timings: timingsOf(c)}
+	d.rowRatio = stat.Mean(c.values(rowsOf(s.spec.Metric)), nil) / stat.Mean(c.values("train_rows"), nil)
 	for _, e := range c.trials {
 		switch e.Result.Status() {
 		case ledger.OK:
@@ -81,6 +111,7 @@ func (s *scope) rank(digests []*digest) {
 	for i, d := range order {
 		d.rank = i + 1
 	}
+	s.findBaselines(order)
 }
 
 func summaryColumns(s *scope) []table.Column {

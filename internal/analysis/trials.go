@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/table"
 )
@@ -16,16 +17,19 @@ func trialColumns(s *scope) []table.Column {
 	return slices.Concat(trialKey, s.paramColumns(), s.resultColumns(), table.Columns(table.Bool, "reused"))
 }
 
-func trialRows(s *scope, c *configuration, emit sink) error {
-	columns, params := s.resultColumns(), s.paramCells(c.params)
+func trialRows(s *scope, c *configuration, emit sink) {
+	columns := s.resultColumns()
 	for _, e := range c.trials {
-		row := append(s.trialCells(c, e), params...)
-		for _, column := range columns {
-			row = append(row, e.Result[column.Name])
-		}
-		emit(append(row, s.reused(e)))
+		emit(append(s.resultCells(c, e, columns), s.reused(e)))
 	}
-	return nil
+}
+
+func (s *scope) resultCells(c *configuration, e ledger.Entry, columns []table.Column) table.Row {
+	row := append(s.trialCells(c, e), s.paramCells(c.params)...)
+	for _, column := range columns {
+		row = append(row, e.Result[column.Name])
+	}
+	return row
 }
 
 func epochColumns(s *scope) []table.Column {
@@ -33,7 +37,7 @@ func epochColumns(s *scope) []table.Column {
 		study.WithTwins(s.study.Epochs, s.spec.Split))
 }
 
-func epochRows(s *scope, c *configuration, emit sink) error {
+func epochRows(s *scope, c *configuration, emit sink) {
 	columns := study.WithTwins(s.study.Epochs, s.spec.Split)
 	for _, e := range c.trials {
 		lists := make([][]float64, len(columns))
@@ -50,7 +54,6 @@ func epochRows(s *scope, c *configuration, emit sink) error {
 			emit(row)
 		}
 	}
-	return nil
 }
 
 func predictionColumns(*scope) []table.Column {
@@ -58,24 +61,46 @@ func predictionColumns(*scope) []table.Column {
 		table.Columns(table.Text, "label_name", "predicted_name"), table.Columns(table.Floats, "probabilities"))
 }
 
-func predictionRows(s *scope, c *configuration, emit sink) error {
+func predictionRows(s *scope, c *configuration, emit sink) {
 	names := make([]any, len(s.info.ClassNames))
 	for i, name := range s.info.ClassNames {
 		names[i] = name
 	}
-	wide := make([]float64, len(names))
 	for _, e := range c.trials {
-		labels, predicted := e.Result.Ints("predictions.label"), e.Result.Ints("predictions.predicted")
-		probabilities := artifacts.Field[[]float32](artifacts.Bundle(e.Result), "predictions.probabilities")
-		row := s.trialCells(c, e)
-		for i, place := range e.Result.Ints("predictions.row") {
-			for class := range wide {
-				wide[class] = float64(probabilities[i*len(wide)+class])
-			}
-			row = append(row[:len(trialKey)], int64(s.info.SourceRow(int(place))), int64(labels[i]), int64(predicted[i]),
-				names[labels[i]], names[predicted[i]], wide)
+		row, predicted := s.trialCells(c, e), e.Result.Ints("predictions.predicted")
+		s.eachPrediction(e, func(i, place, label int, probabilities []float64) {
+			row = append(row[:len(trialKey)], int64(s.info.SourceRow(place)), int64(label), int64(predicted[i]),
+				names[label], names[predicted[i]], probabilities)
 			emit(row)
+		})
+	}
+}
+
+// eachPrediction visits a trial's i-th test row, with its place in the table.
+func (s *scope) eachPrediction(e ledger.Entry, visit func(i, place, label int, probabilities []float64)) {
+	labels, wide := e.Result.Ints("predictions.label"), make([]float64, len(s.info.ClassNames))
+	probabilities := artifacts.Field[[]float32](artifacts.Bundle(e.Result), "predictions.probabilities")
+	for i, place := range e.Result.Ints("predictions.row") {
+		for class := range wide {
+			wide[class] = float64(probabilities[i*len(wide)+class])
+		}
+		visit(i, int(place), int(labels[i]), wide)
+	}
+}
+
+var conditioningResults = slices.Concat(
+	table.Columns(table.Float, "condition_raw", "condition_projected", "first_norm_start", "first_norm_end", "snr_gain"),
+	table.Columns(table.Floats, "noise_gain", "noise_bound"),
+)
+
+func conditioningColumns(s *scope) []table.Column {
+	return slices.Concat(trialKey, s.paramColumns(), conditioningResults)
+}
+
+func conditioningRows(s *scope, c *configuration, emit sink) {
+	for _, e := range c.trials {
+		if e.Result.Status() == ledger.OK {
+			emit(s.resultCells(c, e, conditioningResults))
 		}
 	}
-	return nil
 }

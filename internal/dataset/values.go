@@ -38,7 +38,8 @@ func (s *sheet) values(column int) *values {
 		cell := row[column]
 		if format.IsMissing(cell) {
 			continue
-		} else if format.IsText(cell) {
+		}
+		if format.IsText(cell) {
 			v.texts++
 		} else {
 			v.numbers++

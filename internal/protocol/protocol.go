@@ -107,6 +107,12 @@ type Collected struct {
 	Incomplete []int `json:"incomplete,omitempty"`
 }
 
+// Reported is the output of Report.
+type Reported struct {
+	Location string   `json:"location"`
+	Notes    []string `json:"notes,omitempty"`
+}
+
 // Ending is the input of Finish.
 type Ending struct {
 	Run     Run     `json:"run"`

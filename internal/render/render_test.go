@@ -39,7 +39,7 @@ func TestTextFormats(t *testing.T) {
 
 func TestNamesCannotBeFormulas(t *testing.T) {
 	for text, want := range map[string]string{
-		"=1+1": "'=1+1", "+A1": "'+A1", "-2+3": "'-2+3", "@x": "'@x", " \t=x": "' \t=x", "-inf": "'-inf",
+		"=1+1": "'=1+1", "+A1": "'+A1", "-2+3": "'-2+3", "@x": "'@x", "\t\r=x": "'\t\r=x", "-inf": "'-inf",
 		"-1": "-1", "+1.5e3": "+1.5e3", "a=b": "a=b", "": "",
 	} {
 		if got := inert(text); got != want {

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/pcsweep/pcsweep/pcacore/internal/kernel"
 )
 
@@ -22,12 +24,32 @@ const (
 
 const leakySlope = 0.01
 
+// Slope is the activation's slope below zero. Above zero it is 1.
+func (a Activation) Slope() float64 {
+	switch a {
+	case ReLU:
+		return 0
+	case LeakyReLU:
+		return leakySlope
+	}
+	return 1
+}
+
 // Layer computes Activation(Weights·x + Bias).
 type Layer struct {
 	In, Out    int
 	Weights    []float32 // Out × In, by rows
 	Bias       []float32 // nil for a layer without one
 	Activation Activation
+}
+
+// Matrix returns a copy of the weights in float64.
+func (l Layer) Matrix() *mat.Dense {
+	wide := make([]float64, len(l.Weights))
+	for i, w := range l.Weights {
+		wide[i] = float64(w)
+	}
+	return mat.NewDense(l.Out, l.In, wide)
 }
 
 // Network is a stack of at least two layers, the last of which gives logits.

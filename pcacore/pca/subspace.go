@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/pcsweep/pcsweep/pcacore/internal/linalg"
@@ -45,4 +46,14 @@ func ProjectedCovariance(x Rows, w *mat.Dense) *mat.SymDense {
 	x.Blocks(blockRows, func(_ int, block *mat.Dense) { linalg.AddOuter(covariance, linalg.Mul(block, w.T()).T()) })
 	covariance.ScaleSym(1/float64(x.N-1), covariance)
 	return covariance
+}
+
+// VarianceAlong returns the total variance of XWᵀ, for the rows X that d was
+// fitted on. The rank must be at least 1.
+func (d *Decomposition) VarianceAlong(w *mat.Dense) (total float64) {
+	along := linalg.Mul(mat.NewDense(d.Rank(), d.Features, d.Vectors), w.T())
+	for i, value := range d.Values {
+		total += value * floats.Dot(along.RawRowView(i), along.RawRowView(i))
+	}
+	return total
 }

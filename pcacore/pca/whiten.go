@@ -14,6 +14,9 @@ import (
 // the matrix is that gain times I plus a correction of the data's rank, and
 // wide data needs no p × p matrix.
 type Whitener struct {
+	// Norm is the most that whitening stretches any vector.
+	Norm float64
+
 	gain            float64
 	vectors, shrunk *mat.Dense
 	whole           *mat.Dense // the correction multiplied out, where that is cheaper
@@ -29,6 +32,9 @@ func (d *Decomposition) Whitener(epsilon float64) *Whitener {
 	}
 	for i, value := range d.Values {
 		floats.Scale(1/math.Sqrt(value+epsilon)-w.gain, w.shrunk.RawRowView(i))
+	}
+	if w.Norm = w.gain; d.Rank() == d.Features {
+		w.Norm = 1 / math.Sqrt(d.Values[d.Rank()-1]+epsilon)
 	}
 	if 2*d.Rank() > d.Features {
 		w.whole, w.shrunk = linalg.Mul(w.vectors.T(), w.shrunk), nil

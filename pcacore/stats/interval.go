@@ -3,6 +3,7 @@ package stats
 
 import (
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -18,10 +19,22 @@ func MeanInterval(x []float64) Interval {
 		return Interval{stat.Mean(x, nil), math.NaN(), math.NaN()}
 	}
 	mean, variance := stat.MeanVariance(x, nil)
-	half := student(len(x)-1).Quantile(0.975) * math.Sqrt(variance/float64(len(x)))
+	half := criticalValue(len(x)-1) * math.Sqrt(variance/float64(len(x)))
 	return Interval{mean, mean - half, mean + half}
 }
 
 func student(degrees int) distuv.StudentsT {
 	return distuv.StudentsT{Sigma: 1, Nu: float64(degrees)}
+}
+
+// criticalValues spares the root-finding, which costs far more than an interval.
+var criticalValues sync.Map
+
+func criticalValue(degrees int) float64 {
+	value, known := criticalValues.Load(degrees)
+	if !known {
+		value = student(degrees).Quantile(0.975)
+		criticalValues.Store(degrees, value)
+	}
+	return value.(float64)
 }

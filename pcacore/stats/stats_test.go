@@ -39,3 +39,71 @@ func TestIntervalsMatchSciPy(t *testing.T) {
 		t.Errorf("one value gave %v, and none %v", one, none)
 	}
 }
+
+func TestComparisonsMatchSciPy(t *testing.T) {
+	var ref pairedReference
+	testenv.Reference(t, "statistics.json", &ref)
+	var p []float64
+	for i, scores := range ref.Paired.Scores[1:] {
+		c, want := Compare(scores, ref.Paired.Scores[0], 3.0/7), ref.Paired.Expected.Differences[i]
+		near(t, "difference", []float64{c.Difference.Low, c.Difference.High}, want)
+		half := (want[1] - want[0]) / 2 * math.Sqrt((1.0/10+3.0/7)/(1.0/10))
+		near(t, "corrected", []float64{c.Corrected.Low, c.Corrected.High}, []float64{c.Difference.Mean - half, c.Difference.Mean + half})
+		p = append(p, c.P)
+	}
+	near(t, "p", p, ref.Paired.Expected.P)
+	near(t, "Holm", Holm(append(p, math.NaN()))[:3], ref.Paired.Expected.Holm)
+}
+
+func TestDegenerateComparisons(t *testing.T) {
+	nan := math.NaN()
+	if c := Compare([]float64{1, 2, nan, 4}, []float64{1, 2, 3, nan}, 1); c.Pairs != 2 || c.P != 1 || c.Corrected != (Interval{}) {
+		t.Errorf("equal scores gave %+v", c)
+	}
+	if c := Compare([]float64{2, 3}, []float64{1, 2}, 1); c.P != 0 {
+		t.Errorf("a constant gap gave %+v", c)
+	}
+	if c := Compare([]float64{2}, []float64{1}, 1); c.Difference.Mean != 1 || !math.IsNaN(c.P) || !math.IsNaN(c.Corrected.Low) {
+		t.Errorf("one seed gave %+v", c)
+	}
+}
+
+func TestBiasVarianceMatchesTheReference(t *testing.T) {
+	var ref struct {
+		Case struct {
+			Labels        []int
+			HeldOut       [][]bool      `json:"held_out_by_seed_row"`
+			Probabilities [][][]float64 `json:"probabilities_by_seed_row_class"`
+			Expected      struct {
+				Rows    int
+				Brier   struct{ Loss, Bias2, Variance float64 }
+				ZeroOne Decomposition `json:"zero_one"`
+			}
+		} `json:"bias_variance"`
+	}
+	testenv.Reference(t, "statistics.json", &ref)
+	var b BiasVariance
+	for seed, rows := range ref.Case.HeldOut {
+		for row, heldOut := range rows {
+			if heldOut {
+				b.Add(row, ref.Case.Labels[row], ref.Case.Probabilities[seed][row])
+			}
+		}
+	}
+	rows, brier, zeroOne := b.Decompose()
+	want := ref.Case.Expected
+	near(t, "decompositions", []float64{float64(rows), brier.Loss, brier.Bias, brier.Variance, zeroOne.Loss, zeroOne.Bias, zeroOne.Variance},
+		[]float64{float64(want.Rows), want.Brier.Loss, want.Brier.Bias2, want.Brier.Variance, want.ZeroOne.Loss, want.ZeroOne.Bias, want.ZeroOne.Variance})
+	if rows, brier, _ := new(BiasVariance).Decompose(); rows != 0 || !math.IsNaN(brier.Loss) {
+		t.Errorf("no predictions gave %d rows and %v", rows, brier)
+	}
+}
+
+func TestShares(t *testing.T) {
+	// y = 3a + b, and c has no effect.
+	a, b, c := []int{0, 0, 0, 0, 1, 1, 1, 1}, []int{0, 0, 1, 1, 0, 0, 1, 1}, []int{0, 1, 0, 1, -1, -1, -1, -1}
+	near(t, "shares", Shares([]float64{0, 0, 1, 1, 3, 3, 4, 4}, [][]int{a, b, c}), []float64{0.9, 0.1, 0})
+	if got := Shares([]float64{0.1, 0.1, 0.1}, [][]int{{0, 1, 2}}); got != nil {
+		t.Errorf("a constant gave %v", got)
+	}
+}

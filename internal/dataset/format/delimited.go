@@ -58,8 +58,9 @@ func readRecords(f *Frame, sample []*record, next func() (*record, error), o Opt
 	body := slices.DeleteFunc(slices.Clone(sample), func(r *record) bool { return r.line <= l.after || l.isComment(r) })
 	l.setColumns(f, body)
 
-	mark, err := DecimalMarks[o.Decimal], error(nil)
+	mark := DecimalMarks[o.Decimal]
 	if mark == 0 {
+		var err error
 		if mark, err = detectDecimal(f, body); err != nil {
 			return err
 		}

@@ -134,7 +134,8 @@ func (p *cellParser) parse(field []byte) float64 {
 	}
 	cell, seen := p.known[string(field)]
 	if !seen {
-		text, isText := tidy(field), false
+		text := tidy(field)
+		var isText bool
 		if cell, isText = literal(text, p.mark); isText {
 			cell = p.texts.cell(text)
 		}

@@ -34,7 +34,7 @@ var Study = &study.Study{
 	),
 	Epochs:      table.Columns(table.Float, "train_loss", "train_accuracy", "test_loss", "test_accuracy", "train_seconds"),
 	Summarised:  []string{"r", "variance_retained", "principal_angle_deg"},
-	Tables:      []string{"trials", "epochs", "predictions", "summary"},
+	Tables:      []string{"trials", "epochs", "predictions", "summary", "bias_variance", "comparisons", "running_time", "conditioning"},
 	Preparation: preparation,
 	Estimate:    estimate,
 }

@@ -20,7 +20,7 @@ func mulPortable[T float32 | float64](p Product[T]) {
 			}
 			accumulate(c, p.A[i*p.ARow:], p.B[j:], p.K, p.AStep, p.BStep)
 			for n := range c {
-				if p.Mode == ReLU && c[n] < 0 || p.Mode == Gated && !(p.Gate[at+n] > 0) {
+				if p.Mode == ReLU && c[n] < 0 || p.Mode == Gated && p.Gate[at+n] <= 0 {
 					c[n] = 0
 				}
 			}

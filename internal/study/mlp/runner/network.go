@@ -56,7 +56,7 @@ func (t *trial) model(n mlp.Network) artifacts.Bundle {
 	b := artifacts.Bundle{"data": t.Data, "mean": t.inputs.scaler.Mean, "deviation": t.inputs.scaler.Deviation, "layers": int64(len(n))}
 	for i, l := range n {
 		if i == 0 && t.inputs.whitener != nil {
-			l.Weights = appendNarrow(nil, t.inputs.whitener.Apply(widen(l.Weights, l.In)))
+			l.Weights = appendNarrow(nil, t.inputs.whitener.Apply(l.Matrix()))
 		}
 		prefix := fmt.Sprintf("layer%d.", i)
 		b[prefix+"inputs"], b[prefix+"weights"], b[prefix+"activation"] = int64(l.In), l.Weights, string(l.Activation)

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -79,12 +80,7 @@ type start struct {
 }
 
 // own is the decomposition that the first layer, or the whitening, comes from.
-func (s *start) own() *decomposition {
-	if s.subset != nil {
-		return s.subset
-	}
-	return s.full
-}
+func (s *start) own() *decomposition { return cmp.Or(s.subset, s.full) }
 
 func (t *trial) findStart(ctx context.Context) (err error) {
 	s := &start{}
@@ -100,7 +96,7 @@ func (t *trial) findStart(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if s.r == 0 {
+	if s.r == 0 || cmp.Or(s.full, s.subset).Rank() == 0 {
 		return &study.Failure{Cause: errors.New("every feature is constant in the rows that PCA sees")}
 	}
 	return nil
@@ -115,7 +111,8 @@ func (s *start) chooseWidth(c sweep.Config, d *decomposition, most int) {
 }
 
 func (t *trial) findSubset(ctx context.Context) (err error) {
-	s, training := t.start, 0
+	s := t.start
+	var training int
 	if s.full != nil {
 		training = s.full.rows
 	} else {

@@ -13,7 +13,6 @@ import (
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
-	"github.com/pcsweep/pcsweep/pcacore/pca"
 )
 
 func (t *trial) train(ctx context.Context) (ledger.Result, artifacts.Bundle, error) {
@@ -41,14 +40,13 @@ func (t *trial) train(ctx context.Context) (ledger.Result, artifacts.Bundle, err
 
 	final := trainer.Network()
 	result["status"], result["train_loss"], result["train_accuracy"] = ledger.OK, last.Train.Loss, last.Train.Accuracy
-	result["principal_angle_deg"] = pca.MeanAngle(widen(initial[0].Weights, initial[0].In), widen(final[0].Weights, final[0].In))
 	for i, score := range last.HeldOut {
 		result[heldOutNames[i]+"loss"], result[heldOutNames[i]+"accuracy"] = score.Loss, score.Accuracy
 		if err := t.recordPredictions(result, final, i); err != nil {
 			return nil, nil, &study.Failure{Cause: err}
 		}
 	}
-	if err := t.recordProjection(ctx, result); err != nil {
+	if err := t.recordConditioning(ctx, result, initial[0], final); err != nil {
 		return nil, nil, err
 	}
 	return result, t.model(final), nil

@@ -1,0 +1,180 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/report/chart"
+	"github.com/pcsweep/pcsweep/internal/study/mlp"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/table"
+	"github.com/pcsweep/pcsweep/pcacore/pca"
+)
+
+// axisLabels gives the parameters that have a unit.
+var axisLabels = map[string]string{
+	mlp.Variance: "variance threshold (share)", mlp.Components: "components", mlp.Freeze: "freeze length (epochs)",
+	mlp.Subset: "subset (share of training rows)", mlp.Noise: "noise (standard deviation, in the data's units)",
+	mlp.BatchSize: "batch size (rows)",
+}
+
+func (s *section) label(axis int) string {
+	return cmp.Or(axisLabels[s.spec.Axes[axis].Name], words(s.spec.Axes[axis].Name))
+}
+
+func (s *section) isNumeric(axis int) bool {
+	return s.spec.Axes[axis].Type == table.Int || s.spec.Axes[axis].Type == table.Float
+}
+
+// ordered returns an axis's values, with numbers rising, and each level's place among them.
+func (s *section) ordered(axis int) (values []string, places []int) {
+	given := s.spec.Axes[axis].Values
+	order := make([]int, len(given))
+	for i := range order {
+		order[i] = i
+	}
+	if s.isNumeric(axis) {
+		slices.SortFunc(order, func(a, b int) int { return cmp.Compare(parse(given[a]), parse(given[b])) })
+	}
+	places = make([]int, len(given))
+	for place, level := range order {
+		text := given[level]
+		if s.isNumeric(axis) {
+			text = chart.Number(parse(text), 4)
+		}
+		values, places[level] = append(values, text), place
+	}
+	return values, places
+}
+
+func parse(text string) float64 {
+	x, _ := strconv.ParseFloat(text, 64)
+	return x
+}
+
+// along draws a line for each method through its best configuration, moving only on one axis.
+func (s *section) along(ch *chart.Chart, axis int, at func(*config) chart.Point) {
+	leaders := slices.DeleteFunc(s.leaders(), func(c *config) bool { return c.levels[axis] < 0 })
+	for i, leader := range leaders {
+		var points []chart.Point
+		for _, c := range s.through(leader, axis) {
+			points = append(points, at(c))
+		}
+		slices.SortFunc(points, func(a, b chart.Point) int { return cmp.Compare(a.X, b.X) })
+		series := chart.Series{Label: s.method(leader), Style: s.style(leader), Points: points}
+		const mostMarks = 12
+		if len(points) > mostMarks {
+			series.Style = series.Style.Bare(chart.Solid)
+		} else if !math.IsNaN(points[0].Low) {
+			series.Shift = 2.5 * (float64(i) - float64(len(leaders)-1)/2)
+		}
+		ch.Add(series)
+	}
+}
+
+// held says where the other parameters stand in a figure along some axes.
+func (s *section) held(axes ...int) string {
+	if slices.ContainsFunc(s.leaders(), func(c *config) bool { return s.describe(c, axes...) != s.method(c) }) {
+		return " Other parameters are at each method's best."
+	}
+	return ""
+}
+
+// parameterAxis returns a chart's axis for a parameter, and where a configuration stands on it.
+func (s *section) parameterAxis(axis int) (chart.Axis, func(*config) float64) {
+	values, _ := s.ordered(axis)
+	if !s.isNumeric(axis) {
+		return chart.Axis{Label: s.label(axis), Levels: values}, func(c *config) float64 { return float64(c.levels[axis]) }
+	}
+	low, high := parse(values[0]), parse(values[len(values)-1])
+	return chart.Axis{Label: s.label(axis), Log: low > 0 && high >= 30*low, Whole: s.spec.Axes[axis].Type == table.Int},
+		func(c *config) float64 { return parse(s.param(c, axis)) }
+}
+
+// parameterFigures shows the metric against each swept parameter.
+func (s *section) parameterFigures() (figures []figure) {
+	for _, axis := range s.swept() {
+		name := s.spec.Axes[axis].Name
+		if name == sweep.MethodParam {
+			continue
+		}
+		x, place := s.parameterAxis(axis)
+		ch := &chart.Chart{X: x, Y: chart.Axis{Label: withUnit(s.spec.Metric)}}
+		s.along(ch, axis, func(c *config) chart.Point { return point(place(c), c.interval(s.spec.Metric)) })
+		figures = append(figures, figure{ch, "metric-by-" + strings.ReplaceAll(name, "_", "-"), capital(words(s.spec.Metric)) + " against " + words(name),
+			strings.TrimSpace(s.intervals("Bars and bands") + s.held(axis))})
+	}
+	return figures
+}
+
+// widthAxis is the swept parameter that sets r, or -1.
+func (s *section) widthAxis() int { return max(s.axis(mlp.Variance), s.axis(mlp.Components)) }
+
+func (s *section) biasVariance() (figures []figure) {
+	axis := s.widthAxis()
+	if axis < 0 {
+		return nil
+	}
+	for _, part := range []struct{ column, name, title, expected string }{
+		{"brier_bias2", "bias", "bias²", "It includes label noise, and is expected to fall as r grows."},
+		{"brier_variance", "variance", "variance", "How much predictions differ between seeds; it is expected to rise with r."},
+	} {
+		ch := &chart.Chart{X: chart.Axis{Label: "r (components, mean over seeds)", Whole: true}, Y: chart.Axis{Label: "Brier " + part.title + " (squared probability)"}}
+		s.along(ch, axis, func(c *config) chart.Point { return chart.At(c.summary["r_mean"], value(c.biasVariance, part.column)) })
+		figures = append(figures, figure{ch, part.name + "-by-r", capital(part.title) + " against r", part.expected + s.held(axis)})
+	}
+	return figures
+}
+
+type cut struct {
+	r     int
+	label string
+}
+
+// cuts says where each threshold, or each fixed r, cuts the spectrum.
+func (s *section) cuts() (cuts []cut) {
+	d := pca.Decomposition{Values: s.spectrum.Values}
+	for _, text := range s.spec.Axis(mlp.Variance).Values {
+		r := d.Count(parse(text))
+		cuts = append(cuts, cut{r, fmt.Sprintf("variance %s (r = %d)", chart.Number(parse(text), 4), r)})
+	}
+	for _, text := range s.spec.Axis(mlp.Components).Values {
+		r := min(int(parse(text)), d.Rank())
+		cuts = append(cuts, cut{r, fmt.Sprintf("r = %d", r)})
+	}
+	slices.SortStableFunc(cuts, func(a, b cut) int { return a.r - b.r })
+	return cuts
+}
+
+func (s *section) heatMap() []figure {
+	across, up := s.axis(mlp.Freeze), s.widthAxis()
+	if across < 0 || up < 0 {
+		return nil
+	}
+	leader := s.best(func(c *config) bool { return c.levels[across] >= 0 })
+	if leader == nil {
+		return nil
+	}
+	columns, columnOf := s.ordered(across)
+	rows, rowOf := s.ordered(up)
+	const mostCells = 5000
+	if len(rows)*len(columns) > mostCells {
+		return nil
+	}
+	cells := make([][]float64, len(rows))
+	for i := range cells {
+		cells[i] = slices.Repeat([]float64{math.NaN()}, len(columns))
+	}
+	for _, c := range s.through(leader, across, up) {
+		cells[rowOf[c.levels[up]]][columnOf[c.levels[across]]] = c.interval(s.spec.Metric).Mean
+	}
+	ch := &chart.Chart{X: chart.Axis{Label: s.label(across), Levels: columns}, Y: chart.Axis{Label: s.label(up), Levels: rows}}
+	ch.Legend(withUnit(s.spec.Metric)+":", chart.Style{})
+	ch.Heat(cells, s.spec.Goal == sweep.Max)
+	return []figure{{ch, "heat-map", capital(words(s.spec.Metric)) + " by " + s.spec.Axes[up].Name + " and freeze",
+		"Means over seeds for " + s.describe(leader, across, up) + ". Darker is better."}}
+}

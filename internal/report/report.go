@@ -1,0 +1,122 @@
+// Package report turns a run's tables into one HTML file that works offline,
+// and into figures for a paper.
+package report
+
+import (
+	"bytes"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pcsweep/pcsweep/internal/dataset"
+	"github.com/pcsweep/pcsweep/internal/dataset/format"
+)
+
+var (
+	//go:embed page.html
+	pageSource string
+	//go:embed page.css
+	pageStyle string
+	//go:embed page.js
+	pageScript string
+
+	page = template.Must(template.New("page").Parse(pageSource))
+)
+
+// These keep the file small enough to open and to send, whatever the sweep.
+const (
+	mostIllustrated = 12
+	mostTableRows   = 12_000
+)
+
+type pageFigure struct {
+	SVG            template.HTML
+	Title, Caption string
+	Wide           bool
+}
+
+type pageSection struct {
+	Name, Finding, Hash, Credit string
+	Remarks                     []string
+	Figures                     []pageFigure
+	Unillustrated               bool
+	Times, Configs              grid
+}
+
+// WriteHTML writes the report.
+func (r *Report) WriteHTML(w io.Writer) error {
+	var sections []pageSection
+	for i, s := range r.sections {
+		p := pageSection{
+			Name: s.info.Name, Finding: s.finding(), Hash: s.info.Data.Hash, Credit: r.credit(s), Remarks: s.remarks(),
+			Unillustrated: i >= mostIllustrated, Times: s.timeTable(), Configs: s.configTable(mostTableRows / len(r.sections)),
+		}
+		if !p.Unillustrated {
+			for _, f := range s.figures() {
+				p.Figures = append(p.Figures, pageFigure{template.HTML(f.SVG()), f.title, f.caption, f.Wide}) // SVG escapes its text
+			}
+		}
+		sections = append(sections, p)
+	}
+	var hardware []string
+	for _, name := range slices.Sorted(maps.Keys(r.hardware)) {
+		hardware = append(hardware, fmt.Sprintf("%s: %s", name, format.Count(r.hardware[name], "trial")))
+	}
+	digest, counts := sha256.Sum256([]byte(pageScript)), r.tables.Trials
+	return page.Execute(w, map[string]any{
+		"Run": r.run, "Created": r.run.Created.UTC().Format(time.DateTime + " UTC"), "Trials": counts, "Finished": counts.Finished(),
+		"Sections": sections, "Caveats": r.caveats(), "Notes": r.notes, "Hardware": hardware,
+		"Troubles": r.troubles, "MoreTroubles": counts.Diverged + counts.Failed - len(r.troubles),
+		"Style": template.CSS(pageStyle), "Script": template.JS(pageScript),
+		"Policy": "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'",
+	})
+}
+
+func (r *Report) credit(s *section) string {
+	for _, d := range r.run.Spec.Datasets {
+		if d.Name == s.info.Name {
+			return dataset.Credit(d.From)
+		}
+	}
+	return ""
+}
+
+var unsafeInFileName = regexp.MustCompile(`[^\pL\pN_]+`)
+
+// WriteFigures writes each figure as SVG and PDF into a folder, and returns how many figures there are.
+func (r *Report) WriteFigures(dir string) (count int, err error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return 0, err
+	}
+	taken := map[string]bool{"": true}
+	for i, s := range r.sections {
+		prefix := strings.Trim(unsafeInFileName.ReplaceAllString(s.info.Name, "-"), "-")
+		for taken[strings.ToLower(prefix)] {
+			prefix = fmt.Sprint(prefix, i+1)
+		}
+		taken[strings.ToLower(prefix)] = true
+		for _, f := range s.figures() {
+			var pdf bytes.Buffer
+			if err := f.WritePDF(&pdf); err != nil {
+				return count, err
+			}
+			for extension, content := range map[string][]byte{".svg": f.SVG(), ".pdf": pdf.Bytes()} {
+				if err := os.WriteFile(filepath.Join(dir, prefix+"-"+f.name+extension), content, 0o666); err != nil {
+					return count, err
+				}
+			}
+			count++
+		}
+	}
+	return count, nil
+}

@@ -1,0 +1,102 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/pcsweep/pcsweep/internal/report/chart"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+)
+
+// grid is a table in the page. Its script sorts by the first number in a cell.
+type grid struct {
+	Head    []string
+	Rows    [][]string
+	Caption string
+}
+
+func seeds(c *config) string {
+	text := number(c.summary["seeds_ok"])
+	for _, fate := range []string{"diverged", "failed"} {
+		if n := c.summary["seeds_"+fate]; n > 0 {
+			text += fmt.Sprintf(" (+%.0f %s)", n, fate)
+		}
+	}
+	return text
+}
+
+func span(low, high float64) string {
+	if math.IsNaN(low) {
+		return "–"
+	}
+	return number(low) + " to " + number(high)
+}
+
+func precise(x float64) string {
+	if math.IsNaN(x) {
+		return "–"
+	}
+	return chart.Number(x, 4)
+}
+
+// configTable lists the highest-ranked configurations.
+func (s *section) configTable(most int) grid {
+	axes := s.swept()
+	if method := slices.IndexFunc(s.spec.Axes, func(a sweep.Axis) bool { return a.Name == sweep.MethodParam }); !slices.Contains(axes, method) {
+		axes = slices.Insert(axes, 0, method)
+	}
+	metrics := slices.Compact([]string{s.spec.Metric, testedMetric(s.spec)})
+	g := grid{Head: []string{"rank"}}
+	for _, axis := range axes {
+		g.Head = append(g.Head, s.spec.Axes[axis].Name)
+	}
+	g.Head = append(g.Head, "seeds", "r")
+	for _, metric := range metrics {
+		g.Head = append(g.Head, words(metric), "95% interval")
+	}
+	g.Head = append(g.Head, "minus baseline", "corrected interval", "Holm p", "bias²", "variance (Brier)", "seconds")
+
+	for _, c := range s.configs[:min(most, len(s.configs))] {
+		row := []string{strconv.Itoa(c.rank)}
+		for _, axis := range axes {
+			if row = append(row, s.param(c, axis)); c.levels[axis] < 0 {
+				row[len(row)-1] = "–"
+			}
+		}
+		row = append(row, seeds(c), number(c.summary["r_mean"]))
+		for _, metric := range metrics {
+			score := c.interval(metric)
+			row = append(row, precise(score.Mean), span(score.Low, score.High))
+		}
+		g.Rows = append(g.Rows, append(row, number(value(c.comparison, "difference")),
+			span(value(c.comparison, "corrected_ci_low"), value(c.comparison, "corrected_ci_high")), number(value(c.comparison, "p_holm")),
+			number(value(c.biasVariance, "brier_bias2")), number(value(c.biasVariance, "brier_variance")), number(value(c.time, "total_seconds"))))
+	}
+
+	g.Caption = "The baseline is " + s.spec.Baseline + " at the same shared parameters."
+	if !slices.Contains(s.spec.Axis(sweep.MethodParam).Values, s.spec.Baseline) {
+		g.Caption = "The baseline is the first in rank, since " + s.spec.Baseline + " was not swept."
+	}
+	if len(g.Rows) < len(s.configs) {
+		g.Caption += fmt.Sprintf(" These are the first %d of %d configurations; pcsweep results has them all.", len(g.Rows), len(s.configs))
+	}
+	return g
+}
+
+// timeTable lists each method's best configuration, with what it costs.
+func (s *section) timeTable() grid {
+	g := grid{
+		Head:    []string{"best configuration", "PCA (ms)", "frozen epoch (ms)", "unfrozen epoch (ms)", "total (ms)", "to baseline (ms)", "seeds that got there"},
+		Caption: "Means over seeds, on " + s.hardware + ". “To baseline” is the time to come within one point of the baseline's final test accuracy." + s.borrowed(),
+	}
+	for _, c := range s.leaders() {
+		row := []string{s.describe(c)}
+		for _, column := range []string{"pca_seconds", "frozen_epoch_seconds", "unfrozen_epoch_seconds", "total_seconds", "seconds_to_baseline"} {
+			row = append(row, number(1000*value(c.time, column)))
+		}
+		g.Rows = append(g.Rows, append(row, fmt.Sprintf("%.0f of %.0f", c.time["seeds_reached"], c.time["seeds"])))
+	}
+	return g
+}

@@ -1,0 +1,121 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/pcsweep/pcsweep/internal/cache"
+	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/stream"
+	"github.com/pcsweep/pcsweep/pcacore/conditioning"
+	"github.com/pcsweep/pcsweep/pcacore/mlp"
+	"github.com/pcsweep/pcsweep/pcacore/pca"
+)
+
+// The noise that measures gains has this deviation, in standardised units, and is
+// added to this many training rows.
+const (
+	probeDeviation = 0.1
+	probeRows      = 32
+)
+
+// recordConditioning measures the first layer at the start, and every layer's
+// response to noise at the end. None of it counts in the trial's timings.
+func (t *trial) recordConditioning(ctx context.Context, result ledger.Result, initial mlp.Layer, final mlp.Network) error {
+	first := initial.Matrix()
+	result["principal_angle_deg"] = pca.MeanAngle(first, final[0].Matrix())
+	result["first_norm_start"] = conditioning.SpectralNorm(first)
+	if t.inputs.whitener != nil {
+		first = t.inputs.whitener.Apply(first)
+	}
+	signal, err := t.recordProjection(ctx, result, first)
+	if err != nil {
+		return err
+	}
+	// White noise of unit variance has the variance ‖W‖² after the layer, and p before it.
+	size := mat.Norm(first, 2)
+	result["snr_gain"] = signal / (size * size) / (t.totalVariance() / float64(initial.In))
+	t.recordNoise(result, final)
+	return nil
+}
+
+// recordProjection measures what the first r components keep of the training
+// rows, and returns the variance that passes the first layer.
+func (t *trial) recordProjection(ctx context.Context, result ledger.Result, first *mat.Dense) (float64, error) {
+	s, known := t.start, cmp.Or(t.start.full, t.start.subset)
+	result["condition_raw"] = known.Values[0] / known.Values[known.Rank()-1]
+	if s.subset == nil {
+		result["variance_retained"] = s.full.Share(s.r)
+		if t.startsRandom() {
+			return s.full.VarianceAlong(first), nil
+		}
+		result["condition_projected"] = s.full.Values[0] / s.full.Values[s.r-1]
+		return s.full.Share(s.r) * t.totalVariance(), nil
+	}
+
+	covariance, err := t.subsetCovariance(ctx)
+	if err != nil {
+		return 0, err
+	}
+	result["variance_retained"] = min(1, covariance.Trace()/t.totalVariance())
+	// Directions that only complete the layer may hold no data, and are left out.
+	switch spanned := min(s.r, s.subset.Rank()); {
+	case s.full == nil:
+		result["condition_projected"] = s.subset.Values[0] / s.subset.Values[spanned-1]
+	case spanned == s.full.Rank(): // the same space, so the same number without the rounding
+		result["condition_projected"] = result["condition_raw"]
+	case spanned > 0:
+		result["condition_projected"] = conditioning.Number(covariance.SliceSym(0, spanned))
+	}
+	return covariance.Trace(), nil
+}
+
+// recordNoise counts any whitening as a layer before the others.
+func (t *trial) recordNoise(result ledger.Result, n mlp.Network) {
+	p, rows := n[0].In, min(probeRows, len(t.inputs.train.Labels))
+	noise, rng := mat.NewDense(rows, p, nil), stream.New(t.Seed, "probe", 0)
+	noise.Apply(func(int, int, float64) float64 { return probeDeviation * rng.NormFloat64() }, noise)
+
+	var gains, bounds []float64
+	before := conditioning.Layer{Gain: 1, Bound: 1}
+	if w := t.inputs.whitener; w != nil {
+		size := mat.Norm(noise, 2)
+		noise = w.Apply(noise)
+		before = conditioning.Layer{Gain: mat.Norm(noise, 2) / size, Bound: w.Norm * conditioning.Margin}
+		gains, bounds = append(gains, before.Gain), append(bounds, before.Bound)
+	}
+	layers := conditioning.Noise(n, widen(t.inputs.train.X[:rows*p], p), noise)
+	for _, l := range layers {
+		gains, bounds = append(gains, before.Gain*l.Gain), append(bounds, before.Bound*l.Bound)
+	}
+	result["first_norm_end"], result["noise_gain"], result["noise_bound"] = layers[0].Norm, gains, bounds
+}
+
+// subsetCovariance is that of all the training rows along the subset's components.
+func (t *trial) subsetCovariance(ctx context.Context) (*mat.SymDense, error) {
+	s := t.start
+	return cache.Get(t.cache, "covariance "+s.subset.key+" "+strconv.Itoa(s.r), func() (*mat.SymDense, int, error) {
+		x, p := t.inputs.train.X, s.subset.Features
+		rows := pca.Rows{N: len(x) / p, P: p, Read: func(i int, dst []float64) {
+			for j, value := range x[i*p:][:p] {
+				dst[j] = float64(value)
+			}
+		}}
+		return pca.ProjectedCovariance(rows, s.subset.Components(s.r)), 8 * s.r * s.r, ctx.Err()
+	})
+}
+
+// totalVariance is the trace of the training rows' covariance, which
+// standardising has made n/(n − 1) for each column that varies.
+func (t *trial) totalVariance() (total float64) {
+	n := float64(len(t.inputs.train.Labels))
+	for _, deviation := range t.inputs.scaler.Deviation {
+		if deviation > 0 {
+			total += n / (n - 1)
+		}
+	}
+	return total
+}

@@ -1,0 +1,66 @@
+package stats
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// Comparison is a paired comparison of two configurations.
+type Comparison struct {
+	Pairs      int
+	Difference Interval
+	// Corrected is Nadeau and Bengio's interval, which allows for the overlap of
+	// random splits: its variance factor is 1/pairs + heldOut/training.
+	Corrected Interval
+	// P is that of the two-sided paired t test.
+	P float64
+}
+
+// Compare estimates a − b over the places where neither is NaN. rowRatio is the
+// number of held-out rows over the number of training rows.
+func Compare(a, b []float64, rowRatio float64) Comparison {
+	var differences []float64
+	for i := range a {
+		if d := a[i] - b[i]; !math.IsNaN(d) {
+			differences = append(differences, d)
+		}
+	}
+	c := Comparison{Pairs: len(differences), Difference: MeanInterval(differences), P: math.NaN()}
+	c.Corrected = c.Difference
+	if c.Pairs < 2 {
+		return c
+	}
+	n := float64(c.Pairs)
+	mean, variance := stat.MeanVariance(differences, nil)
+	half := (c.Difference.High - mean) * math.Sqrt(1+n*rowRatio)
+	c.Corrected.Low, c.Corrected.High = mean-half, mean+half
+	switch {
+	case variance > 0:
+		c.P = 2 * student(c.Pairs-1).CDF(-math.Abs(mean)/math.Sqrt(variance/n))
+	case mean == 0:
+		c.P = 1
+	default:
+		c.P = 0
+	}
+	return c
+}
+
+// Holm adjusts a family of p-values for their number. A NaN is no test, and stays.
+func Holm(p []float64) []float64 {
+	var order []int
+	for i := range p {
+		if !math.IsNaN(p[i]) {
+			order = append(order, i)
+		}
+	}
+	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(p[i], p[j]) })
+	adjusted, highest := slices.Clone(p), 0.0
+	for rank, i := range order {
+		highest = max(highest, min(1, p[i]*float64(len(order)-rank)))
+		adjusted[i] = highest
+	}
+	return adjusted
+}
