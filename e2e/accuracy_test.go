@@ -3,8 +3,10 @@
 package e2e
 
 import (
+	"bytes"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -44,4 +46,24 @@ func TestPaperTabularAgreesWithPyTorch(t *testing.T) {
 	if compared != 30+15 {
 		t.Errorf("compared %d means", compared)
 	}
+}
+
+func TestBiasFallsAndVarianceRisesWithR(t *testing.T) {
+	u := newUser(t, "PCSWEEP_DATA_DIR="+DataDir(t))
+	done := u.runs(40, 0, Path("examples", "bias-variance.yaml"))
+	var bias, variance []float64
+	for _, r := range u.table("bias-variance", "bias_variance") {
+		bias, variance = append(bias, r["brier_bias2"].(float64)), append(variance, r["brier_variance"].(float64))
+	}
+	if t.Logf("bias² %.3f, variance %.3f", bias, variance); len(bias) != 4 || bias[1] >= bias[0] || !slices.IsSorted(variance) {
+		t.Fail()
+	}
+
+	// The store alone gives the page that the workflow wrote.
+	Check(t, os.RemoveAll(u.path(".pcsweep/temporal")))
+	u.ok("report", "bias-variance", "--figures", "figures")
+	if !bytes.Equal(Must(os.ReadFile(done.Report))(t), Must(os.ReadFile(u.path("bias-variance-report.html")))(t)) {
+		t.Error("the two reports differ")
+	}
+	Must(os.Stat(u.path("figures/ionosphere-bias-by-r.pdf")))(t)
 }

@@ -36,6 +36,7 @@ func newDataFlags(cmd *cobra.Command) dataFlags {
 	set.String("header", "", "true, false, or the `line` of the column names")
 	set.String("delimiter", "", "`separator`: comma, semicolon, tab, pipe or space")
 	set.String("decimal", "", "decimal `mark`: point or comma")
+	set.String("sheet", "", "a workbook's `sheet`")
 	set.String("test-path", "", "`file` of test rows")
 	set.String("label-path", "", "`file` of labels, if the data has none")
 	set.String("test-label-path", "", "`file` of the test rows' labels")
@@ -70,11 +71,17 @@ type source struct {
 	spec *sweep.Spec
 	text string
 	dir  string // which its paths are relative to
+	// inspecting is set when the data is only to be looked at.
+	inspecting bool
 }
 
 // sweepOf returns the default sweep over one file.
 func (f dataFlags) sweepOf(path string) (*source, error) {
-	s := &source{dir: ".", text: fmt.Sprintf("name: %s\ndatasets:\n  - path: %s\n%s", quoted(sweep.NameAfter(path)), quoted(path), f.keys())}
+	key := "path"
+	if isCatalogued(path) {
+		key = "from"
+	}
+	s := &source{dir: ".", text: fmt.Sprintf("name: %s\ndatasets:\n  - %s: %s\n%s", quoted(sweep.NameAfter(path)), key, quoted(path), f.keys())}
 	var err error
 	if s.spec, err = sweep.Parse("", []byte(s.text), registry.Vocabulary()); err != nil {
 		fault, _ := errors.AsType[*sweep.Error](err)
@@ -170,7 +177,7 @@ func (s *source) redact() {
 // loader reads a source's data here, and shows its progress when that takes a while.
 func (a *app) loader(s *source) *dataset.Loader {
 	began := time.Now()
-	return &dataset.Loader{Base: s.dir, DataDir: a.dataDir, CacheDir: a.cacheDir(), Progress: func(what string, done, total int64) {
+	return &dataset.Loader{Base: s.dir, DataDir: a.dataDir, CacheDir: a.cacheDir(), Targets: s.inspecting, Progress: func(what string, done, total int64) {
 		if time.Since(began) < time.Second {
 			return
 		}

@@ -94,7 +94,7 @@ data, 130 interrupted.`,
 	}
 	a.bind(root.PersistentFlags())
 	root.AddCommand(a.runCommand(), a.planCommand(), a.upCommand(), a.workerCommand(), a.listCommand(), a.statusCommand(),
-		a.cancelCommand(), a.resultsCommand(), a.reportCommand())
+		a.cancelCommand(), a.resultsCommand(), a.reportCommand(), a.dataCommand())
 	return root
 }
 

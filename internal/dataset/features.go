@@ -59,10 +59,10 @@ func (s *sheet) chooseFeatures(keep map[int]bool) ([]feature, error) {
 		}
 	}
 	for _, reason := range reasons {
-		s.info.notef("left out %s: %s", quoteSome(leftOut[reason]), reason)
+		s.info.notef("left out %s: %s", QuoteSome(leftOut[reason]), reason)
 	}
 	if encoded != nil {
-		s.info.notef("one-hot encoded %s", quoteSome(encoded))
+		s.info.notef("one-hot encoded %s", QuoteSome(encoded))
 	}
 	return features, nil
 }

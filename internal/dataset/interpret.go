@@ -10,7 +10,7 @@ import (
 const fewestRows = 6
 
 // interpret decides what each column and row is, and notes each decision.
-func (s *sheet) interpret(d sweep.Dataset, e entry) (*Table, *Info, error) {
+func (s *sheet) interpret(d sweep.Dataset, e entry, targets bool) (*Table, *Info, error) {
 	label, group, keep, err := s.assignColumns(d)
 	if err != nil {
 		return nil, nil, err
@@ -36,10 +36,10 @@ func (s *sheet) interpret(d sweep.Dataset, e entry) (*Table, *Info, error) {
 	}
 
 	t := &Table{}
-	if err := s.classify(label, t); err != nil {
+	if err := s.classify(label, t, targets); err != nil {
 		return nil, nil, err
 	}
-	if len(e.classNames) == t.Classes && s.info.ClassNames[0] == "0" {
+	if t.Classes > 0 && len(e.classNames) == t.Classes && s.info.ClassNames[0] == "0" {
 		s.info.ClassNames = e.classNames
 	}
 	if err := s.placeRows(t, group); err != nil {
@@ -62,7 +62,7 @@ func (s *sheet) assignColumns(d sweep.Dataset) (label, group int, keep map[int]b
 		s.taken[j], dropped = true, append(dropped, s.names[j])
 	}
 	if dropped != nil {
-		s.info.notef("dropped %s", quoteSome(dropped))
+		s.info.notef("dropped %s", QuoteSome(dropped))
 	}
 	for _, name := range d.Keep {
 		j, err := s.column("keep", name)
@@ -190,15 +190,20 @@ func (s *sheet) placeRows(t *Table, group int) error {
 
 // checkUsable refuses a table that no trial could learn from, and notes small classes.
 func checkUsable(t *Table, info *Info, split sweep.Split) error {
+	if constant := constantColumns(t.Rows); constant == t.Features() {
+		return errorf("no usable feature: every column is constant")
+	} else if constant > 0 {
+		info.notef("%s will be 0 once standardised", format.Count(constant, "constant feature"))
+	}
+	if t.Targets != nil {
+		return nil
+	}
 	parts, err := t.Split(split, 0)
 	if err != nil {
 		return err
 	}
 	if !slices.ContainsFunc(parts.Train, func(row int) bool { return t.Labels[row] != t.Labels[parts.Train[0]] }) {
 		return errorf("the training rows have a single class, %q", info.ClassNames[t.Labels[parts.Train[0]]])
-	}
-	if !varies(t.Rows) {
-		return errorf("no usable feature: every column is constant")
 	}
 	var single []string
 	for class, count := range info.ClassCounts {
@@ -207,21 +212,23 @@ func checkUsable(t *Table, info *Info, split sweep.Split) error {
 		}
 	}
 	if single != nil {
-		info.notef("classes of one row are too small to split, and stay in training: %s", quoteSome(single))
+		info.notef("classes of one row are too small to split, and stay in training: %s", QuoteSome(single))
 	}
 	return nil
 }
 
-func varies(rows [][]float64) bool {
-	first := slices.Clone(rows[0])
-	for _, row := range rows {
-		for j, cell := range row {
-			if format.IsMissing(first[j]) {
-				first[j] = cell
-			} else if cell != first[j] && !format.IsMissing(cell) {
-				return true
-			}
-		}
+func constantColumns(rows [][]float64) int {
+	first, constant := slices.Clone(rows[0]), make([]int, len(rows[0]))
+	for j := range constant {
+		constant[j] = j
 	}
-	return false
+	for _, row := range rows {
+		constant = slices.DeleteFunc(constant, func(j int) bool {
+			if format.IsMissing(first[j]) {
+				first[j] = row[j]
+			}
+			return row[j] != first[j] && !format.IsMissing(row[j])
+		})
+	}
+	return len(constant)
 }

@@ -48,9 +48,18 @@ func isVariantOf(name, likely string) bool {
 	return ok && slices.Contains([]string{"s", "es", "label", "name", "id"}, strings.TrimLeft(rest, " _-."))
 }
 
-// classify turns the label column into class indices.
-func (s *sheet) classify(column int, t *Table) error {
+// classify turns the label column into class indices or, if it is continuous
+// and that is allowed, into targets.
+func (s *sheet) classify(column int, t *Table, targets bool) error {
 	v := s.values(column)
+	if s.info.Label = s.names[column]; targets && v.texts == 0 && v.tooVaried() {
+		for _, row := range s.rows {
+			t.Targets = append(t.Targets, row[column])
+		}
+		s.info.notef("the label looks continuous, with %d values from %.6g to %.6g, so classification refuses it%s",
+			len(v.all), v.all[0].cell, v.all[len(v.all)-1].cell, s.likelyLabels(column))
+		return nil
+	}
 	names := make([]string, len(v.all))
 	for i, class := range v.all {
 		names[i] = class.text
@@ -67,7 +76,7 @@ func (s *sheet) classify(column int, t *Table) error {
 	}
 	s.noteLookalikes(names)
 	indices := v.indices()
-	t.Classes, s.info.Label, s.info.ClassNames = len(v.all), s.names[column], names
+	t.Classes, s.info.ClassNames = len(v.all), names
 	for _, row := range s.rows {
 		t.Labels = append(t.Labels, int32(indices[cellKey(row[column])]))
 	}
@@ -141,7 +150,7 @@ func (s *sheet) likelyLabels(refused int) string {
 		return "; no other column looks like one"
 	}
 	slices.SortStableFunc(likely, func(a, b string) int { return counts[a] - counts[b] })
-	return "; likely: " + quoteSome(likely)
+	return "; likely: " + QuoteSome(likely)
 }
 
 func (s *sheet) noteLookalikes(classes []string) {

@@ -24,6 +24,8 @@ type Loader struct {
 	// DataDir may hold the catalogue's files, and CacheDir takes downloads of them.
 	DataDir, CacheDir string
 	Client            *http.Client
+	// Targets admits a label that looks continuous, if the data set names it.
+	Targets bool
 	// Progress, if set, is told of each download and each file as it is read.
 	// The total is -1 where it is unknown.
 	Progress func(what string, done, total int64)
@@ -74,7 +76,8 @@ func (l *Loader) loadFiles(ctx context.Context, d sweep.Dataset) (*Table, *Info,
 	d.Format, d.Header, d.Label = cmp.Or(d.Format, e.reading.Format), cmp.Or(d.Header, e.reading.Header), cmp.Or(d.Label, e.reading.Label)
 	d.Drop = slices.Concat(e.reading.Drop, d.Drop)
 	r := reader{l, format.Options{
-		Format: d.Format, Delimiter: d.Delimiter, Decimal: d.Decimal, Header: d.Header, Label: d.Label, Group: d.Group, Texts: &format.Texts{},
+		Format: d.Format, Delimiter: d.Delimiter, Decimal: d.Decimal, Sheet: d.Sheet,
+		Header: d.Header, Label: d.Label, Group: d.Group, Texts: &format.Texts{},
 	}}
 	if d.Path != "" {
 		e.test = nil // another file's test part would not belong to these rows
@@ -91,7 +94,7 @@ func (l *Loader) loadFiles(ctx context.Context, d sweep.Dataset) (*Table, *Info,
 	if err != nil {
 		return nil, nil, err
 	}
-	return s.interpret(d, e)
+	return s.interpret(d, e, l.Targets && d.Label != "")
 }
 
 // reader reads the files of one data set alike.

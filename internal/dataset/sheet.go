@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -47,13 +48,16 @@ func join(train, test []*format.Frame) (*sheet, error) {
 			}
 		}
 	}
+	if s.Sparse && !slices.ContainsFunc(s.frames, func(f *format.Frame) bool { return f.IndexZero }) {
+		s.taken[1] = true // indices start at 1
+	}
 	s.origins = make([]int32, len(s.rows))
 	for i := range s.origins {
 		s.origins[i] = int32(i)
 	}
 	var repeated []string
 	if s.names, repeated = columnNames(s.Frame); len(repeated) > 0 {
-		s.info.notef("renamed repeated column names to %s", quoteSome(repeated))
+		s.info.notef("renamed repeated column names to %s", QuoteSome(repeated))
 	}
 	return s, nil
 }
@@ -69,7 +73,9 @@ func columnNames(f *format.Frame) (names, repeated []string) {
 	for j, name := range names {
 		switch {
 		case name == "" && j == f.Label:
-			names[j] = "label"
+			names[j] = cmp.Or(f.LabelName, "label")
+		case name == "" && f.Sparse:
+			names[j] = "feature_" + strconv.Itoa(j-1)
 		case name == "":
 			names[j] = "column_" + strconv.Itoa(j+1)
 		default:
@@ -92,9 +98,6 @@ func align(first, f *format.Frame) error {
 		for _, sparse := range []*format.Frame{first, f} {
 			for i, row := range sparse.Rows {
 				sparse.Rows[i] = append(row, make([]float64, width-len(row))...)
-			}
-			if sparse.Width < width {
-				sparse.Names = slices.MaxFunc([][]string{first.Names, f.Names}, func(a, b []string) int { return len(a) - len(b) })
 			}
 			sparse.Width = width
 		}
@@ -184,8 +187,8 @@ func (s *sheet) dropRows(unwanted func(row []float64) bool) int {
 	return dropped
 }
 
-// quoteSome lists the first few of many names.
-func quoteSome(names []string) string {
+// QuoteSome lists the first few of many names.
+func QuoteSome(names []string) string {
 	const shown = 6
 	var quoted []string
 	for _, name := range names[:min(len(names), shown)] {

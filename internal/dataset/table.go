@@ -25,6 +25,8 @@ type Table struct {
 	Rows    [][]float64 // NaN is a missing cell
 	Labels  []int32
 	Classes int
+	// Targets stands in for Labels where the label is a measurement.
+	Targets []float64
 	// Groups numbers each row's group in order of appearance, or is nil.
 	Groups []int32
 	// TestFrom is the first row of the table's own test part, or 0.
@@ -49,6 +51,7 @@ func (t *Table) Hash() string {
 	}
 	_ = binary.Write(w, binary.LittleEndian, t.Labels)
 	_ = binary.Write(w, binary.LittleEndian, t.Groups)
+	_ = binary.Write(w, binary.LittleEndian, t.Targets)
 	_ = w.Flush()
 	return hex.EncodeToString(h.Sum(nil)[:16])
 }

@@ -145,12 +145,12 @@ func (s *section) drift() []figure {
 		"How far training turned the space that the first layer spans." + s.intervals("Bars") + s.bestOfEach()}}
 }
 
-// typical is the geometric mean, which suits values that span decades.
+// typical is the median, which suits values that span decades.
 func typical(values []float64) float64 {
 	if len(values) == 0 {
 		return math.NaN()
 	}
-	return stat.GeometricMean(values, nil)
+	return stat.Quantile(0.5, stat.Empirical, slices.Sorted(slices.Values(values)), nil)
 }
 
 func (s *section) conditionNumbers() []figure {
@@ -164,7 +164,7 @@ func (s *section) conditionNumbers() []figure {
 		ch.Add(chart.Series{Style: s.style(c).Marks(), Points: []chart.Point{chart.At(float64(i), projected)}})
 	}
 	return []figure{{ch, "conditioning", "Conditioning",
-		"The largest eigenvalue over the smallest: of the inputs, and in colour after projecting them on r components. Geometric means over seeds." + s.bestOfEach()}}
+		"The largest eigenvalue over the smallest: of the inputs, and in colour after projecting them on r components. Medians over seeds." + s.bestOfEach()}}
 }
 
 func (s *section) noiseGain() []figure {
@@ -186,5 +186,5 @@ func (s *section) noiseGain() []figure {
 	ch.Legend("bound", chart.Plain(chart.Dashed))
 	return []figure{{ch, "noise-gain", "Noise gain by layer",
 		"How much each trained layer has magnified input noise, under the product of spectral norms that bounds it. Whitening is layer 0. " +
-			"Geometric means over seeds." + s.bestOfEach()}}
+			"Medians over seeds." + s.bestOfEach()}}
 }

@@ -15,6 +15,8 @@ import (
 func number(x float64) string {
 	if math.IsNaN(x) {
 		return "–"
+	} else if math.Abs(x) < 1e-14 { // the rounding in a difference of equal means
+		return "0"
 	}
 	return chart.Number(x, 3)
 }

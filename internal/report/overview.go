@@ -105,6 +105,8 @@ func (s *section) parallel() []figure {
 			if points = append(points, chart.At(float64(i), absent)); c.levels[axis] >= 0 {
 				points[i].Y = heights[i][c.levels[axis]]
 			}
+			// Methods would hide each other where they share their values.
+			points[i].Y += 0.009 * (float64(slices.Index(s.methods, s.method(c))) - float64(len(s.methods)-1)/2)
 		}
 		points = append(points, chart.At(float64(len(axes)), (score(c)-low)/max(span, 1e-12)))
 		series := chart.Series{Style: s.style(c).Bare(chart.Faint), Points: points}

@@ -56,6 +56,9 @@ func parse(text string) float64 {
 	return x
 }
 
+// A line through more points than this has a band in place of marks and bars.
+const mostMarks = 12
+
 // along draws a line for each method through its best configuration, moving only on one axis.
 func (s *section) along(ch *chart.Chart, axis int, at func(*config) chart.Point) {
 	leaders := slices.DeleteFunc(s.leaders(), func(c *config) bool { return c.levels[axis] < 0 })
@@ -66,7 +69,6 @@ func (s *section) along(ch *chart.Chart, axis int, at func(*config) chart.Point)
 		}
 		slices.SortFunc(points, func(a, b chart.Point) int { return cmp.Compare(a.X, b.X) })
 		series := chart.Series{Label: s.method(leader), Style: s.style(leader), Points: points}
-		const mostMarks = 12
 		if len(points) > mostMarks {
 			series.Style = series.Style.Bare(chart.Solid)
 		} else if !math.IsNaN(points[0].Low) {
@@ -105,8 +107,12 @@ func (s *section) parameterFigures() (figures []figure) {
 		x, place := s.parameterAxis(axis)
 		ch := &chart.Chart{X: x, Y: chart.Axis{Label: withUnit(s.spec.Metric)}}
 		s.along(ch, axis, func(c *config) chart.Point { return point(place(c), c.interval(s.spec.Metric)) })
+		shape := "Bars"
+		if len(s.spec.Axes[axis].Values) > mostMarks {
+			shape = "Bands"
+		}
 		figures = append(figures, figure{ch, "metric-by-" + strings.ReplaceAll(name, "_", "-"), capital(words(s.spec.Metric)) + " against " + words(name),
-			strings.TrimSpace(s.intervals("Bars and bands") + s.held(axis))})
+			strings.TrimSpace(s.intervals(shape) + s.held(axis))})
 	}
 	return figures
 }

@@ -83,7 +83,7 @@ func (v Vocabulary) fileKeys(d *Dataset) keys {
 		"generate": nil, // listed for the sake of hints
 		"drop":     texts(&d.Drop), "keep": texts(&d.Keep),
 		"label_path": text(&d.LabelPath), "test_label_path": text(&d.TestLabelPath),
-		"delimiter": text(&d.Delimiter, v.Delimiters...), "decimal": text(&d.Decimal, v.Decimals...),
+		"delimiter": text(&d.Delimiter, v.Delimiters...), "decimal": text(&d.Decimal, v.Decimals...), "sheet": text(&d.Sheet),
 		"header": func(_ string, n *node) (err error) {
 			if d.Header, err = ParseHeader(n.text); err != nil {
 				return n.errorf("%v", err)

@@ -83,6 +83,7 @@ type Dataset struct {
 	TestLabelPath string `json:"test_label_path,omitempty"`
 	Delimiter     string `json:"delimiter,omitempty"`
 	Decimal       string `json:"decimal,omitempty"`
+	Sheet         string `json:"sheet,omitempty"`
 
 	Generate string         `json:"generate,omitempty"`
 	Settings map[string]int `json:"settings,omitempty"` // the generator's

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"time"
 
+	"github.com/pcsweep/pcsweep/pcacore/internal/clock"
 	"github.com/pcsweep/pcsweep/pcacore/internal/kernel"
 )
 
@@ -103,7 +105,9 @@ func (s Samples) check(n Network) error {
 // Epoch trains on the rows in the given order, then scores the held-out sets.
 // After an error, which can only be the context's, the trainer is of no further use.
 func (t *Trainer) Epoch(ctx context.Context, order []int) (Epoch, error) {
-	began := time.Now()
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	began := clock.Now()
 	t.epochs++
 	frozen := t.epochs <= t.options.Freeze && (!t.options.Plateau || !t.plateau.reached())
 	if frozen && t.epochs == 1 {
@@ -119,7 +123,7 @@ func (t *Trainer) Epoch(ctx context.Context, order []int) (Epoch, error) {
 		}
 		t.step(rows, &seen)
 	}
-	e := Epoch{Frozen: frozen, Train: seen.score(), TrainTime: time.Since(began)}
+	e := Epoch{Frozen: frozen, Train: seen.score(), TrainTime: clock.Now() - began}
 	if frozen {
 		t.plateau.observe(e.Train.Loss)
 	}
@@ -130,7 +134,7 @@ func (t *Trainer) Epoch(ctx context.Context, order []int) (Epoch, error) {
 		}
 		e.HeldOut = append(e.HeldOut, t.score(t.inputs[i], t.sets[i].Labels))
 	}
-	e.ScoreTime = time.Since(began) - e.TrainTime
+	e.ScoreTime = clock.Now() - began - e.TrainTime
 	return e, nil
 }
 

@@ -36,13 +36,16 @@ type Frame struct {
 	Lines []int // the line on which each row starts, in a format that has lines
 	Texts *Texts
 	// Label is the column that the format itself sets apart as the label, or -1.
-	Label int
+	Label     int
+	LabelName string
 	// Unlabelled says that no column can be the label.
 	Unlabelled bool
 	// TestFrom is the first row of a test part that the file brings, or 0.
 	TestFrom int
 	// Sparse says that columns past Width are zero rather than absent.
 	Sparse bool
+	// IndexZero says that a sparse frame uses its column for index 0.
+	IndexZero bool
 	// Image is the shape of a row that holds pixels.
 	Image []int
 	Notes []string

@@ -7,9 +7,8 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"strings"
+	"os"
 
-	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
@@ -28,6 +27,34 @@ const headBytes = 64 << 10
 type input struct {
 	*bufio.Reader
 	name string // for its extension
+	// file is set if the content is a whole file on disk.
+	file *io.SectionReader
+	// packed is how much of the outermost file stands behind what has been read.
+	packed func() int64
+	// spooled holds the temporary files of all the inputs from one file.
+	spooled *[]*os.File
+}
+
+// inner returns what an input unpacks to, within the limits.
+func (in *input) inner(name string, r io.Reader) *input {
+	inner := newInput(name, &bounded{r: r, packed: in.packed})
+	inner.packed, inner.spooled = in.packed, in.spooled
+	return inner
+}
+
+// whole returns the content for formats that are read in any order.
+func (in *input) whole() (*io.SectionReader, error) {
+	if in.file != nil {
+		return in.file, nil
+	}
+	f, err := os.CreateTemp("", "pcsweep-data-")
+	if err != nil {
+		return nil, err
+	}
+	*in.spooled = append(*in.spooled, f)
+	size, err := io.Copy(f, in)
+	in.file = io.NewSectionReader(f, 0, size)
+	return in.file, err
 }
 
 func newInput(name string, r io.Reader) *input {
@@ -75,8 +102,6 @@ func isBinary(head []byte) bool {
 	return wideDecoder(head) == nil && bytes.ContainsFunc(head, func(r rune) bool { return r < '\t' })
 }
 
-func isGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b")) }
-
 // meter counts what is read, reports it, and stops when the context ends.
 type meter struct {
 	ctx    context.Context //nolint:containedctx // a Reader has no other way to learn of it
@@ -120,14 +145,6 @@ func checkUnpacked(unpacked, packed int64) error {
 		return Errorf("it unpacks to over %d times its size, which is the limit; if it is genuine, unpack it yourself", maxRatio)
 	}
 	return nil
-}
-
-func gunzip(in *input, file *meter) (*input, error) {
-	r, err := gzip.NewReader(in)
-	if err != nil {
-		return nil, noEOF(err)
-	}
-	return newInput(strings.TrimSuffix(in.name, ".gz"), &bounded{r: r, packed: func() int64 { return file.read }}), nil
 }
 
 func noEOF(err error) error {

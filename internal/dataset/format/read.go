@@ -1,11 +1,13 @@
 package format
 
 import (
-	"bytes"
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"maps"
-	"path"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,8 +15,8 @@ import (
 
 // Options settle what a file leaves open. The zero value detects everything.
 type Options struct {
-	Format, Delimiter, Decimal string
-	Header                     int // as in sweep.Dataset
+	Format, Delimiter, Decimal, Sheet string
+	Header                            int // as in sweep.Dataset
 	// Label and Group are the columns that the user named.
 	Label, Group string
 	Texts        *Texts
@@ -37,7 +39,8 @@ func (o Options) groupColumn(f *Frame) int {
 }
 
 var readers = map[string]func(*input, *Frame, Options) error{
-	"csv": readDelimited, "tsv": readDelimited, "arff": readARFF, "idx": readIDX, "cifar": readCIFAR,
+	"csv": readDelimited, "tsv": readDelimited, "arff": readARFF, "libsvm": readLIBSVM, "idx": readIDX, "cifar": readCIFAR,
+	"parquet": readParquet, "arrow": readArrow, "feather": readArrow, "xlsx": readXLSX, "npy": readNPY, "npz": readNPZ,
 }
 
 // Names lists the values of Options.Format.
@@ -49,52 +52,53 @@ func Read(ctx context.Context, name string, r io.Reader, o Options) (*Frame, err
 	if o.Texts == nil {
 		o.Texts = &Texts{}
 	}
+	in, release := open(ctx, name, r, o.Progress)
+	defer release()
+	in, detected, err := unpack(in)
+	if err != nil {
+		return nil, readError(name, err)
+	}
+	if o.Format = cmp.Or(o.Format, detected); readers[o.Format] == nil {
+		return nil, Errorf("%s is %s; pcsweep reads %s", name, o.Format, strings.Join(Names(), ", "))
+	}
 	f := &Frame{File: name, Texts: o.Texts, Label: -1}
-	file := &meter{ctx: ctx, r: r, report: o.Progress}
-	in := newInput(strings.ToLower(name), file)
-	if isGzip(in.head()) {
-		var err error
-		if in, err = gunzip(in, file); err != nil {
-			return nil, readError(name, err)
-		}
-	}
-	if o.Format == "" {
-		if o.Format = detect(in); o.Format == "" {
-			return nil, Errorf("%s is in no format that pcsweep reads (%s)", name, strings.Join(Names(), ", "))
-		}
-	}
 	if err := readers[o.Format](in, f, o); err != nil {
 		return nil, err
 	}
-	if len(f.Rows) == 0 {
+	if len(f.Rows) == 0 || f.Width == 0 {
 		return nil, Errorf("%s has no rows of data", name)
 	}
 	return f, nil
 }
 
-// detect goes by content, since extensions such as .txt, .data and .csv say little.
-func detect(in *input) string {
-	head := in.head()
-	switch {
-	case isIDX(head):
-		return "idx"
-	case isCIFAR(head):
-		return "cifar"
-	case isBinary(head):
-		return ""
-	}
-	text, _ := io.ReadAll(newInput("", bytes.NewReader(head)).text())
-	for line := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = bytes.TrimSpace(line); len(line) == 0 || isComment(line) {
-			continue
+func open(ctx context.Context, name string, r io.Reader, progress func(int64)) (in *input, release func()) {
+	file := &meter{ctx: ctx, r: r, report: progress}
+	outer := newInput(strings.ToLower(name), file)
+	outer.spooled = new([]*os.File)
+	outer.packed = func() int64 { return file.read }
+	if disk, ok := r.(*os.File); ok {
+		if info, err := disk.Stat(); err == nil && info.Mode().IsRegular() {
+			outer.file, outer.packed = io.NewSectionReader(disk, 0, info.Size()), info.Size
 		}
-		if hasKeyword(line, "@relation") || hasKeyword(line, "@attribute") {
-			return "arff"
+	}
+	return outer, func() {
+		for _, f := range *outer.spooled {
+			_, _ = f.Close(), os.Remove(f.Name())
 		}
-		return "csv"
 	}
-	if path.Ext(in.name) == ".arff" {
-		return "arff"
-	}
-	return "csv"
+}
+
+// throughLibrary runs a reader that is not ours, which may panic on a damaged file.
+func throughLibrary(f *Frame, read func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			if err, _ = cause.(error); err == nil {
+				err = fmt.Errorf("%v", cause)
+			}
+		}
+		if ours, ok := errors.AsType[*Error](err); !ok || !strings.HasPrefix(ours.Message, f.File) {
+			err = readError(f.File, err)
+		}
+	}()
+	return read()
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"image/color"
 	"io"
+	"math"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -137,6 +138,7 @@ func (ch *Chart) size() (w, h vg.Length) {
 }
 
 func (ch *Chart) draw(c draw.Canvas) {
+	fill(c, color.White, c.Min, c.Max)
 	c = draw.Crop(c, margin, -2*margin, margin, -margin)
 	p := plot.New()
 	p.BackgroundColor = nil
@@ -148,7 +150,22 @@ func (ch *Chart) draw(c draw.Canvas) {
 	}
 	p.Add(ch.layers...)
 	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = lowX, highX, lowY, highY
-	p.Draw(draw.Crop(c, 0, 0, 0, -ch.drawLegend(c)))
+	c = draw.Crop(c, 0, 0, 0, -ch.drawLegend(c))
+	p.Draw(drawSideLabel(c, p))
+}
+
+// drawSideLabel takes the vertical axis's label from gonum, which makes room for
+// it in the wrong place on a logarithmic axis, and returns the space that is left.
+func drawSideLabel(c draw.Canvas, p *plot.Plot) draw.Canvas {
+	if p.Y.Label.Text == "" {
+		return c
+	}
+	const belowPlot = 30
+	style := textStyle(fontSize)
+	style.Rotation, style.XAlign, style.YAlign = math.Pi/2, draw.XCenter, draw.YTop
+	c.FillText(style, vg.Point{X: c.Min.X, Y: c.Center().Y + belowPlot/2}, p.Y.Label.Text)
+	p.Y.Label.Text = ""
+	return draw.Crop(c, fontSize+margin, 0, 0, 0)
 }
 
 // drawLegend lets the entries flow along the top, and returns their height.

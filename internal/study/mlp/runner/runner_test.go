@@ -230,3 +230,56 @@ func TestBadTrials(t *testing.T) {
 		t.Errorf("constant features gave %v", err)
 	}
 }
+
+func TestConditioningIdentities(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		features := rapid.IntRange(3, 40).Draw(rt, "features")
+		b := newBench(t, blobs(rapid.IntRange(12, 60).Draw(rt, "rows"), features))
+		method := rapid.SampledFrom(methods).Draw(rt, "method")
+		result, _ := b.run(fmt.Sprintf("method: %s, epochs: 3, freeze: 1, learning_rate: 0.03, variance: %v, hidden_layers: %d, rank_from: %s, activation: %s",
+			method, rapid.SampledFrom([]float64{0.1, 0.7, 0.95, 1}).Draw(rt, "variance"), rapid.IntRange(0, 3).Draw(rt, "layers"),
+			rapid.SampledFrom([]string{"full", "subset"}).Draw(rt, "rank"), rapid.SampledFrom([]string{"relu", "leaky-relu"}).Draw(rt, "activation")))
+		number := func(name string) float64 { return result[name].(float64) }
+
+		gains, bounds := result.Floats("noise_gain"), result.Floats("noise_bound")
+		layers := len(b.runner.last.network())
+		if method == declared.ZCAMLP {
+			layers++
+		}
+		for i := range layers {
+			if len(gains) != layers || !(gains[i] <= bounds[i]) || gains[0] == 0 && method == declared.PCANN {
+				rt.Fatalf("gains %v under bounds %v", gains, bounds)
+			}
+		}
+		if !b.runner.last.startsRandom() {
+			wantGain := number("variance_retained") * float64(features) / float64(result["r"].(int64))
+			if !(number("condition_projected") <= number("condition_raw")) || math.Abs(number("first_norm_start")-1) > 1e-6 ||
+				math.Abs(number("snr_gain")/wantGain-1) > 1e-5 {
+				rt.Fatalf("got %v", without(result, "."))
+			}
+		}
+		if method == declared.PCANN && (number("first_norm_end") != number("first_norm_start") || gains[0] > 1+1e-6 || number("principal_angle_deg") != 0) {
+			rt.Fatalf("a frozen layer moved, or magnified noise: %v", without(result, "."))
+		}
+	})
+}
+
+// WᵀW = I makes white noise stay white, with its variance, after the first layer.
+func TestProjectedNoiseStaysWhite(t *testing.T) {
+	b := newBench(t, blobs(200, 12))
+	for _, method := range []string{declared.PCsInit, declared.PCsInitSub} {
+		b.run("epochs: 1, components: 4, method: " + method)
+		const sigma = 3
+		noise := pca.Rows{N: 20000, P: 12, Read: func(i int, dst []float64) {
+			clear(dst)
+			seeded(0).addNoise(i, sigma, dst)
+		}}
+		covariance := pca.ProjectedCovariance(noise, b.runner.last.network()[0].Matrix())
+		for i := range 4 {
+			for j := range 4 {
+				want := map[bool]float64{true: sigma * sigma}[i == j]
+				near(t, "covariance", []float64{covariance.At(i, j)}, []float64{want}, 4*sigma*sigma*math.Sqrt(2.0/20000))
+			}
+		}
+	}
+}

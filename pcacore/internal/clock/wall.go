@@ -1,0 +1,11 @@
+//go:build !linux && !darwin
+
+// Package clock times work on one core.
+package clock
+
+import "time"
+
+var origin = time.Now()
+
+// Now returns the wall clock, since threads are timed too coarsely here.
+func Now() time.Duration { return time.Since(origin) }
