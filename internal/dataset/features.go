@@ -53,6 +53,7 @@ func (s *sheet) chooseFeatures(keep map[int]bool) ([]feature, error) {
 			features, s.info.FeatureNames = append(features, feature{column: j}), append(s.info.FeatureNames, name)
 		default:
 			features, encoded = append(features, feature{j, categories.indices()}), append(encoded, name)
+			s.noteLookalikes(j, categories)
 			for _, category := range categories.all {
 				s.info.FeatureNames = append(s.info.FeatureNames, name+"="+category.text)
 			}

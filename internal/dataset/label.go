@@ -74,7 +74,7 @@ func (s *sheet) classify(column int, t *Table, targets bool) error {
 	if err := s.checkLabel(column, v); err != nil {
 		return err
 	}
-	s.noteLookalikes(names)
+	s.noteLookalikes(column, v)
 	indices := v.indices()
 	t.Classes, s.info.ClassNames = len(v.all), names
 	for _, row := range s.rows {
@@ -149,17 +149,7 @@ func (s *sheet) likelyLabels(refused int) string {
 	if len(likely) == 0 {
 		return "; no other column looks like one"
 	}
+	slices.Reverse(likely) // labels tend to come last
 	slices.SortStableFunc(likely, func(a, b string) int { return counts[a] - counts[b] })
 	return "; likely: " + QuoteSome(likely)
-}
-
-func (s *sheet) noteLookalikes(classes []string) {
-	folded := map[string]string{}
-	for _, name := range classes {
-		if other, seen := folded[strings.ToLower(name)]; seen {
-			s.info.notef("the classes %q and %q differ only in case, and are kept apart", other, name)
-			return
-		}
-		folded[strings.ToLower(name)] = name
-	}
 }

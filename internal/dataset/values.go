@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
 )
 
@@ -104,5 +106,18 @@ func (s *sheet) makeNumeric(column int, v *values) {
 		if format.IsText(row[column]) {
 			row[column], _ = v.byCell[cellKey(row[column])].truth()
 		}
+	}
+}
+
+// noteLookalikes warns of values that may be one, spelt in two ways.
+func (s *sheet) noteLookalikes(column int, v *values) {
+	folded := map[string]string{}
+	for _, seen := range v.all {
+		key := strings.Join(strings.Fields(strings.TrimRight(strings.ToLower(width.Fold.String(seen.text)), ".,;")), " ")
+		if other, taken := folded[key]; taken {
+			s.info.notef("%q has both %.40q and %.40q, which are kept apart", s.names[column], other, seen.text)
+			return
+		}
+		folded[key] = seen.text
 	}
 }

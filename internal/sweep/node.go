@@ -3,6 +3,7 @@ package sweep
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -72,6 +73,9 @@ const (
 	maxDepth = 64
 )
 
+// Text copied from a web page has no-break spaces where YAML needs plain ones.
+var pastedSpaces = regexp.MustCompile(`(?m)(^|[-:,])[ \x{a0}]+`)
+
 // Text decodes a sweep file as editors save it: UTF-8 or UTF-16 with a byte
 // order mark, or else UTF-8 or Windows-1252, with any line ending.
 func Text(source []byte) string {
@@ -80,7 +84,8 @@ func Text(source []byte) string {
 		fallback = charmap.Windows1252.NewDecoder()
 	}
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(fallback), source) // bad bytes become U+FFFD
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
+	return pastedSpaces.ReplaceAllStringFunc(text, func(run string) string { return strings.ReplaceAll(run, "\u00a0", " ") })
 }
 
 type document struct {

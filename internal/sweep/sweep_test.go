@@ -155,15 +155,16 @@ func TestFaultsHaveAPlaceAndACause(t *testing.T) {
 }
 
 func TestAnyEditorsFileReadsAlike(t *testing.T) {
-	const text = "# café\nname: naïve\ndatasets:\n  - &d {path: a.csv, label: y}\n  - <<: *d\n    name: b\nparams:\n  freeze: [1, 2]\n"
+	const text = "#café\nname: naïve\ndatasets:\n  - &d {path: a.csv, label: y}\n  - <<: *d\n    name: b\nparams:\n  freeze: [1, 2]\n"
 	want := Must(json.Marshal(parse(t, text)))(t)
 	if !strings.Contains(string(want), `{"name":"b","path":"a.csv","label":"y"}`) {
 		t.Fatalf("the merge key gave %s", want)
 	}
 	for name, variant := range map[string]string{
 		"CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "CR": strings.ReplaceAll(text, "\n", "\r"), "BOM": "\ufeff" + text,
-		"UTF-16":       Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text))(t),
-		"Windows-1252": strings.NewReplacer("é", "\xe9", "ï", "\xef").Replace(text), "markers": "---\n" + text + "...\n",
+		"no-break spaces": strings.NewReplacer(": ", ":\u00a0", "  ", "\u00a0\u00a0").Replace(text),
+		"UTF-16":          Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text))(t),
+		"Windows-1252":    strings.NewReplacer("é", "\xe9", "ï", "\xef").Replace(text), "markers": "---\n" + text + "...\n",
 	} {
 		if got := Must(json.Marshal(parse(t, variant)))(t); !slices.Equal(got, want) {
 			t.Errorf("%s: got %s", name, got)

@@ -47,7 +47,7 @@ func readArrow(in *input, f *Frame, o Options) error {
 			return err
 		}
 		var batches arrio.Reader
-		if limit := ipc.WithAllocator(boundedMemory{memory.NewGoAllocator(), in.packed()}); isFile {
+		if limit := ipc.WithAllocator(boundedMemory{memory.NewGoAllocator(), *in.packed}); isFile {
 			batches, err = ipc.NewFileReader(whole, limit)
 		} else {
 			batches, err = ipc.NewReader(whole, limit)
@@ -66,11 +66,13 @@ func readParquet(in *input, f *Frame, o Options) error {
 		if err != nil {
 			return err
 		}
-		limit := boundedMemory{memory.NewGoAllocator(), in.packed()}
+		limit := boundedMemory{memory.NewGoAllocator(), *in.packed}
 		source, err := file.NewParquetReader(whole, file.WithReadProps(parquet.NewReaderProperties(limit)))
 		if err != nil {
 			return err
 		}
+		// The stored Arrow schema would add nothing, and the library cannot apply some that pandas writes.
+		source.MetaData().FileMetaData.KeyValueMetadata = nil
 		columns := source.MetaData().Schema.NumColumns()
 		if err := f.checkSize(float64(source.NumRows()), float64(columns)); err != nil {
 			return err

@@ -63,8 +63,9 @@ func members(in *input) ([]*zip.File, error) {
 	}
 	var total int64
 	for _, member := range archive.File { // reading fails if a member outgrows what it declares
-		if total += int64(min(member.UncompressedSize64, 2*maxUnpackedBytes)); checkUnpacked(total, in.packed()) != nil {
-			return nil, checkUnpacked(total, in.packed())
+		total += int64(min(member.UncompressedSize64, 2*maxUnpackedBytes))
+		if err := checkUnpacked(total, *in.packed); err != nil {
+			return nil, err
 		}
 	}
 	return slices.DeleteFunc(archive.File, func(f *zip.File) bool {
@@ -105,7 +106,7 @@ func detect(in *input) string {
 	case isCIFAR(head):
 		return "cifar"
 	case isBinary(head):
-		return "in no known format"
+		return "binary data of no known format"
 	}
 	text, _ := io.ReadAll(newInput("", bytes.NewReader(head)).text())
 	var first [][]byte

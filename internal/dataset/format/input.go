@@ -18,7 +18,7 @@ import (
 const (
 	maxUnpackedBytes = 32 << 30
 	maxRatio         = 400
-	ratioFreeBytes   = 64 << 20
+	ratioFreeBytes   = 32 << 20
 )
 
 const headBytes = 64 << 10
@@ -26,11 +26,12 @@ const headBytes = 64 << 10
 // input is a file's content, once unpacked.
 type input struct {
 	*bufio.Reader
-	name string // for its extension
+	source *sticky
+	name   string // for its extension
 	// file is set if the content is a whole file on disk.
 	file *io.SectionReader
 	// packed is how much of the outermost file stands behind what has been read.
-	packed func() int64
+	packed *int64
 	// spooled holds the temporary files of all the inputs from one file.
 	spooled *[]*os.File
 }
@@ -45,6 +46,9 @@ func (in *input) inner(name string, r io.Reader) *input {
 // whole returns the content for formats that are read in any order.
 func (in *input) whole() (*io.SectionReader, error) {
 	if in.file != nil {
+		if _, outermost := in.source.r.(*meter); outermost {
+			*in.packed = in.file.Size()
+		}
 		return in.file, nil
 	}
 	f, err := os.CreateTemp("", "pcsweep-data-")
@@ -58,7 +62,30 @@ func (in *input) whole() (*io.SectionReader, error) {
 }
 
 func newInput(name string, r io.Reader) *input {
-	return &input{Reader: bufio.NewReaderSize(r, headBytes), name: name}
+	source := &sticky{r: r}
+	return &input{Reader: bufio.NewReaderSize(source, headBytes), source: source, name: name}
+}
+
+// sticky repeats its reader's first error, which a bufio.Reader hands out only
+// once, and perhaps to a peek.
+type sticky struct {
+	r   io.Reader
+	err error
+}
+
+func (s *sticky) Read(p []byte) (n int, err error) {
+	if s.err == nil {
+		n, s.err = s.r.Read(p)
+	}
+	return n, s.err
+}
+
+// failure is why the content could not be read, if it could not.
+func (in *input) failure() error {
+	if errors.Is(in.source.err, io.EOF) {
+		return nil
+	}
+	return in.source.err
 }
 
 // head returns the first bytes without using them up. A failure shows at the next read.
@@ -124,14 +151,14 @@ func (m *meter) Read(p []byte) (int, error) {
 // bounded fails once its reader has grown far beyond the packed bytes behind it.
 type bounded struct {
 	r        io.Reader
-	packed   func() int64
+	packed   *int64
 	unpacked int64
 }
 
 func (b *bounded) Read(p []byte) (int, error) {
 	n, err := b.r.Read(p)
 	b.unpacked += int64(n)
-	if limit := checkUnpacked(b.unpacked, b.packed()); limit != nil {
+	if limit := checkUnpacked(b.unpacked, *b.packed); limit != nil {
 		return 0, limit
 	}
 	return n, err

@@ -111,5 +111,5 @@ func (l *lines) err() error {
 
 func isComment(line []byte) bool {
 	line = bytes.TrimLeft(line, " \t")
-	return len(line) > 0 && (line[0] == '#' || line[0] == '%' || bytes.HasPrefix(line, []byte("//")))
+	return len(line) > 0 && (line[0] == '#' || line[0] == '%' || bytes.HasPrefix(line, []byte("//")) || bytes.HasPrefix(line, []byte("```")))
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 )
 
 var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
@@ -64,10 +65,10 @@ var grouped = map[byte]*regexp.Regexp{
 // dressedNumber parses a number as a spreadsheet shows it: in groups of
 // thousands, as a percentage, with a currency sign, or negative in parentheses.
 func dressedNumber(text string, mark byte) (float64, bool) {
-	if !strings.ContainsAny(text, "0123456789") {
+	if !strings.ContainsFunc(text, unicode.IsDigit) {
 		return 0, false
 	}
-	text = strings.ReplaceAll(text, "−", "-")
+	text = strings.ReplaceAll(width.Fold.String(text), "−", "-")
 	if len(text) > 2 && text[0] == '(' && text[len(text)-1] == ')' {
 		text = "-" + text[1:len(text)-1]
 	}

@@ -25,15 +25,15 @@ func readNPY(in *input, f *Frame, o Options) error {
 		if err != nil {
 			return err
 		}
-		shape := header.Descr.Shape
-		e, err := npyElement(f, header.Descr.Type, newCellParser(o.Texts, '.'))
+		shape, dtype := header.Descr.Shape, strings.Trim(header.Descr.Type, "'")
+		e, err := npyElement(f, dtype, newCellParser(o.Texts, '.'))
 		if err != nil {
 			return err
 		}
 		if err := f.setShape(shape); err != nil {
 			return err
 		}
-		if strings.HasSuffix(header.Descr.Type, "u1") && f.Image != nil {
+		if strings.HasSuffix(dtype, "u1") && f.Image != nil {
 			e.decode = pixel
 			f.notef(scaledNote)
 		}
@@ -50,7 +50,7 @@ func readNPY(in *input, f *Frame, o Options) error {
 }
 
 func npyHeader(in *input, f *Frame) (npy.Header, error) {
-	// Version 1 has room for any array but a structured one, and its length cannot mislead.
+	// npyio would allocate whatever length a later version claims for its header.
 	if head := in.head(); !bytes.HasPrefix(head, []byte("\x93NUMPY")) {
 		return npy.Header{}, Errorf("%s does not start as a NumPy file does", f.File)
 	} else if len(head) < 12 || head[6] != 1 && binary.LittleEndian.Uint32(head[8:]) > headBytes {

@@ -58,6 +58,9 @@ func Read(ctx context.Context, name string, r io.Reader, o Options) (*Frame, err
 	if err != nil {
 		return nil, readError(name, err)
 	}
+	if in.file == nil && len(in.head()) == 0 && in.failure() == nil || in.file != nil && in.file.Size() == 0 {
+		return nil, Errorf("%s is empty", name)
+	}
 	if o.Format = cmp.Or(o.Format, detected); readers[o.Format] == nil {
 		return nil, Errorf("%s is %s; pcsweep reads %s", name, o.Format, strings.Join(Names(), ", "))
 	}
@@ -74,11 +77,10 @@ func Read(ctx context.Context, name string, r io.Reader, o Options) (*Frame, err
 func open(ctx context.Context, name string, r io.Reader, progress func(int64)) (in *input, release func()) {
 	file := &meter{ctx: ctx, r: r, report: progress}
 	outer := newInput(strings.ToLower(name), file)
-	outer.spooled = new([]*os.File)
-	outer.packed = func() int64 { return file.read }
+	outer.spooled, outer.packed = new([]*os.File), &file.read
 	if disk, ok := r.(*os.File); ok {
 		if info, err := disk.Stat(); err == nil && info.Mode().IsRegular() {
-			outer.file, outer.packed = io.NewSectionReader(disk, 0, info.Size()), info.Size
+			outer.file = io.NewSectionReader(disk, 0, info.Size())
 		}
 	}
 	return outer, func() {
