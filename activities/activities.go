@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -25,7 +26,9 @@ import (
 
 const (
 	heartbeatInterval = 500 * time.Millisecond
-	idleCacheBytes    = 256 << 20
+	// This leaves a trial time to finish its epoch and save a checkpoint.
+	handBackWithin = 12 * time.Second
+	idleCacheBytes = 256 << 20
 )
 
 // Config is what one process's activities depend on.
@@ -35,18 +38,25 @@ type Config struct {
 	DataDir, CacheDir string
 	// Slots is how many packs compute at once, over all pools.
 	Slots int
+	// Memory is the budget, in bytes, by which packs are admitted.
+	Memory int64
+	// CheckpointEvery is the time between a long trial's checkpoints.
+	CheckpointEvery time.Duration
 }
 
 // Activities are one process's activities.
 type Activities struct {
-	config Config
-	slots  *semaphore.Weighted
-	cache  *cache.Cache
+	config        Config
+	slots, memory *semaphore.Weighted
+	cache         *cache.Cache
 }
 
 // New returns the activities of one process.
 func New(config Config) *Activities {
-	return &Activities{config, semaphore.NewWeighted(int64(config.Slots)), cache.New(idleCacheBytes)}
+	return &Activities{
+		config, semaphore.NewWeighted(int64(config.Slots)), semaphore.NewWeighted(config.Memory),
+		cache.New(int(min(idleCacheBytes, config.Memory/8))),
+	}
 }
 
 // RegisterControl adds the activities of the control pool.
@@ -71,8 +81,9 @@ type job struct {
 	run    *ledger.Run
 	study  registry.Entry
 
-	mu    sync.Mutex
-	notes []string
+	heartbeat atomic.Pointer[protocol.Heartbeat]
+	mu        sync.Mutex
+	notes     []string
 }
 
 func register[In, Out any](a *Activities, r worker.ActivityRegistry, name string, runOf func(In) protocol.Run, do func(*job, context.Context, In) (Out, error)) {
@@ -83,11 +94,38 @@ func register[In, Out any](a *Activities, r worker.ActivityRegistry, name string
 			j.note(note + "; it is made again")
 		}}
 		defer j.beat(ctx)()
-		if err = j.open(ctx, runOf(in)); err == nil {
-			out, err = do(j, ctx, in)
-		}
-		return out, classify(err)
+		out, err = abandonable(ctx, func() (out Out, err error) {
+			if err = j.open(ctx, runOf(in)); err == nil {
+				out, err = do(j, ctx, in)
+			}
+			return out, err
+		})
+		return out, classify(ctx, err)
 	}, activity.RegisterOptions{Name: name})
+}
+
+// abandonable returns soon after the context ends, even if the work is in a step
+// that cannot be interrupted, such as an eigenvalue solver.
+func abandonable[Out any](ctx context.Context, work func() (Out, error)) (Out, error) {
+	var out, none Out
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if failure, _ := contain(ctx, func() error { out, err = work(); return nil }); failure != nil {
+			err = unusable("%v", failure)
+		}
+	}()
+	select {
+	case <-done:
+	case <-ctx.Done():
+		select {
+		case <-done:
+		case <-time.After(handBackWithin):
+			return none, ctx.Err()
+		}
+	}
+	return out, err
 }
 
 func (j *job) note(note string) {
@@ -105,7 +143,7 @@ func (j *job) beat(ctx context.Context) (stop func()) {
 		for {
 			select {
 			case <-ticker.C:
-				activity.RecordHeartbeat(ctx)
+				activity.RecordHeartbeat(ctx, j.heartbeat.Load())
 			case <-done:
 				return
 			}
@@ -116,6 +154,9 @@ func (j *job) beat(ctx context.Context) (stop func()) {
 
 // open loads the run, and refuses one that this worker would serve wrongly.
 func (j *job) open(ctx context.Context, ref protocol.Run) (err error) {
+	if ref.Format != artifacts.Format {
+		return unusable("the sweep was submitted with store format %d, and this worker has %d; use one release for both", ref.Format, artifacts.Format)
+	}
 	j.run, err = cache.Get(j.cache, fmt.Sprint("run ", ref), func() (*ledger.Run, int, error) {
 		id, err := j.ledger.ID(ctx)
 		if err != nil {
@@ -145,7 +186,11 @@ func unusable(format string, args ...any) error {
 
 // classify stops the retries where none could help. An object that is missing
 // or damaged here is one that nothing in the run can make again.
-func classify(err error) error {
+func classify(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil && !temporal.IsCanceledError(context.Cause(ctx)) {
+		return temporal.NewApplicationErrorWithOptions("the worker handed this back", protocol.HandedBack,
+			temporal.ApplicationErrorOptions{NextRetryDelay: heartbeatInterval, Category: temporal.ApplicationErrorCategoryBenign})
+	}
 	if _, bad := errors.AsType[*dataset.Error](err); bad {
 		return temporal.NewNonRetryableApplicationError(err.Error(), protocol.BadData, nil)
 	}

@@ -3,6 +3,7 @@ package activities
 import (
 	"bytes"
 	"context"
+	"errors"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/analysis"
@@ -18,7 +19,7 @@ func (j *job) collect(ctx context.Context, _ protocol.Run) (protocol.Collected, 
 	}
 	defer tables.Close()
 	if len(tables.Incomplete) == 0 {
-		err = tables.Save(ctx, j.ledger, j.run)
+		err = errors.Join(tables.Save(ctx, j.ledger, j.run), j.ledger.Tidy(ctx, j.run))
 	}
 	tables.Notes = protocol.AddNotes(tables.Notes, j.notes...)
 	return tables.Collected, err

@@ -2,11 +2,17 @@ package activities
 
 import (
 	"context"
+	"errors"
 	"fmt"
+
+	"go.temporal.io/sdk/activity"
 
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 )
+
+// A download that has failed this often is reported rather than awaited.
+const downloadAttempts = 4
 
 // ingest brings a data set into the store, unless the starter already has.
 func (j *job) ingest(ctx context.Context, in protocol.DatasetRef) (protocol.Ingested, error) {
@@ -21,11 +27,15 @@ func (j *job) ingest(ctx context.Context, in protocol.DatasetRef) (protocol.Inge
 }
 
 func (j *job) load(ctx context.Context, i int) (*dataset.Info, error) {
-	loader := dataset.Loader{DataDir: j.config.DataDir, CacheDir: j.config.CacheDir}
+	loader := dataset.Loader{DataDir: j.config.DataDir, CacheDir: j.config.CacheDir, Memory: j.config.Memory}
 	source := j.run.Spec.Datasets[i]
 	table, info, err := loader.Load(ctx, source, j.run.Spec.Split)
 	if err != nil {
-		return nil, fmt.Errorf("data set %q: %w", source.Name, err)
+		err = fmt.Errorf("data set %q: %w", source.Name, err)
+		if _, bad := errors.AsType[*dataset.Error](err); !bad && ctx.Err() == nil && activity.GetInfo(ctx).Attempt >= downloadAttempts {
+			err = unusable("%v", err)
+		}
+		return nil, err
 	}
 	for _, line := range info.Brief() {
 		j.note(line)

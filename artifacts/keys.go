@@ -1,6 +1,7 @@
 package artifacts
 
 import (
+	"fmt"
 	"path"
 	"strconv"
 )
@@ -24,6 +25,19 @@ func TrialKey(id string) string { return sharded("trials", id) }
 
 // ModelKey is a trial's trained model.
 func ModelKey(id string) string { return sharded("models", id) }
+
+// CheckpointsFolder lists the lineages that have checkpoints or, given one, its checkpoints.
+func CheckpointsFolder(lineage ...string) string {
+	return path.Join("checkpoints", path.Join(lineage...))
+}
+
+// CheckpointKey is a trial's state at a position. Keys sort by position.
+func CheckpointKey(lineage string, position int, trial string) string {
+	return CheckpointsFolder(lineage, fmt.Sprintf("%09d-%s.arrows", position, trial))
+}
+
+// StrikesFolder lists the trials that have strikes or, given one, its strikes.
+func StrikesFolder(trial ...string) string { return path.Join("strikes", path.Join(trial...)) }
 
 // sharded keeps a directory's folders small.
 func sharded(folder, id string) string { return path.Join(folder, id[:2], id+".arrows") }

@@ -50,7 +50,7 @@ func TestPaperTabularAgreesWithPyTorch(t *testing.T) {
 
 func TestBiasFallsAndVarianceRisesWithR(t *testing.T) {
 	u := newUser(t, "PCSWEEP_DATA_DIR="+DataDir(t))
-	done := u.runs(40, 0, Path("examples", "bias-variance.yaml"))
+	done := u.runs(400, 0, Path("examples", "bias-variance.yaml"))
 	var bias, variance []float64
 	for _, r := range u.table("bias-variance", "bias_variance") {
 		bias, variance = append(bias, r["brier_bias2"].(float64)), append(variance, r["brier_variance"].(float64))

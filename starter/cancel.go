@@ -30,7 +30,7 @@ func (a *app) steer(ctx context.Context, name string, act func(*connection, *exe
 	} else if ended != nil {
 		return usagef("the sweep %q is not running; its status is %s", name, ended.Status)
 	}
-	c, err := a.connectOrHost(ctx, hosting{store: s.ledger.Store})
+	c, err := a.connectOrHost(ctx, hosting{worker: a.workerOptions(s.ledger.Store, capacity{})})
 	if err != nil {
 		return err
 	}

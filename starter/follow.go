@@ -7,7 +7,6 @@ import (
 	"time"
 
 	commonpb "go.temporal.io/api/common/v1"
-	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/pcsweep/pcsweep/internal/analysis"
@@ -29,19 +28,6 @@ func (c *connection) snapshot(ctx context.Context, e *commonpb.WorkflowExecution
 		err = answer.Get(&s)
 	}
 	return s, err
-}
-
-// unserved says which of a sweep's pools no worker has polled lately.
-func (c *connection) unserved(ctx context.Context, pool string) (notes []string) {
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
-	defer cancel()
-	for _, name := range protocol.AddNotes(nil, protocol.ControlPool, protocol.CPUPool, pool) {
-		queue, err := c.DescribeTaskQueue(ctx, protocol.TaskQueue(name), enumspb.TASK_QUEUE_TYPE_ACTIVITY)
-		if err == nil && len(queue.GetPollers()) == 0 {
-			notes = append(notes, fmt.Sprintf("No worker serves the pool %s; start one with `pcsweep worker --pool %s`.", name, shellWord(name)))
-		}
-	}
-	return notes
 }
 
 // ending is what a closed workflow gave.
@@ -89,12 +75,14 @@ func (a *app) showProgress(ctx context.Context, c *connection, e *commonpb.Workf
 		failed = c.worker.Failed()
 	}
 	for poll := 0; ; poll++ {
-		const pollsPerCheck = 20
-		if c.local == nil && poll%pollsPerCheck == 0 {
-			a.console.Note(c.unserved(ctx, pool)...)
+		const pollsPerCheck = 6
+		if poll%pollsPerCheck == 0 {
+			a.console.Note(c.faults(ctx, e.GetWorkflowId(), pool)...)
 		}
-		if s, err := c.snapshot(ctx, e); err == nil && s.Status == protocol.Running {
-			a.console.Note(s.Notes...)
+		if s, err := c.snapshot(ctx, e); err == nil && (s.Status == protocol.Running || s.Status == protocol.Paused) {
+			if a.console.Note(s.Notes...); s.Status == protocol.Paused {
+				s.Phase = string(s.Status)
+			}
 			a.console.Progress(s.Phase, float64(s.Trials.Finished())/float64(s.Trials.Total), describeProgress(s.Trials, s.SecondsLeft))
 		} else if now := a.home().Running(); c.local != nil && c.worker == nil && (now == nil || *now != *c.local) {
 			return errServerGone

@@ -3,6 +3,7 @@ package starter
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/pcsweep/pcsweep/internal/analysis"
@@ -55,29 +56,15 @@ func (o *observer) observe(ctx context.Context, s stored) (observation, error) {
 	return seen, err
 }
 
-func (o *observer) askTemporal(ctx context.Context, s stored, seen *observation) (err error) {
-	var e *execution
-	if o.connection == nil || o.connection.local != nil && o.home().Running() == nil {
-		o.close()
-		if o.connection, err = o.connect(ctx, slog.DiscardHandler); err != nil {
-			return err
-		}
+func (o *observer) askTemporal(ctx context.Context, s stored, seen *observation) error {
+	e, err := o.latest(ctx, s.Name)
+	if err != nil {
+		return err
 	}
 	c := o.connection
-	if c != nil {
-		if e, err = c.latest(ctx, s.Project, s.Name); err != nil {
-			return err
-		}
-	}
 	switch known := e != nil && e.Run == s.ID; {
 	case known && e.running() && !c.isOrphan(e.memo):
-		if seen.UI = c.link(e.GetExecution()); c.local == nil {
-			seen.Notes = c.unserved(ctx, s.Spec.Pool)
-		}
-		if now, err := c.snapshot(ctx, e.GetExecution()); err == nil {
-			seen.Status, seen.Phase, seen.Trials, seen.SecondsLeft = now.Status, now.Phase, now.Trials, now.SecondsLeft
-			seen.Notes = append(seen.Notes, now.Notes...)
-		}
+		c.watch(ctx, e, s.Spec.Pool, seen)
 	case known && !e.running() && !c.isOrphan(e.memo):
 		end := c.await(ctx, e.GetExecution())
 		if seen.runState = stateOf(s.Run.Run, end.outcome); end.err != nil {
@@ -91,4 +78,44 @@ func (o *observer) askTemporal(ctx context.Context, s stored, seen *observation)
 		seen.Notes = append(seen.Notes, "Nothing is running it; run the same command to go on.")
 	}
 	return nil
+}
+
+// watch fills in what a running workflow says of itself.
+func (c *connection) watch(ctx context.Context, e *execution, pool string, seen *observation) {
+	now, err := c.snapshot(ctx, e.GetExecution())
+	if err == nil {
+		seen.Status, seen.Phase, seen.Trials, seen.SecondsLeft, pool = now.Status, now.Phase, now.Trials, now.SecondsLeft, now.Pool
+	}
+	seen.UI, seen.Notes = c.link(e.GetExecution()), slices.Concat(seen.Notes, c.faults(ctx, e.GetExecution().GetWorkflowId(), pool), now.Notes)
+}
+
+// observeNamed turns to Temporal alone if the store is away while the sweep is running.
+func (o *observer) observeNamed(ctx context.Context, name, prefix string) (seen observation, err error) {
+	s, err := o.findRun(ctx, name, prefix)
+	if err == nil {
+		seen, err = o.observe(ctx, s)
+	}
+	if err == nil || isUsersToMend(err) || prefix != "" {
+		return seen, err
+	}
+	if e, _ := o.latest(ctx, name); e.running() {
+		seen = observation{Created: e.GetStartTime().AsTime(), Notes: []string{"The store does not answer: " + err.Error()}}
+		seen.Name, seen.Run, seen.Status = name, e.Run, protocol.Running
+		o.connection.watch(ctx, e, protocol.CPUPool, &seen)
+		return seen, nil
+	}
+	return seen, err
+}
+
+// latest returns nil if there is no server to ask, or it knows of no such sweep.
+func (o *observer) latest(ctx context.Context, name string) (_ *execution, err error) {
+	if o.connection == nil || o.connection.local != nil && o.home().Running() == nil {
+		o.close()
+		if o.connection, err = o.connect(ctx, slog.DiscardHandler); o.connection == nil || err != nil {
+			return nil, err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	return o.connection.latest(ctx, o.project, name)
 }

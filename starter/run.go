@@ -17,7 +17,7 @@ import (
 
 type runOptions struct {
 	sweepFlags
-	slots                   uint16
+	capacity                capacity
 	json, recompute, detach bool
 }
 
@@ -38,7 +38,7 @@ data, 130 interrupted.`,
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), &o, args) },
 	}
 	o.bind(cmd)
-	cmd.Flags().Uint16Var(&o.slots, "slots", 0, "`number` of trials that a local run trains at once (default: one per core)")
+	o.capacity.bind(cmd)
 	cmd.Flags().BoolVar(&o.json, "json", false, "print one JSON object in place of the summary")
 	cmd.Flags().BoolVar(&o.recompute, "recompute", false, "train and time every trial again, even if it is stored")
 	cmd.Flags().BoolVar(&o.detach, "detach", false, "return once the sweep has started; needs up or a cluster")
@@ -69,13 +69,13 @@ func (a *app) run(ctx context.Context, o *runOptions, args []string) error {
 	if err != nil {
 		return err
 	}
-	c, err := a.connectOrHost(ctx, hosting{store: sub.ledger.Store, slots: int(o.slots)})
+	c, err := a.connectOrHost(ctx, hosting{worker: a.workerOptions(sub.ledger.Store, o.capacity)})
 	if err != nil {
 		return err
 	}
 	defer a.leave(ctx, c)
-	if o.slots > 0 && c.worker == nil {
-		a.console.Note("--slots has no effect here, since other processes do the training")
+	if o.capacity != (capacity{}) && c.worker == nil {
+		a.console.Note("Other processes do the training, with their own --slots, --memory and --checkpoint-every.")
 	}
 	e, err := a.submit(ctx, c, sub)
 	if err != nil {
@@ -129,6 +129,7 @@ func (a *app) prepareRun(ctx context.Context, o *runOptions, args []string) (*su
 		return nil, err
 	}
 	a.console.Note(source.spec.Notes...)
+	source.memory = int64(o.capacity.memory)
 	sub, err := a.stage(ctx, l, source)
 	if err != nil {
 		return nil, err

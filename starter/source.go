@@ -18,6 +18,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pcsweep/pcsweep/internal/dataset"
+	"github.com/pcsweep/pcsweep/internal/memory"
 	"github.com/pcsweep/pcsweep/internal/render"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 	"github.com/pcsweep/pcsweep/internal/sweep"
@@ -74,6 +75,7 @@ type source struct {
 	dir  string // which its paths are relative to
 	// inspecting is set when the data is only to be looked at.
 	inspecting bool
+	memory     int64 // the budget for reading it, if one was given
 }
 
 // sweepOf returns the default sweep over one file.
@@ -178,7 +180,8 @@ func (s *source) redact() {
 // loader reads a source's data here, and shows its progress when that takes a while.
 func (a *app) loader(s *source) *dataset.Loader {
 	began := time.Now()
-	return &dataset.Loader{Base: s.dir, DataDir: a.dataDir, CacheDir: a.cacheDir(), Targets: s.inspecting, Progress: func(what string, done, total int64) {
+	l := &dataset.Loader{Base: s.dir, DataDir: a.dataDir, CacheDir: a.cacheDir(), Targets: s.inspecting, Memory: cmp.Or(s.memory, memory.Budget())}
+	l.Progress = func(what string, done, total int64) {
 		if time.Since(began) < time.Second {
 			return
 		}
@@ -187,7 +190,8 @@ func (a *app) loader(s *source) *dataset.Loader {
 			detail, share = detail+" of "+render.Bytes(float64(total)), float64(done)/float64(total)
 		}
 		a.console.Progress(what, share, detail)
-	}}
+	}
+	return l
 }
 
 // load reads one of a source's data sets, and adds to an error where the sweep file declares it.

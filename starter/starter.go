@@ -9,12 +9,14 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/memory"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/version"
 	"github.com/pcsweep/pcsweep/starter/internal/console"
@@ -33,6 +35,10 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
+	if os.Getenv("GOMEMLIMIT") == "" {
+		// Left alone, the collector lets the heap double, past any cgroup's limit.
+		debug.SetMemoryLimit(memory.Limit() / 10 * 9)
+	}
 	return Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 }
 
@@ -94,7 +100,7 @@ data, 130 interrupted.`,
 	}
 	a.bind(root.PersistentFlags())
 	root.AddCommand(a.runCommand(), a.planCommand(), a.upCommand(), a.workerCommand(), a.listCommand(), a.statusCommand(),
-		a.cancelCommand(), a.resultsCommand(), a.reportCommand(), a.dataCommand())
+		a.pauseCommand(), a.resumeCommand(), a.cancelCommand(), a.resultsCommand(), a.reportCommand(), a.dataCommand())
 	return root
 }
 

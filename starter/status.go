@@ -35,20 +35,16 @@ func bindRun(cmd *cobra.Command, run *string) {
 }
 
 func (a *app) status(ctx context.Context, o statusOptions, name string) error {
-	s, err := a.findRun(ctx, name, o.run)
-	if err != nil {
-		return err
-	}
 	observer := observer{app: a}
 	defer observer.close()
 	for {
-		seen, err := observer.observe(ctx, s)
+		seen, err := observer.observeNamed(ctx, name, o.run)
 		switch {
 		case err != nil:
 			return err
 		case o.watch && !seen.over():
 			a.console.Note(seen.Notes...)
-			a.console.Progress(seen.stage(), float64(seen.Trials.Finished())/float64(seen.Trials.Total), describeProgress(seen.Trials, seen.SecondsLeft))
+			a.console.Progress(seen.stage(), float64(seen.Trials.Finished())/float64(max(seen.Trials.Total, 1)), describeProgress(seen.Trials, seen.SecondsLeft))
 		case o.json:
 			return a.printJSON(seen)
 		default:

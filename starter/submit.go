@@ -130,7 +130,7 @@ func (a *app) stage(ctx context.Context, l *ledger.Ledger, s *source) (*submissi
 	s.redact()
 	store, err := l.ID(ctx)
 	return &submission{l, &ledger.Run{
-		Run:     protocol.Run{Project: a.project, Name: s.spec.Name, Store: store},
+		Run:     protocol.Run{Project: a.project, Name: s.spec.Name, Store: store, Format: artifacts.Format},
 		Version: version.String(), Server: a.serverName(), Source: s.text, Spec: s.spec,
 	}, infos}, err
 }
@@ -177,6 +177,10 @@ func (a *app) submit(ctx context.Context, c *connection, s *submission) (*common
 
 func (c *connection) start(ctx context.Context, s *submission) (*commonpb.WorkflowExecution, error) {
 	run, spec := s.run, s.run.Spec
+	if before, err := s.ledger.Find(ctx, run.Project, run.Name, ""); err == nil {
+		ended, err := s.ledger.Ended(ctx, before)
+		run.AfterCrash = ended == nil && err == nil
+	}
 	run.Created = time.Now().UTC()
 	run.ID = ledger.NewRunID(run.Created)
 	if err := s.ledger.Submit(ctx, run, s.infos); err != nil {

@@ -14,7 +14,6 @@ import (
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
 
-	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/starter/internal/embedded"
 	"github.com/pcsweep/pcsweep/starter/internal/home"
@@ -89,8 +88,7 @@ func (a *app) connect(ctx context.Context, logs slog.Handler) (*connection, erro
 
 // hosting describes the server that a command starts if its home has none.
 type hosting struct {
-	store        artifacts.Store
-	slots        int
+	worker       worker.Options
 	port, uiPort int
 	lasting      bool
 }
@@ -128,7 +126,7 @@ func (a *app) host(ctx context.Context, c *connection, h hosting) error {
 		return err
 	}
 	c.closes = append(c.closes, server.Stop)
-	c.local = &home.Server{Address: server.Address, UI: server.UI, Store: h.store.String()}
+	c.local = &home.Server{Address: server.Address, UI: server.UI, Store: h.worker.Store.String()}
 	if !h.lasting {
 		c.local.Boot = rand.Text()
 	}
@@ -138,7 +136,7 @@ func (a *app) host(ctx context.Context, c *connection, h hosting) error {
 	if err := c.stopOrphans(ctx); err != nil {
 		return err
 	}
-	c.worker, err = worker.Start(ctx, c.Client, worker.Options{Store: h.store, Slots: h.slots, DataDir: a.dataDir, CacheDir: a.cacheDir()})
+	c.worker, err = worker.Start(ctx, c.Client, h.worker)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,10 @@ import (
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
 )
 
-type upOptions struct{ slots, port, uiPort uint16 }
+type upOptions struct {
+	capacity
+	port, uiPort uint16
+}
 
 func (a *app) upCommand() *cobra.Command {
 	var o upOptions
@@ -22,7 +25,7 @@ stops go on when it starts again.`,
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.up(cmd.Context(), o) },
 	}
-	cmd.Flags().Uint16Var(&o.slots, "slots", 0, "`number` of trials to train at once (default: one per core)")
+	o.bind(cmd)
 	cmd.Flags().Uint16Var(&o.port, "port", 0, "Temporal's `port` on loopback (default: any free one)")
 	cmd.Flags().Uint16Var(&o.uiPort, "ui-port", 0, "the UI's `port` on loopback (default: 8233, or else any free one)")
 	return cmd
@@ -36,7 +39,7 @@ func (a *app) up(ctx context.Context, o upOptions) error {
 	if err != nil {
 		return err
 	}
-	c, err := a.connectOrHost(ctx, hosting{store: l.Store, slots: int(o.slots), port: int(o.port), uiPort: int(o.uiPort), lasting: true})
+	c, err := a.connectOrHost(ctx, hosting{worker: a.workerOptions(l.Store, o.capacity), port: int(o.port), uiPort: int(o.uiPort), lasting: true})
 	if err != nil {
 		return err
 	}

@@ -12,14 +12,14 @@ import (
 	"github.com/pcsweep/pcsweep/worker"
 )
 
-type workerOptions struct {
+type workOptions struct {
+	capacity
 	pools  []string
-	slots  uint16
 	device string
 }
 
 func (a *app) workerCommand() *cobra.Command {
-	var o workerOptions
+	var o workOptions
 	cmd := &cobra.Command{
 		Use:   "worker",
 		Short: "Serve pools of a Temporal cluster",
@@ -40,12 +40,12 @@ training. It logs JSON to standard error.`,
 		},
 	}
 	cmd.Flags().StringSliceVar(&o.pools, "pool", nil, "`name` of a pool to serve; may be repeated (default: control and cpu)")
-	cmd.Flags().Uint16Var(&o.slots, "slots", 0, "`number` of trials to train at once (default: one per core)")
+	o.bind(cmd)
 	cmd.Flags().StringVar(&o.device, "device", sweep.CPU, "`device` to train on, cpu or cuda")
 	return cmd
 }
 
-func (a *app) work(ctx context.Context, o workerOptions, logs slog.Handler) error {
+func (a *app) work(ctx context.Context, o workOptions, logs slog.Handler) error {
 	if err := requireDevice(o.device); err != nil {
 		return err
 	}
@@ -60,14 +60,14 @@ func (a *app) work(ctx context.Context, o workerOptions, logs slog.Handler) erro
 		return usagef("a worker needs a cluster; name one with --temporal or TEMPORAL_ADDRESS, or use `pcsweep up` on one machine")
 	}
 	defer c.close()
-	w, err := worker.Start(ctx, c.Client, worker.Options{
-		Store: l.Store, Pools: o.pools, Slots: int(o.slots), DataDir: a.dataDir, CacheDir: a.cacheDir(),
-	})
+	options := a.workerOptions(l.Store, o.capacity)
+	options.Pools = o.pools
+	w, err := worker.Start(ctx, c.Client, options)
 	if err != nil {
 		return err
 	}
 	defer w.Stop()
-	slog.New(logs).Info("worker ready", "pools", w.Options.Pools, "slots", w.Options.Slots, "store", l.Store.String())
+	slog.New(logs).Info("worker ready", "pools", w.Options.Pools, "slots", w.Options.Slots, "memory", w.Options.Memory, "store", l.Store.String())
 	select {
 	case <-ctx.Done():
 		return nil

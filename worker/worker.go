@@ -15,6 +15,7 @@ import (
 	"github.com/pcsweep/pcsweep/activities"
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/memory"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/workflows"
 )
@@ -25,6 +26,7 @@ const (
 	// Cancellation arrives with a heartbeat's answer.
 	heartbeatThrottle = time.Second
 	controlActivities = 4
+	checkpointEvery   = 20 * time.Second
 )
 
 // Options describe a worker.
@@ -34,6 +36,11 @@ type Options struct {
 	Pools []string
 	// Slots is how many trials train at once. It defaults to the usable cores.
 	Slots int
+	// Memory is the budget for data and trials, in bytes. It defaults to three
+	// quarters of the machine's or the cgroup's memory.
+	Memory int64
+	// CheckpointEvery is the time between a long trial's checkpoints, 20 s by default.
+	CheckpointEvery time.Duration
 	// DataDir may hold the catalogue's files, and CacheDir takes downloads of them.
 	DataDir, CacheDir string
 }
@@ -58,9 +65,17 @@ func Start(ctx context.Context, c client.Client, o Options) (*Worker, error) {
 	if o.Slots < 1 {
 		o.Slots = runtime.GOMAXPROCS(0)
 	}
+	if o.Memory < 1 {
+		o.Memory = memory.Budget()
+	}
+	if o.CheckpointEvery <= 0 {
+		o.CheckpointEvery = checkpointEvery
+	}
 	work, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	w := &Worker{Options: o, cancel: cancel, failed: make(chan error, len(o.Pools))}
-	shared := activities.New(activities.Config{Store: o.Store, DataDir: o.DataDir, CacheDir: o.CacheDir, Slots: o.Slots})
+	shared := activities.New(activities.Config{
+		Store: o.Store, DataDir: o.DataDir, CacheDir: o.CacheDir, Slots: o.Slots, Memory: o.Memory, CheckpointEvery: o.CheckpointEvery,
+	})
 	for _, name := range o.Pools {
 		pool := w.newPool(work, c, name, shared)
 		if err := pool.Start(); err != nil {

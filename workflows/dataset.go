@@ -2,8 +2,10 @@ package workflows
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
+	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/pcsweep/pcsweep/internal/protocol"
@@ -25,11 +27,15 @@ type datasetState struct {
 	Reports int `json:"reports"`
 	// Twin is set when an earlier data set has the same content, and so has
 	// already counted these trials as computed.
-	Twin bool `json:"twin,omitempty"`
+	Twin   bool `json:"twin,omitempty"`
+	Paused bool `json:"paused,omitempty"`
 
 	Plan *protocol.Planned `json:"plan,omitempty"`
-	// Next counts the packs started: those to prepare, then those to train.
+	// Packs are numbered through those to prepare and then those to train. Next is
+	// the first never started, and Recalled lists those that a pause took back.
 	Next     int               `json:"next"`
+	Recalled []int             `json:"recalled,omitempty"`
+	Prepared int               `json:"prepared"`
 	Progress protocol.Progress `json:"progress"`
 	Reported float64           `json:"reported"` // the Progress.Done last sent
 }
@@ -37,29 +43,44 @@ type datasetState struct {
 // dataset is a running Dataset workflow.
 type dataset struct {
 	datasetState
-	selector   workflow.Selector
-	inFlight   int
+	selector workflow.Selector
+	inFlight int
+	// packs is the context of the packs in flight, which recall cancels.
+	packs      workflow.Context
+	recall     workflow.CancelFunc
 	reportedAt time.Time
 	err        error
 }
 
 func runDataset(ctx workflow.Context, state datasetState) (protocol.Progress, error) {
 	d := &dataset{datasetState: state, selector: workflow.NewSelector(ctx)}
-	if d.Plan == nil {
-		if err := d.plan(ctx); err != nil {
-			return d.Progress, err
+	d.packs, d.recall = workflow.WithCancel(ctx)
+	d.selector.AddReceive(ctx.Done(), func(workflow.ReceiveChannel, bool) { d.err = ctx.Err() })
+	d.selector.AddReceive(workflow.GetSignalChannel(ctx, pausedSignal), func(signals workflow.ReceiveChannel, _ bool) {
+		if signals.Receive(ctx, &d.Paused); d.Paused {
+			d.recall()
+			d.packs, d.recall = workflow.WithCancel(ctx)
+			d.report(ctx)
 		}
+	})
+	if d.Plan == nil {
+		d.err = d.plan(ctx)
 	}
 	for d.err == nil {
-		switch left := d.Next < d.Plan.Prepare.Count+d.Plan.Train.Count; {
-		case left && d.mayStart(ctx):
-			d.start(ctx)
-		case d.inFlight > 0:
+		left := len(d.Recalled) > 0 || d.Next < d.Plan.Prepare.Count+d.Plan.Train.Count
+		// The window drains first, since continuing as new would orphan its packs.
+		full := workflow.GetInfo(ctx).GetCurrentHistoryLength() >= historyLimit
+		switch {
+		case d.selector.HasPending(): // so that no signal is lost either
 			d.selector.Select(ctx)
-		case left:
+		case left && !full && d.mayStart():
+			d.start(ctx)
+		case d.inFlight == 0 && !left:
+			return d.Progress, nil
+		case d.inFlight == 0 && full:
 			return d.Progress, workflow.NewContinueAsNewError(ctx, protocol.DatasetWorkflow, d.datasetState)
 		default:
-			return d.Progress, nil
+			d.selector.Select(ctx)
 		}
 	}
 	return d.Progress, d.err
@@ -79,33 +100,46 @@ func (d *dataset) plan(ctx workflow.Context) error {
 	return nil
 }
 
-// mayStart holds training back until all is prepared, and lets the window drain
-// before the workflow continues as new, which would orphan running activities.
-func (d *dataset) mayStart(ctx workflow.Context) bool {
-	firstToTrain := d.Next == d.Plan.Prepare.Count
-	return d.inFlight < d.Window && (!firstToTrain || d.inFlight == 0) && workflow.GetInfo(ctx).GetCurrentHistoryLength() < historyLimit
+// mayStart holds training back until all is prepared.
+func (d *dataset) mayStart() bool {
+	ready := len(d.Recalled) > 0 || d.Next < d.Plan.Prepare.Count || d.Prepared == d.Plan.Prepare.Count
+	return ready && !d.Paused && d.inFlight < d.Window
 }
 
 func (d *dataset) start(ctx workflow.Context) {
-	name, pool, packs, number := protocol.Prepare, protocol.CPUPool, d.Plan.Prepare, d.Next
+	pack := d.Next
+	if len(d.Recalled) > 0 {
+		pack, d.Recalled = d.Recalled[0], d.Recalled[1:]
+	} else {
+		d.Next++
+	}
+	name, pool, packs, number := protocol.Prepare, protocol.CPUPool, d.Plan.Prepare, pack
 	if number >= packs.Count {
 		name, pool, packs, number = protocol.Train, d.Pool, d.Plan.Train, number-packs.Count
 	}
 	summary := fmt.Sprintf("%s, pack %d of %d", d.Name, number+1, packs.Count)
-	future := execute(ctx, pool, name, summary, untilDone, protocol.PackRef{Run: d.Run, List: packs.List, Pack: number})
-	d.Next++
 	d.inFlight++
-	d.selector.AddFuture(future, func(future workflow.Future) {
-		var done protocol.Progress
-		d.inFlight--
-		if d.err = future.Get(ctx, &done); d.err != nil {
-			return
-		}
-		d.Progress.Add(done)
-		if d.Progress.Done-d.Reported >= d.Progress.Work/float64(d.Reports) && workflow.Now(ctx).Sub(d.reportedAt) >= reportInterval {
-			d.report(ctx)
-		}
-	})
+	future := execute(d.packs, pool, name, summary, untilDone, protocol.PackRef{Run: d.Run, List: packs.List, Pack: number})
+	d.selector.AddFuture(future, func(future workflow.Future) { d.finish(ctx, pack, future) })
+}
+
+func (d *dataset) finish(ctx workflow.Context, pack int, future workflow.Future) {
+	var done protocol.Progress
+	d.inFlight--
+	if err := future.Get(ctx, &done); temporal.IsCanceledError(err) {
+		d.Recalled = append(d.Recalled, pack)
+		slices.Sort(d.Recalled)
+		return
+	} else if err != nil {
+		d.err = err
+		return
+	}
+	if d.Progress.Add(done); pack < d.Plan.Prepare.Count {
+		d.Prepared++
+	}
+	if d.Progress.Done-d.Reported >= d.Progress.Work/float64(d.Reports) && workflow.Now(ctx).Sub(d.reportedAt) >= reportInterval {
+		d.report(ctx)
+	}
 }
 
 // report does not wait: the result of the workflow is what counts.

@@ -11,8 +11,6 @@ import (
 )
 
 const (
-	// A download that has failed this often is reported rather than awaited.
-	ingestAttempts = 4
 	// Results that are lost between training and collecting are computed
 	// again, in at most this many rounds.
 	mostRounds = 5
@@ -47,6 +45,7 @@ func runSweep(ctx workflow.Context, in protocol.SweepInput) (protocol.Outcome, e
 			s.update(ctx, r.Dataset, r.Progress)
 		}
 	})
+	s.obey(ctx)
 	outcome, err := s.run(ctx)
 	return s.finish(ctx, outcome, err)
 }
@@ -91,7 +90,7 @@ func (s *sweep) run(ctx workflow.Context) (protocol.Outcome, error) {
 func (s *sweep) ingest(ctx workflow.Context) error {
 	futures := make([]workflow.Future, len(s.Datasets))
 	for i, name := range s.Datasets {
-		futures[i] = execute(ctx, protocol.ControlPool, protocol.Ingest, name, ingestAttempts, protocol.DatasetRef{Run: s.Run, Dataset: i})
+		futures[i] = execute(ctx, protocol.ControlPool, protocol.Ingest, name, untilDone, protocol.DatasetRef{Run: s.Run, Dataset: i})
 	}
 	for i, future := range futures {
 		var ingested protocol.Ingested
@@ -136,7 +135,7 @@ func (s *sweep) startChild(ctx workflow.Context, i int) workflow.ChildWorkflowFu
 	in := datasetState{
 		DatasetRef: protocol.DatasetRef{Run: s.Run, Dataset: i}, Name: s.Datasets[i], Pool: s.Pool,
 		Window: defaultWindow, Reports: max(1, progressReports/len(s.Datasets)),
-		Twin: slices.Index(s.hashes, s.hashes[i]) < i,
+		Twin: slices.Index(s.hashes, s.hashes[i]) < i, Paused: s.paused,
 	}
 	if s.Parallelism > 0 {
 		in.Window = min(s.Parallelism, widestWindow)
@@ -157,7 +156,7 @@ func (s *sweep) finish(ctx workflow.Context, outcome protocol.Outcome, err error
 		message, kind := cause(err)
 		outcome = protocol.Outcome{Status: protocol.Failed, Trials: s.snapshot().Trials, Error: message}
 		// The store may be what failed.
-		attempts, err = 2, temporal.NewNonRetryableApplicationError(message, kind, nil)
+		attempts, err = 3, temporal.NewNonRetryableApplicationError(message, kind, nil)
 	}
 	outcome.Notes = s.notes
 	ctx, _ = workflow.NewDisconnectedContext(ctx)

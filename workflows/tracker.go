@@ -19,22 +19,37 @@ type report struct {
 
 // tracker adds up the data sets' progress, and shows it.
 type tracker struct {
-	runID    string
-	total    int
-	phase    string
-	datasets []protocol.Progress
-	notes    []string
-	outcome  *protocol.Outcome
+	runID, pool string
+	total       int
+	phase       string
+	datasets    []protocol.Progress
+	notes       []string
+	outcome     *protocol.Outcome
 	// Work has been timed from began to updated.
 	began, updated time.Time
+	// toggles counts pauses and resumptions, of which the last was at toggled.
+	paused  bool
+	toggles int
+	toggled time.Time
 }
 
 func newTracker(in protocol.SweepInput) *tracker {
-	return &tracker{runID: in.Run.ID, total: in.Trials * len(in.Datasets), datasets: make([]protocol.Progress, len(in.Datasets))}
+	return &tracker{runID: in.Run.ID, pool: in.Pool, total: in.Trials * len(in.Datasets), datasets: make([]protocol.Progress, len(in.Datasets))}
 }
 
 func (t *tracker) enter(ctx workflow.Context, phase string) {
 	t.phase, t.began = phase, workflow.Now(ctx)
+	t.show(ctx)
+}
+
+func (t *tracker) setPaused(ctx workflow.Context, paused bool) {
+	if paused == t.paused {
+		return
+	}
+	if idle := workflow.Now(ctx).Sub(t.toggled); !paused && t.began.Before(t.toggled) {
+		t.began, t.updated = t.began.Add(idle), t.updated.Add(idle)
+	}
+	t.paused, t.toggles, t.toggled = paused, t.toggles+1, workflow.Now(ctx)
 	t.show(ctx)
 }
 
@@ -45,7 +60,7 @@ func (t *tracker) update(ctx workflow.Context, dataset int, p protocol.Progress)
 }
 
 func (t *tracker) snapshot() protocol.Snapshot {
-	s := protocol.Snapshot{Run: t.runID, Status: protocol.Running, Phase: t.phase, Notes: t.notes}
+	s := protocol.Snapshot{Run: t.runID, Status: protocol.Running, Phase: t.phase, Pool: t.pool, Notes: t.notes}
 	if t.outcome != nil {
 		s.Status, s.Trials = t.outcome.Status, t.outcome.Trials
 		return s
@@ -54,7 +69,9 @@ func (t *tracker) snapshot() protocol.Snapshot {
 	for _, p := range t.datasets {
 		all.Add(p)
 	}
-	if all.Done > 0 && t.updated.After(t.began) {
+	if t.paused {
+		s.Status = protocol.Paused
+	} else if all.Done > 0 && t.updated.After(t.began) {
 		// Data sets not yet planned are taken to be like those that are.
 		work := all.Work * float64(t.total) / float64(all.Trials.Total)
 		s.SecondsLeft = new(t.updated.Sub(t.began).Seconds() * max(0, work-all.Done) / all.Done)
@@ -65,5 +82,5 @@ func (t *tracker) snapshot() protocol.Snapshot {
 
 func (t *tracker) show(ctx workflow.Context) {
 	s := t.snapshot()
-	workflow.SetCurrentDetails(ctx, fmt.Sprintf("**%s**: %d of %d trials", s.Phase, s.Trials.Finished(), s.Trials.Total))
+	workflow.SetCurrentDetails(ctx, fmt.Sprintf("**%s** (%s): %d of %d trials", s.Status, s.Phase, s.Trials.Finished(), s.Trials.Total))
 }

@@ -32,8 +32,8 @@ func execute(ctx workflow.Context, pool, name, summary string, attempts int32, i
 		TaskQueue:           protocol.TaskQueue(pool),
 		Summary:             protocol.Markdown(summary),
 		StartToCloseTimeout: 365 * 24 * time.Hour,
-		HeartbeatTimeout:    15 * time.Second,
-		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 15 * time.Second, MaximumAttempts: attempts},
+		HeartbeatTimeout:    10 * time.Second,
+		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 10 * time.Second, MaximumAttempts: attempts},
 	}), name, input)
 }
 

@@ -24,6 +24,8 @@ type Loader struct {
 	// DataDir may hold the catalogue's files, and CacheDir takes downloads of them.
 	DataDir, CacheDir string
 	Client            *http.Client
+	// Memory, if set, is the most bytes that a file's cells may take.
+	Memory int64
 	// Targets admits a label that looks continuous, if the data set names it.
 	Targets bool
 	// Progress, if set, is told of each download and each file as it is read.
@@ -76,7 +78,7 @@ func (l *Loader) loadFiles(ctx context.Context, d sweep.Dataset) (*Table, *Info,
 	d.Format, d.Header, d.Label = cmp.Or(d.Format, e.reading.Format), cmp.Or(d.Header, e.reading.Header), cmp.Or(d.Label, e.reading.Label)
 	d.Drop = slices.Concat(e.reading.Drop, d.Drop)
 	r := reader{l, format.Options{
-		Format: d.Format, Delimiter: d.Delimiter, Decimal: d.Decimal, Sheet: d.Sheet,
+		Format: d.Format, Delimiter: d.Delimiter, Decimal: d.Decimal, Sheet: d.Sheet, Memory: l.Memory,
 		Header: d.Header, Label: d.Label, Group: d.Group, Texts: &format.Texts{},
 	}}
 	if d.Path != "" {

@@ -147,7 +147,12 @@ func (r *Results) Of(ctx context.Context, trial string) (Result, error) {
 	if err != nil || !r.failed[trial] || s.Result != nil && !r.run.Reused(s.Result) {
 		return s.Result, err
 	}
-	failure, err := artifacts.ReadBundle(ctx, r.ledger.Store, r.run.Keys().Failure(trial))
-	_, err = r.ledger.Found(err)
+	return r.ledger.Failure(ctx, r.run, trial)
+}
+
+// Failure returns how a trial failed in a run, or nil.
+func (l *Ledger) Failure(ctx context.Context, r *Run, trial string) (Result, error) {
+	failure, err := artifacts.ReadBundle(ctx, l.Store, r.Keys().Failure(trial))
+	_, err = l.Found(err)
 	return Result(failure), err
 }

@@ -27,6 +27,8 @@ type Run struct {
 	Source    string      `json:"source"`
 	Spec      *sweep.Spec `json:"spec"`
 	Recompute bool        `json:"recompute,omitempty"`
+	// AfterCrash is set if the run before was killed, perhaps by one of these trials.
+	AfterCrash bool `json:"after_crash,omitempty"`
 }
 
 // NewRunID returns an id that sorts by time.

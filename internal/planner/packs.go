@@ -29,12 +29,15 @@ type group struct {
 // work gathers unfinished trials by group, in order of appearance.
 type work struct {
 	study   *study.Study
+	dataset string
 	groups  []*group
 	byKey   map[string]*group
 	seconds float64
 }
 
-func newWork(s *study.Study) *work { return &work{study: s, byKey: map[string]*group{}} }
+func newWork(s *study.Study, dataset string) *work {
+	return &work{study: s, dataset: dataset, byKey: map[string]*group{}}
+}
 
 func (w *work) add(t sweep.Trial, cost *study.Cost) {
 	key, need := w.study.Preparation(t)
@@ -54,29 +57,29 @@ func (w *work) add(t sweep.Trial, cost *study.Cost) {
 func (w *work) packs() (prepare, train []Pack) {
 	target := min(max(w.seconds/wantedPacks, leastSeconds), mostSeconds)
 	for _, g := range w.groups {
-		prepare = openPack(prepare, g.needs[0].cost.GroupSeconds, target)
+		prepare = w.open(prepare, g.needs[0].cost.GroupSeconds, target)
 		last := &prepare[len(prepare)-1]
 		last.Seconds += g.needs[0].cost.GroupSeconds
 		for _, p := range g.needs {
 			last.add(p, p.cost.NeedSeconds)
 		}
 		for _, p := range g.trials {
-			train = openPack(train, p.cost.Seconds, target)
+			train = w.open(train, p.cost.Seconds, target)
 			train[len(train)-1].add(p, p.cost.Seconds)
 		}
 	}
 	return prepare, train
 }
 
-// openPack makes sure that the last pack has room for some more seconds.
-func openPack(packs []Pack, seconds, target float64) []Pack {
-	if n := len(packs); n == 0 || packs[n-1].Seconds+seconds > target || len(packs[n-1].Trials) >= mostTrials {
-		return append(packs, Pack{})
+// open makes sure that the last pack has room for some more seconds.
+func (w *work) open(packs []Pack, seconds, target float64) []Pack {
+	if n := len(packs); n == 0 || packs[n-1].Seconds+seconds > target || len(packs[n-1].Items) >= mostTrials {
+		return append(packs, Pack{Dataset: w.dataset})
 	}
 	return packs
 }
 
 func (p *Pack) add(item priced, seconds float64) {
-	p.Trials, p.Seconds = append(p.Trials, item.trial), p.Seconds+seconds
-	p.Bytes = max(p.Bytes, item.cost.SharedBytes+item.cost.Bytes)
+	p.Items, p.Seconds = append(p.Items, Item{item.trial, item.cost.Bytes}), p.Seconds+seconds
+	p.DataBytes = max(p.DataBytes, item.cost.SharedBytes)
 }

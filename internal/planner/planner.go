@@ -15,10 +15,25 @@ import (
 
 // Pack is the work of one activity.
 type Pack struct {
-	Trials []sweep.Trial `json:"trials"`
-	// Seconds is an estimate for one core, and Bytes one of the memory at its peak.
-	Seconds float64 `json:"seconds"`
-	Bytes   float64 `json:"bytes"`
+	Dataset string `json:"dataset"`
+	Items   []Item `json:"items"`
+	// Seconds is an estimate for one core, and DataBytes one of the memory for the trials' inputs.
+	Seconds   float64 `json:"seconds"`
+	DataBytes float64 `json:"data_bytes"`
+}
+
+// Item is a trial, with an estimate of the memory that it takes beside its inputs.
+type Item struct {
+	sweep.Trial
+	Bytes float64 `json:"bytes"`
+}
+
+// Bytes estimates the pack's memory at its peak.
+func (p *Pack) Bytes() (bytes float64) {
+	for _, item := range p.Items {
+		bytes = max(bytes, item.Bytes)
+	}
+	return p.DataBytes + bytes
 }
 
 // Plan is what one data set of a run needs.
@@ -41,7 +56,7 @@ func (p *Plan) Seconds() (seconds float64) {
 // Bytes estimates the memory of the largest pack.
 func (p *Plan) Bytes() (bytes float64) {
 	for _, pack := range p.Train {
-		bytes = max(bytes, pack.Bytes)
+		bytes = max(bytes, pack.Bytes())
 	}
 	return bytes
 }
@@ -52,7 +67,7 @@ func Make(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Study
 	if err != nil {
 		return nil, err
 	}
-	plan, work, shape := &Plan{}, newWork(s), shapeOf(info, run.Spec.Split)
+	plan, work, shape := &Plan{}, newWork(s, info.Name), shapeOf(info, run.Spec.Split)
 	err = results.Walk(ctx, info.Data, func(entries []ledger.Entry) error {
 		cost := s.Estimate(entries[0].Params, shape)
 		for _, e := range entries {

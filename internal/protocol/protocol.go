@@ -43,6 +43,17 @@ const (
 	Unusable = "Unusable"
 )
 
+// HandedBack is the type of error with which a stopping worker returns an activity.
+const HandedBack = "HandedBack"
+
+// Heartbeat says where a pack is.
+type Heartbeat struct {
+	Trial  string `json:"trial,omitempty"`
+	Number int    `json:"number,omitempty"`
+	Of     int    `json:"of,omitempty"`
+	Epoch  int    `json:"epoch,omitempty"`
+}
+
 // Run names one submission of a sweep.
 type Run struct {
 	Project string `json:"project"`
@@ -50,6 +61,8 @@ type Run struct {
 	ID      string `json:"run"`
 	// Store is the id of the store that holds it.
 	Store string `json:"store"`
+	// Format is the version of the stored formats that the submitter uses.
+	Format int `json:"format"`
 }
 
 // WorkflowID is the same for every run of a sweep, so that only one runs at a time.
@@ -81,8 +94,6 @@ type Ingested struct {
 type Packs struct {
 	List  string `json:"list"`
 	Count int    `json:"count"`
-	// About says what the packs hold, such as the methods and seeds.
-	About string `json:"about,omitempty"`
 }
 
 // Planned is the output of Plan.
@@ -203,6 +214,7 @@ type Snapshot struct {
 	Run    string `json:"run"`
 	Status Status `json:"status"`
 	Phase  string `json:"phase"`
+	Pool   string `json:"pool"`
 	// Trials has as its Total all the sweep's trials.
 	Trials Counts `json:"trials"`
 	// SecondsLeft is absent until some work has been timed.

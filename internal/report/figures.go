@@ -118,7 +118,7 @@ func (s *section) spectrumFigure() []figure {
 	for i, cut := range cuts {
 		style := chart.Plain(chart.Dotted)
 		if len(cuts) <= 4 {
-			style = chart.Plain([]chart.Line{chart.Dashed, chart.Dotted, chart.Faint, chart.Solid}[i])
+			style = chart.Plain([]chart.Line{chart.Dashed, chart.Dotted, chart.DashDotted, chart.Faint}[i])
 			ch.Legend(cut.label, style)
 		} else {
 			ch.Legend(fmt.Sprintf("%d cuts, from %s to %s", len(cuts), cuts[0].label, cuts[len(cuts)-1].label), style)

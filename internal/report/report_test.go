@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/analysis"
@@ -57,7 +58,7 @@ func newLab(t testing.TB, file string) *lab {
 }
 
 func (l *lab) train(trial sweep.Trial) ledger.Result {
-	result, _, err := l.runner.Run(l.t.Context(), trial)
+	result, _, err := l.runner.Run(l.t.Context(), trial, l.ledger.Checkpoints(l.run, trial.ID, trial.ID, time.Hour))
 	Check(l.t, err)
 	return result
 }

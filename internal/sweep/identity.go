@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,10 +39,20 @@ func (s *Spec) TrialsOf(data Data, c Config) []Trial {
 	split, params := s.SplitOf(data), s.describe(c)
 	trials := make([]Trial, len(s.Seeds))
 	for i, seed := range s.Seeds {
-		id := Digest("trial", s.Study, strconv.Itoa(s.Numerics), data.Hash, split.String(), params, strconv.FormatInt(seed, 10), s.Device)
-		trials[i] = Trial{id, data.Hash, split, seed, c}
+		trials[i] = Trial{s.id(data.Hash, split, params, seed), data.Hash, split, seed, c}
 	}
 	return trials
+}
+
+// Lineage names the trials that differ from t only in the parameter that sets their length.
+func (s *Spec) Lineage(t Trial, length string) string {
+	params := maps.Clone(t.Params)
+	delete(params, length)
+	return Digest("lineage", s.id(t.Data, t.Split, s.describe(params), t.Seed))
+}
+
+func (s *Spec) id(data string, split Split, params string, seed int64) string {
+	return Digest("trial", s.Study, strconv.Itoa(s.Numerics), data, split.String(), params, strconv.FormatInt(seed, 10), s.Device)
 }
 
 // ConfigID names a configuration of a named data set, alike in every run.

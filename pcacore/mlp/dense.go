@@ -30,8 +30,23 @@ func newDense(l Layer) *dense {
 		d.biasRows = 1
 	}
 	d.weights = newPanels(d.biasRows+padded(l.In), l.Out)
-	d.pair(l, func(packed, plain *float32) { *packed = *plain })
+	d.load(l)
 	return d
+}
+
+func (d *dense) load(l Layer) { d.pair(l, func(packed, plain *float32) { *packed = *plain }) }
+
+// holding returns a view of the layer whose weights are other values of their layout.
+func (d *dense) holding(values []float32) *dense {
+	view := *d
+	view.weights.data = values
+	return &view
+}
+
+func (d *dense) allocateMoments() {
+	if d.first == nil {
+		d.first, d.second = make([]float32, len(d.weights.data)), make([]float32, len(d.weights.data))
+	}
 }
 
 func (d *dense) layer() Layer {
@@ -134,9 +149,7 @@ func (d *dense) transpose() {
 
 // update takes one Adam step along the gradient xᵀ·dy.
 func (d *dense) update(x, dy *batch, n int, learningRate float64, scratch []float32) {
-	if d.first == nil {
-		d.first, d.second = make([]float32, len(d.weights.data)), make([]float32, len(d.weights.data))
-	}
+	d.allocateMoments()
 	d.steps++
 	d.adam = kernel.NewAdamStep(learningRate, d.steps)
 	for i := 0; i < d.biasRows+d.in; i += gradientRows {

@@ -98,7 +98,7 @@ func TestGradientsAtOddShapes(t *testing.T) {
 			t.Fatalf("losses %v and %v, want %v and %v", e.Train.Loss, e.HeldOut[0].Loss, before, after)
 		}
 		for i, l := range trainer.stack.layers {
-			l.weights.data = l.first // after one step, a tenth of the gradient
+			l = l.holding(l.first) // after one step, a tenth of the gradient
 			got, want := slices.Concat(l.layer().Weights, l.layer().Bias), slices.Concat(dW[i], dB[i])
 			for at, g := range got {
 				if math.Abs(10*float64(g)-want[at]) > 1e-5 {

@@ -50,7 +50,8 @@ type Frame struct {
 	Image []int
 	Notes []string
 
-	spare []float64
+	memory int64
+	spare  []float64
 }
 
 // Missing is the cell without a value.
@@ -119,6 +120,8 @@ func (f *Frame) checkSize(rows, columns float64) error {
 		return Errorf("%s: %.0f columns are more than the limit of %d", f.File, columns, MaxColumns)
 	case rows*max(columns, 8) > MaxCells: // a row costs memory of its own
 		return Errorf("%s: %.0f rows of %.0f columns are more than the limit of %d cells", f.File, rows, columns, MaxCells)
+	case f.memory > 0 && 8*rows*columns > float64(f.memory):
+		return Errorf("%s: %.0f rows of %.0f columns already take more than the memory budget of %d MiB; see --memory", f.File, rows, columns, f.memory>>20)
 	}
 	return nil
 }

@@ -63,7 +63,7 @@ func readNPZ(in *input, f *Frame, o Options) error {
 
 func (r *npzReader) open(a *namedArray) (*input, *Frame, error) {
 	content, err := a.Open()
-	return r.in.inner(a.Name, content), &Frame{File: r.frame.File + ", array " + a.name, Texts: r.frame.Texts, Label: -1}, err
+	return r.in.inner(a.Name, content), &Frame{File: r.frame.File + ", array " + a.name, Texts: r.frame.Texts, Label: -1, memory: r.frame.memory}, err
 }
 
 func (r *npzReader) read(a *namedArray) (*Frame, error) {

@@ -20,6 +20,8 @@ type Options struct {
 	// Label and Group are the columns that the user named.
 	Label, Group string
 	Texts        *Texts
+	// Memory, if set, is the most bytes that the cells may take.
+	Memory int64
 	// Progress is told how many bytes of the file have been read.
 	Progress func(read int64)
 }
@@ -64,7 +66,7 @@ func Read(ctx context.Context, name string, r io.Reader, o Options) (*Frame, err
 	if o.Format = cmp.Or(o.Format, detected); readers[o.Format] == nil {
 		return nil, Errorf("%s is %s; pcsweep reads %s", name, o.Format, strings.Join(Names(), ", "))
 	}
-	f := &Frame{File: name, Texts: o.Texts, Label: -1}
+	f := &Frame{File: name, Texts: o.Texts, Label: -1, memory: o.Memory}
 	if err := readers[o.Format](in, f, o); err != nil {
 		return nil, err
 	}

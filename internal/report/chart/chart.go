@@ -59,6 +59,7 @@ const (
 	Solid
 	Dashed
 	Dotted
+	DashDotted
 	Faint
 )
 
@@ -83,6 +84,8 @@ func (s Style) stroke() draw.LineStyle {
 		return draw.LineStyle{Color: s.Colour, Width: 1, Dashes: []vg.Length{4, 2.5}}
 	case Dotted:
 		return draw.LineStyle{Color: s.Colour, Width: 1, Dashes: []vg.Length{1, 2}}
+	case DashDotted:
+		return draw.LineStyle{Color: s.Colour, Width: 1, Dashes: []vg.Length{7, 2, 1, 2}}
 	case Faint:
 		return draw.LineStyle{Color: s.pale(0x58), Width: 0.7}
 	}

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"image/color"
 	"strings"
 	"unicode"
 
@@ -14,6 +15,14 @@ import (
 // outlined draws text beyond ASCII, such as ² and °, as shapes. vgpdf would
 // garble it, since it writes UTF-8 into a font of one byte a letter.
 type outlined struct{ *vgpdf.Canvas }
+
+// SetColor undoes the premultiplied alpha that vgpdf would take for a darker colour.
+func (o outlined) SetColor(c color.Color) {
+	if plain, ok := c.(color.NRGBA); ok {
+		c = color.RGBA(plain)
+	}
+	o.Canvas.SetColor(c)
+}
 
 func (o outlined) FillString(face font.Face, at vg.Point, text string) {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {

@@ -35,6 +35,7 @@ var Study = &study.Study{
 	Epochs:      table.Columns(table.Float, "train_loss", "train_accuracy", "test_loss", "test_accuracy", "train_seconds"),
 	Summarised:  []string{"r", "variance_retained", "principal_angle_deg"},
 	Tables:      []string{"trials", "epochs", "predictions", "summary", "bias_variance", "comparisons", "running_time", "conditioning"},
+	Length:      Epochs,
 	Preparation: preparation,
 	Estimate:    estimate,
 }

@@ -24,8 +24,9 @@ type Runner interface {
 	// Prepare stores what the trial shares with others. Run does the same for
 	// whatever it finds missing, so Prepare only saves work.
 	Prepare(ctx context.Context, t sweep.Trial) error
-	// Run returns a result, and the model if the trial has one.
-	Run(ctx context.Context, t sweep.Trial) (ledger.Result, artifacts.Bundle, error)
+	// Run returns a result, and the model if the trial has one. It goes on from a
+	// checkpoint if there is one, and saves one if the context ends first.
+	Run(ctx context.Context, t sweep.Trial, checkpoints *ledger.Checkpoints) (ledger.Result, artifacts.Bundle, error)
 }
 
 // Entry is a study with its runner.

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"context"
 	"strconv"
 
 	"gonum.org/v1/gonum/mat"
@@ -24,42 +23,35 @@ const (
 
 // recordConditioning measures the first layer at the start, and every layer's
 // response to noise at the end. None of it counts in the trial's timings.
-func (t *trial) recordConditioning(ctx context.Context, result ledger.Result, initial mlp.Layer, final mlp.Network) error {
+func (t *trial) recordConditioning(result ledger.Result, initial mlp.Layer, final mlp.Network) {
 	first := initial.Matrix()
 	result["principal_angle_deg"] = pca.MeanAngle(first, final[0].Matrix())
 	result["first_norm_start"] = conditioning.SpectralNorm(first)
 	if t.inputs.whitener != nil {
 		first = t.inputs.whitener.Apply(first)
 	}
-	signal, err := t.recordProjection(ctx, result, first)
-	if err != nil {
-		return err
-	}
+	signal := t.recordProjection(result, first)
 	// White noise of unit variance has the variance ‖W‖² after the layer, and p before it.
 	size := mat.Norm(first, 2)
 	result["snr_gain"] = signal / (size * size) / (t.totalVariance() / float64(initial.In))
 	t.recordNoise(result, final)
-	return nil
 }
 
 // recordProjection measures what the first r components keep of the training
 // rows, and returns the variance that passes the first layer.
-func (t *trial) recordProjection(ctx context.Context, result ledger.Result, first *mat.Dense) (float64, error) {
+func (t *trial) recordProjection(result ledger.Result, first *mat.Dense) float64 {
 	s, known := t.start, cmp.Or(t.start.full, t.start.subset)
 	result["condition_raw"] = known.Values[0] / known.Values[known.Rank()-1]
 	if s.subset == nil {
 		result["variance_retained"] = s.full.Share(s.r)
 		if t.startsRandom() {
-			return s.full.VarianceAlong(first), nil
+			return s.full.VarianceAlong(first)
 		}
 		result["condition_projected"] = s.full.Values[0] / s.full.Values[s.r-1]
-		return s.full.Share(s.r) * t.totalVariance(), nil
+		return s.full.Share(s.r) * t.totalVariance()
 	}
 
-	covariance, err := t.subsetCovariance(ctx)
-	if err != nil {
-		return 0, err
-	}
+	covariance := t.subsetCovariance()
 	result["variance_retained"] = min(1, covariance.Trace()/t.totalVariance())
 	// Directions that only complete the layer may hold no data, and are left out.
 	switch spanned := min(s.r, s.subset.Rank()); {
@@ -70,7 +62,7 @@ func (t *trial) recordProjection(ctx context.Context, result ledger.Result, firs
 	case spanned > 0:
 		result["condition_projected"] = conditioning.Number(covariance.SliceSym(0, spanned))
 	}
-	return covariance.Trace(), nil
+	return covariance.Trace()
 }
 
 // recordNoise counts any whitening as a layer before the others.
@@ -95,17 +87,18 @@ func (t *trial) recordNoise(result ledger.Result, n mlp.Network) {
 }
 
 // subsetCovariance is that of all the training rows along the subset's components.
-func (t *trial) subsetCovariance(ctx context.Context) (*mat.SymDense, error) {
+func (t *trial) subsetCovariance() *mat.SymDense {
 	s := t.start
-	return cache.Get(t.cache, "covariance "+s.subset.key+" "+strconv.Itoa(s.r), func() (*mat.SymDense, int, error) {
+	covariance, _ := cache.Get(t.cache, "covariance "+s.subset.key+" "+strconv.Itoa(s.r), func() (*mat.SymDense, int, error) {
 		x, p := t.inputs.train.X, s.subset.Features
 		rows := pca.Rows{N: len(x) / p, P: p, Read: func(i int, dst []float64) {
 			for j, value := range x[i*p:][:p] {
 				dst[j] = float64(value)
 			}
 		}}
-		return pca.ProjectedCovariance(rows, s.subset.Components(s.r)), 8 * s.r * s.r, ctx.Err()
+		return pca.ProjectedCovariance(rows, s.subset.Components(s.r)), 8 * s.r * s.r, nil
 	})
+	return covariance
 }
 
 // totalVariance is the trace of the training rows' covariance, which

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
@@ -53,16 +54,34 @@ func (t *trial) options() mlp.Options {
 // model holds all that scoring raw features takes. Any whitening is multiplied
 // into the first layer, so every method gives the same kind of model.
 func (t *trial) model(n mlp.Network) artifacts.Bundle {
-	b := artifacts.Bundle{"data": t.Data, "mean": t.inputs.scaler.Mean, "deviation": t.inputs.scaler.Deviation, "layers": int64(len(n))}
+	if n = slices.Clone(n); t.inputs.whitener != nil {
+		n[0].Weights = appendNarrow(nil, t.inputs.whitener.Apply(n[0].Matrix()))
+	}
+	b := artifacts.Bundle{"data": t.Data, "mean": t.inputs.scaler.Mean, "deviation": t.inputs.scaler.Deviation}
+	putNetwork(b, "", n)
+	return b
+}
+
+func putNetwork(b artifacts.Bundle, prefix string, n mlp.Network) {
+	b[prefix+"layers"] = int64(len(n))
 	for i, l := range n {
-		if i == 0 && t.inputs.whitener != nil {
-			l.Weights = appendNarrow(nil, t.inputs.whitener.Apply(l.Matrix()))
-		}
-		prefix := fmt.Sprintf("layer%d.", i)
-		b[prefix+"inputs"], b[prefix+"weights"], b[prefix+"activation"] = int64(l.In), l.Weights, string(l.Activation)
+		layer := fmt.Sprintf("%slayer%d.", prefix, i)
+		b[layer+"inputs"], b[layer+"weights"], b[layer+"activation"] = int64(l.In), l.Weights, string(l.Activation)
 		if l.Bias != nil {
-			b[prefix+"bias"] = l.Bias
+			b[layer+"bias"] = l.Bias
 		}
 	}
-	return b
+}
+
+func getNetwork(b artifacts.Bundle, prefix string) (n mlp.Network) {
+	for i := range artifacts.Field[int64](b, prefix+"layers") {
+		layer := fmt.Sprintf("%slayer%d.", prefix, i)
+		l := mlp.Layer{
+			In: int(artifacts.Field[int64](b, layer+"inputs")), Activation: mlp.Activation(artifacts.Field[string](b, layer+"activation")),
+			Weights: artifacts.Field[[]float32](b, layer+"weights"), Bias: artifacts.Field[[]float32](b, layer+"bias"),
+		}
+		l.Out = len(l.Weights) / max(l.In, 1)
+		n = append(n, l)
+	}
+	return n
 }

@@ -57,7 +57,7 @@ func (r *Runner) Prepare(ctx context.Context, t sweep.Trial) error {
 }
 
 // Run trains a trial, and returns its result and, unless it diverged, its model.
-func (r *Runner) Run(ctx context.Context, t sweep.Trial) (ledger.Result, artifacts.Bundle, error) {
+func (r *Runner) Run(ctx context.Context, t sweep.Trial, checkpoints *ledger.Checkpoints) (ledger.Result, artifacts.Bundle, error) {
 	next := r.newTrial(t)
 	if err := next.findStart(ctx); err != nil {
 		return nil, nil, err
@@ -66,5 +66,5 @@ func (r *Runner) Run(ctx context.Context, t sweep.Trial) (ledger.Result, artifac
 		return nil, nil, err
 	}
 	r.last = next
-	return next.train(ctx)
+	return next.train(ctx, checkpoints)
 }

@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -29,7 +32,8 @@ import (
 type bench struct {
 	t      *testing.T
 	data   sweep.Data
-	keys   string // more lines of the sweep file
+	keys   string        // more lines of the sweep file
+	every  time.Duration // between checkpoints
 	runner *Runner
 }
 
@@ -46,9 +50,16 @@ func (b *bench) trial(params string) sweep.Trial {
 	return b.runner.run.Spec.TrialsOf(b.data, slices.Collect(b.runner.run.Spec.Configs())[0])[0]
 }
 
+func (b *bench) attempt(ctx context.Context, params string, reached func(int, bool)) (ledger.Result, artifacts.Bundle, error) {
+	t, r := b.trial(params), b.runner
+	checkpoints := r.ledger.Checkpoints(r.run, r.run.Spec.Lineage(t, declared.Epochs), t.ID, cmp.Or(b.every, time.Hour))
+	checkpoints.Reached = reached
+	return r.Run(ctx, t, checkpoints)
+}
+
 func (b *bench) run(params string) (ledger.Result, artifacts.Bundle) {
 	b.t.Helper()
-	result, model, err := b.runner.Run(b.t.Context(), b.trial(params))
+	result, model, err := b.attempt(b.t.Context(), params, nil)
 	Check(b.t, err)
 	return result, model
 }
@@ -73,14 +84,7 @@ func blobs(rows, features int) *dataset.Table {
 
 // logitsOf scores raw rows as a user of the stored model would.
 func logitsOf(t *testing.T, model artifacts.Bundle, rows [][]float64) []float64 {
-	var n mlp.Network
-	for i := range artifacts.Field[int64](model, "layers") {
-		field := func(name string) any { return model[fmt.Sprintf("layer%d.%s", i, name)] }
-		l := mlp.Layer{In: int(field("inputs").(int64)), Weights: field("weights").([]float32), Activation: mlp.Activation(field("activation").(string))}
-		l.Out = len(l.Weights) / l.In
-		l.Bias, _ = field("bias").([]float32)
-		n = append(n, l)
-	}
+	n := getNetwork(model, "")
 	var x []float32
 	for _, row := range rows {
 		row = slices.Clone(row)
@@ -225,7 +229,7 @@ func TestBadTrials(t *testing.T) {
 		row[1] = 1
 	}
 	b := newBench(t, constant)
-	_, _, err := b.runner.Run(t.Context(), b.trial("method: pcsinit-sub"))
+	_, _, err := b.attempt(t.Context(), "method: pcsinit-sub", nil)
 	if _, own := errors.AsType[*study.Failure](err); !own {
 		t.Errorf("constant features gave %v", err)
 	}

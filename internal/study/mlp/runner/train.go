@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/ledger"
@@ -15,40 +14,36 @@ import (
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
 
-func (t *trial) train(ctx context.Context) (ledger.Result, artifacts.Bundle, error) {
+const epochsPrefix = "epochs."
+
+func (t *trial) train(ctx context.Context, checkpoints *ledger.Checkpoints) (ledger.Result, artifacts.Bundle, error) {
 	initial := t.network()
 	trainer, err := mlp.NewTrainer(initial, t.options(), t.inputs.train, t.inputs.heldOut...)
 	if err != nil {
 		return nil, nil, &study.Failure{Cause: err}
 	}
-	var epochs []mlp.Epoch
-	for finite := true; finite && len(epochs) < t.Params.Int(declared.Epochs); {
-		e, err := trainer.Epoch(ctx, t.random.order(len(epochs)+1, len(t.inputs.train.Labels)))
-		if err != nil {
-			return nil, nil, err
-		}
-		epochs, finite = append(epochs, e), e.Finite()
+	c, err := t.follow(ctx, trainer, checkpoints)
+	if err != nil {
+		return nil, nil, err
 	}
-
 	result := t.describe()
-	t.recordEpochs(result, epochs)
-	last := epochs[len(epochs)-1]
-	if !last.Finite() || !trainer.Finite() {
-		result["status"], result["error"] = ledger.Diverged, fmt.Sprintf("a loss or weight was not finite after epoch %d", len(epochs))
+	t.recordEpochs(result, c)
+	if c.diverged || !trainer.Finite() {
+		result["status"], result["error"] = ledger.Diverged, fmt.Sprintf("a loss or weight was not finite after epoch %d", c.epochs)
 		return result, nil, nil
 	}
 
 	final := trainer.Network()
-	result["status"], result["train_loss"], result["train_accuracy"] = ledger.OK, last.Train.Loss, last.Train.Accuracy
-	for i, score := range last.HeldOut {
-		result[heldOutNames[i]+"loss"], result[heldOutNames[i]+"accuracy"] = score.Loss, score.Accuracy
-		if err := t.recordPredictions(result, final, i); err != nil {
+	result["status"] = ledger.OK
+	for name, list := range c.lists {
+		result[name] = list[c.epochs-1]
+	}
+	for set := range t.inputs.heldOut {
+		if err := t.recordPredictions(result, final, set); err != nil {
 			return nil, nil, &study.Failure{Cause: err}
 		}
 	}
-	if err := t.recordConditioning(ctx, result, initial[0], final); err != nil {
-		return nil, nil, err
-	}
+	t.recordConditioning(result, initial[0], final)
 	return result, t.model(final), nil
 }
 
@@ -57,7 +52,7 @@ func (t *trial) describe() ledger.Result {
 	s := t.start
 	result := ledger.Result{
 		"r": int64(s.r), "train_rows": int64(len(t.inputs.train.Labels)),
-		"device": sweep.CPU, "hardware": hardware, "pca_seconds": 0.0,
+		"device": sweep.CPU, "pca_seconds": 0.0,
 	}
 	for i, set := range t.inputs.heldOut {
 		result[heldOutNames[i]+"rows"] = int64(len(set.Labels))
@@ -77,29 +72,14 @@ func (t *trial) describe() ledger.Result {
 	return result
 }
 
-func (t *trial) recordEpochs(result ledger.Result, epochs []mlp.Epoch) {
-	lists := map[string][]float64{}
-	add := func(name string, x float64) { lists[name] = append(lists[name], x) }
-	training, scoring, frozen := t.inputs.whiteningTime, time.Duration(0), 0
-	for _, e := range epochs {
-		training, scoring = training+e.TrainTime, scoring+e.ScoreTime
-		add("train_seconds", training.Seconds())
-		add("train_loss", e.Train.Loss)
-		add("train_accuracy", e.Train.Accuracy)
-		for i, score := range e.HeldOut {
-			add(heldOutNames[i]+"loss", score.Loss)
-			add(heldOutNames[i]+"accuracy", score.Accuracy)
-		}
-		if e.Frozen {
-			frozen++
-		}
+func (t *trial) recordEpochs(result ledger.Result, c *course) {
+	for name, list := range c.lists {
+		result[epochsPrefix+name] = list
 	}
-	for name, list := range lists {
-		result["epochs."+name] = list
-	}
-	result["frozen_epochs"], result["train_seconds"], result["eval_seconds"] = int64(frozen), training.Seconds(), scoring.Seconds()
-	if !t.startsRandom() && frozen < len(epochs) {
-		result["unfrozen_at"] = int64(frozen)
+	result["frozen_epochs"], result["hardware"] = int64(c.frozen), c.hardware
+	result["train_seconds"], result["eval_seconds"] = c.training.Seconds(), c.scoring.Seconds()
+	if !t.startsRandom() && c.frozen < c.epochs {
+		result["unfrozen_at"] = int64(c.frozen)
 	}
 }
 
