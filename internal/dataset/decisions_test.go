@@ -47,6 +47,15 @@ func TestDecisionsAreShown(t *testing.T) {
 		{"k,a,y\n" + rowsAs("5,{a},{y}\n"), sweep.Dataset{}, "12+0 × 2, 2", "1 constant feature"},
 		{"7,3,5,0\n" + plainBody, sweep.Dataset{Header: sweep.HasHeader}, "12+0 × 3, 2", `the last column, "0"`},
 		{"0,1,2,1\n" + plainBody, sweep.Dataset{Header: sweep.NoHeader}, "13+0 × 3, 2", `"column_4"`},
+		{"400,410,420,kind\n" + rowsAs("{c},{a},9{y},{word}\n"), sweep.Dataset{}, "12+0 × 3, 2", "took line 1 as the header"},
+		{"0,1,2,3\n" + rowsAs("{y},1{y},{n},{y}\n"), sweep.Dataset{}, "12+0 × 3, 2", "took line 1 as the header"},
+		{"1,2,3,4\n" + plainBody, sweep.Dataset{}, "12+0 × 3, 2", "took line 1 as the header"},
+		{plainBody, sweep.Dataset{}, "12+0 × 3, 2", "found no header"},
+		{"y,a\n" + rowsAs("{word},{a}\n#{word},1\n"), sweep.Dataset{}, "12+0 × 1, 2", "skipped 12 comment lines"},
+		{"subject,visit date,a,y\n" + rowsAs("7{n},2020010{y},${a},{y}\n"), sweep.Dataset{}, "12+0 × 1, 2", `such as "$0" as plain numbers`},
+		{"@relation r\n@attribute a real\n@attribute y {NA,EU}\n@data\n" + strings.Repeat("1,NA\n2,EU\n3,?\n", 4), sweep.Dataset{}, "8+0 × 1, 2", "dropped 4 rows"},
+		{"a,y\n" + rowsAs("{a},p\n") + "1,q\n", sweep.Dataset{}, "13+0 × 1, 2", "the test rows have a single class"},
+		{"g,a,y\n" + rowsAs("{y},{a},0\n{y},{b},1\n"), sweep.Dataset{Group: "g"}, "24+0 × 1, 2", "tests on 50% of the rows, not 30%"},
 		{"a;y\n" + rowsAs("{n},500;{y}\n"), sweep.Dataset{Decimal: "comma"}, "12+0 × 1, 2", ""},
 	} {
 		_, info, err := read(t, c.content, c.keys)
@@ -84,6 +93,8 @@ func TestATestFileIsMatchedByName(t *testing.T) {
 	}
 	_, _, err = load(plainFile, "größe,mas,delta,class\n1,2,3,1\n1,2,3,0\n")
 	wantFault(t, err, `test has no column "mass"`)
+	_, _, err = load(plainFile, plainHeader+rowsAs("{a},{b},{c},{word}\n"))
+	wantFault(t, err, `the test rows have the classes "état", "über"`)
 	_, _, err = load(plainFile, plainFile+"1,2x,3,0\n")
 	wantFault(t, err, `test: line 14, column "mass"`)
 }
@@ -103,6 +114,8 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		"x,1,1,0\n" + plainBody:                           "line 1, column \"column_1\": \"x\" is not a number; fix the cell or add the column to `drop`, or set `header: true`",
 		"a,y\n" + rowsAs("{a},{y}\n-,0\n-,1\n"):           `line 3, column "a": "-" is not a number`,
 		plainFile + "\"1,5\",1,1,0\n":                     "set `decimal: comma`",
+		"a,y\n" + rowsAs("{a},{word}\n") + "1,üb":         `line 14, column "y": the file ends in "üb"`,
+		"a,y\n" + rowsAs("{y},{y}\n") + "-,0\n-,1\n-,0\n": `line 14, column "a": "-" is not a number`,
 		plainFile + "1,2,3,l\n":                           `line 14, column "class": "l" is not a number`,
 		plainFile + "1,-inf,3,0\n":                        `line 14, column "mass": the value is infinite`,
 		plainFile + "1,1e999,3,0\n":                       `line 14, column "mass": the value is infinite`,

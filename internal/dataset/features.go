@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
 )
@@ -114,7 +115,8 @@ var (
 		`\d{1,2}[-. ]+` + month + `[-, ]+\d{2,4}|` + month + ` \d{1,2},? \d{4})([T ,.].*)?$`)
 	indexName      = regexp.MustCompile(`^(Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1)$`)
 	counterName    = regexp.MustCompile(`(?i)^(index|idx|rows?|row.?names?|no\.?|nr\.?|#)$`)
-	identifierName = regexp.MustCompile(`(?i:[ _.-]id$|^id[ _.-])|[a-z]I[dD]$`)
+	identifierName = regexp.MustCompile(`(?i:[ _.-]id$|^id[ _.-]|^(subject|patient|participant|sample|record)([ _.-]?(code|number|no))*$)|[a-z]I[dD]$`)
+	dateName       = regexp.MustCompile(`(?i)(^|[ _.-])(date|timestamp)($|[ _.-])`)
 )
 
 // identifier says why a column merely names or counts its rows, or returns "".
@@ -122,7 +124,7 @@ func (s *sheet) identifier(j int) string {
 	name, named := s.names[j], s.Names != nil && s.Names[j] != ""
 	switch {
 	case j == 0 && s.Names != nil && !named, named && indexName.MatchString(name):
-		return "a row index"
+		return "a row index; `keep` would make it a feature"
 	case j == 0 && (!named || counterName.MatchString(name)) && s.counts(j):
 		return "it counts the rows; `keep` would make it a feature"
 	case strings.EqualFold(name, "id"):
@@ -130,7 +132,9 @@ func (s *sheet) identifier(j int) string {
 			return "an identifier; it repeats, so `group: " + name + "` would keep each one's rows on one side of a split"
 		}
 		return "an identifier"
-	case len(name) > 2 && strings.Contains(strings.ToLower(name), "id") && identifierName.MatchString(name):
+	case named && dateName.MatchString(name) && s.values(j).first(func(c *value) bool { return c.cell < 1e4 }) == nil:
+		return "dates or times"
+	case named && identifierName.MatchString(name):
 		if v := s.values(j); len(v.all) == len(s.rows) && v.first((*value).isFraction) == nil {
 			return "an identifier"
 		}
@@ -159,7 +163,9 @@ func (v *values) stray() *value {
 		}
 	}
 	cells := v.numbers + v.texts
-	rare := v.first(func(c *value) bool { return c.isText() && (c.count < 3 || 20*c.count < cells) })
+	rare := v.first(func(c *value) bool {
+		return c.isText() && (c.count < 3 || 20*c.count < cells || !strings.ContainsFunc(c.text, isAlphanumeric))
+	})
 	otherMark := func(c *value) bool { return format.IsNumberWith(c.text, ',') || format.IsNumberWith(c.text, '.') }
 	switch numbers := len(v.all) - words; {
 	case v.first(func(c *value) bool { return !otherMark(c) }) == nil:
@@ -172,6 +178,8 @@ func (v *values) stray() *value {
 	return nil
 }
 
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
 func (s *sheet) notANumber(column int, stray *value, wayOut string) error {
 	switch {
 	case format.IsNumberWith(stray.text, ','):
@@ -180,6 +188,8 @@ func (s *sheet) notANumber(column int, stray *value, wayOut string) error {
 		wayOut += ", or set `decimal: point` if the file has decimal points"
 	case s.Names == nil && s.origins[stray.firstRow] == 0:
 		wayOut += ", or set `header: true` if this line names the columns"
+	case stray.count > 1:
+		wayOut += ", or to `keep` if its values are categories"
 	}
 	return errorf("%s: %.80q is not a number; %s", s.where(stray.firstRow, column), stray.text, wayOut)
 }

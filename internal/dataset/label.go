@@ -90,6 +90,11 @@ func (s *sheet) checkLabel(column int, v *values) error {
 	if stray := v.first((*value).isText); stray != nil && v.texts <= 2 && v.numbers > 2*v.texts {
 		return s.notANumber(column, stray, "fix the cell")
 	}
+	if last := v.byCell[cellKey(s.rows[len(s.rows)-1][column])]; s.Unterminated && column == s.Width-1 && last.count == 1 && last.isText() {
+		if whole := v.first(func(c *value) bool { return c.count > 1 && strings.HasPrefix(c.text, last.text) }); whole != nil {
+			return errorf("%s: the file ends in %q, which looks like %q cut short; if it is whole, end the line", s.where(last.firstRow, column), last.text, whole.text)
+		}
+	}
 	const wayOut = "name the label with `label` or --label"
 	switch {
 	case v.tooVaried() && v.texts == 0:

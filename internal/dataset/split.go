@@ -39,64 +39,31 @@ func (t *Table) Split(split sweep.Split, seed int64) (Parts, error) {
 	return p, nil
 }
 
-// stratum holds the units, rows or groups, in which one class prevails.
+// stratum holds the rows of one class.
 type stratum struct {
-	units [][]int
-	rows  int
+	rows  []int
 	quota int
 }
 
 func (t *Table) holdOut(rows []int, share float64, rng *rand.Rand) (kept, held []int) {
-	strata := t.strata(rows)
-	allot(strata, share, len(rows), rng)
-	for _, s := range strata {
-		rng.Shuffle(len(s.units), func(i, j int) { s.units[i], s.units[j] = s.units[j], s.units[i] })
-		taken := 0
-		for i, unit := range s.units {
-			// A unit is taken if that comes nearer the quota, or else none would be.
-			wanted := 2*taken+len(unit) <= 2*s.quota || taken == 0 && s.quota > 0 && i == len(s.units)-2
-			if wanted && taken+len(unit) < s.rows {
-				held, taken = append(held, unit...), taken+len(unit)
-			} else {
-				kept = append(kept, unit...)
-			}
+	strata := make([]*stratum, t.Classes)
+	for i := range strata {
+		strata[i] = &stratum{}
+	}
+	for _, row := range rows {
+		strata[t.Labels[row]].rows = append(strata[t.Labels[row]].rows, row)
+	}
+	if allot(strata, share, len(rows), rng); t.Groups != nil {
+		kept, held = t.holdOutGroups(rows, strata, rng)
+	} else {
+		for _, s := range strata {
+			rng.Shuffle(len(s.rows), func(i, j int) { s.rows[i], s.rows[j] = s.rows[j], s.rows[i] })
+			kept, held = append(kept, s.rows[s.quota:]...), append(held, s.rows[:s.quota]...)
 		}
 	}
 	slices.Sort(kept)
 	slices.Sort(held)
 	return kept, held
-}
-
-func (t *Table) strata(rows []int) []*stratum {
-	var units [][]int
-	places := map[int32]int{}
-	for i, row := range rows {
-		if t.Groups == nil {
-			units = append(units, rows[i:i+1])
-		} else if at, seen := places[t.Groups[row]]; seen {
-			units[at] = append(units[at], row)
-		} else {
-			places[t.Groups[row]], units = len(units), append(units, []int{row})
-		}
-	}
-	strata := make([]*stratum, t.Classes)
-	for i := range strata {
-		strata[i] = &stratum{}
-	}
-	votes := make([]int, t.Classes)
-	for _, unit := range units {
-		top := t.Labels[unit[0]]
-		for _, row := range unit {
-			if votes[t.Labels[row]]++; votes[t.Labels[row]] > votes[top] {
-				top = t.Labels[row]
-			}
-		}
-		for _, row := range unit {
-			votes[t.Labels[row]] = 0
-		}
-		strata[top].units, strata[top].rows = append(strata[top].units, unit), strata[top].rows+len(unit)
-	}
-	return strata
 }
 
 // allot shares ⌈share × rows⌉ among the strata by largest remainder, with ties
@@ -107,14 +74,14 @@ func allot(strata []*stratum, share float64, rows int, rng *rand.Rand) {
 	rng.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 	total := left
 	for _, s := range order {
-		s.quota = max(0, min(total*s.rows/rows, s.rows-1))
+		s.quota = max(0, min(total*len(s.rows)/rows, len(s.rows)-1))
 		left -= s.quota
 	}
-	slices.SortStableFunc(order, func(a, b *stratum) int { return cmp.Compare(total*b.rows%rows, total*a.rows%rows) })
+	slices.SortStableFunc(order, func(a, b *stratum) int { return cmp.Compare(total*len(b.rows)%rows, total*len(a.rows)%rows) })
 	for open := true; open && left > 0; {
 		open = false
 		for _, s := range order {
-			if left > 0 && s.quota < s.rows-1 {
+			if left > 0 && s.quota < len(s.rows)-1 {
 				s.quota, left, open = s.quota+1, left-1, true
 			}
 		}

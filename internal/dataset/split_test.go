@@ -77,6 +77,27 @@ func TestGroupsStayOnOneSide(t *testing.T) {
 	})
 }
 
+func TestLargeMixedGroupsMeetTheShare(t *testing.T) {
+	for _, sizes := range [][]int{{70, 20, 20, 10}, {40, 40, 40}, {20, 20, 20, 20, 20, 20}} {
+		table, tested := &Table{Classes: 3}, map[int32]bool{}
+		for g, size := range sizes {
+			for i := range size {
+				table.Rows, table.Groups = append(table.Rows, nil), append(table.Groups, int32(g))
+				table.Labels = append(table.Labels, int32((g+i%4)%3))
+			}
+		}
+		for seed := range int64(10) {
+			p := Must(table.Split(sweep.Split{Test: 0.3}, seed))(t)
+			if tested[table.Groups[p.Test[0]]] = true; len(p.Test) < 30 || len(p.Test) > 40 {
+				t.Errorf("groups of %v gave %d test rows", sizes, len(p.Test))
+			}
+		}
+		if len(tested) < 2 {
+			t.Errorf("groups of %v gave every seed the same split", sizes)
+		}
+	}
+}
+
 // Stored results assume that a seed keeps its split.
 func TestSplitsArePinned(t *testing.T) {
 	table := tableOf(10, 10)

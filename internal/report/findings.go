@@ -93,7 +93,7 @@ func (r *Report) caveats() (caveats []string) {
 			"A winner picked on test rows would be optimistic.", words(spec.Metric)))
 	case strings.HasPrefix(spec.Metric, "test_"):
 		caveats = append(caveats, fmt.Sprintf("Configurations are ranked by %s. A winner picked on test rows is optimistic: part of its score is luck. "+
-			"Rank on validation rows, with split: {validation: 0.2}, for an honest estimate.", words(spec.Metric)))
+			"For an honest estimate, rank on validation rows: set split: {validation: 0.2}, and no test metric.", words(spec.Metric)))
 	default:
 		caveats = append(caveats, fmt.Sprintf("Configurations are ranked by %s, which says how well they fit and not how well they predict.", words(spec.Metric)))
 	}

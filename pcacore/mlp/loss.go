@@ -1,6 +1,9 @@
 package mlp
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Score is the mean cross-entropy and the accuracy over some rows.
 type Score struct{ Loss, Accuracy float64 }
@@ -8,12 +11,7 @@ type Score struct{ Loss, Accuracy float64 }
 // Softmax writes the class probabilities of one row of logits. It returns the
 // likeliest class, with ties to the lowest, and the log of the sum of exponentials.
 func Softmax(probabilities, logits []float32) (predicted int, logSum float64) {
-	for c, z := range logits {
-		if z > logits[predicted] {
-			predicted = c
-		}
-	}
-	top := float64(logits[predicted])
+	top := float64(slices.Max(logits))
 	var sum float64
 	for c, z := range logits {
 		e := 1.0
@@ -29,6 +27,9 @@ func Softmax(probabilities, logits []float32) (predicted int, logSum float64) {
 	scale := 1 / sum
 	for c := range logits {
 		probabilities[c] = float32(float64(probabilities[c]) * scale)
+		if probabilities[c] > probabilities[predicted] { // as rounded, so that a reader of them agrees
+			predicted = c
+		}
 	}
 	return predicted, top + math.Log(sum)
 }

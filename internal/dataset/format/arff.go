@@ -92,6 +92,11 @@ func (r *arffReader) declare(text []byte) error {
 		if err := r.split.split(kind[1:end]); err != nil {
 			return err
 		}
+		for _, value := range r.split.record.fields {
+			if text := tidy(value); text != "?" && text != "" && kindOf(value) == empty { // a declared NA is a value
+				r.cells.known[string(value)] = r.cells.texts.cell(text)
+			}
+		}
 		a.allowed, a.unset = map[uint64]bool{}, r.cells.parse(r.split.record.fields[0])
 		for _, value := range r.split.record.fields {
 			a.allowed[math.Float64bits(r.cells.parse(value))] = true

@@ -8,6 +8,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
 // readDelimited reads CSV and its relatives.
@@ -34,7 +36,9 @@ func readDelimited(in *input, f *Frame, o Options) error {
 			return err
 		}
 	}
-	return readRecords(f, records, s.next, o)
+	err := readRecords(f, records, s.next, o)
+	f.Unterminated = l.unterminated
+	return err
 }
 
 // layout is where a table lies among a file's records.
@@ -57,6 +61,11 @@ func readRecords(f *Frame, sample []*record, next func() (*record, error), o Opt
 	}
 	body := slices.DeleteFunc(slices.Clone(sample), func(r *record) bool { return r.line <= l.after || l.isComment(r) })
 	l.setColumns(f, body)
+	if o.Header == sweep.DetectHeader && l.header == nil {
+		f.notef("found no header; if the first row is one, set `header: true`")
+	} else if o.Header == sweep.DetectHeader && slices.ContainsFunc(l.header.fields, func(name []byte) bool { return kindOf(name) == number }) {
+		f.notef("took line %d as the header, though it has numbers; if it is data, set `header: false`", l.header.line)
+	}
 
 	mark := DecimalMarks[o.Decimal]
 	if mark == 0 {
@@ -115,6 +124,9 @@ func (l *layout) fill(f *Frame, next func() (*record, error), cells *cellParser,
 			noteSkipped(f, above, "line", " above the data; `header: LINE` says where the names are")
 			noteSkipped(f, comments, "comment line", "")
 			noteSkipped(f, repeats, "repeat", " of the header")
+			if cells.dressed != "" {
+				f.notef("read cells such as %q as plain numbers, without their units", cells.dressed)
+			}
 			return nil
 		case err != nil:
 			return err
@@ -141,7 +153,7 @@ func noteSkipped(f *Frame, n int, noun, rest string) {
 
 func addRecord(f *Frame, r *record, cells *cellParser, group int) error {
 	if n := len(r.fields); n < f.Width {
-		return Errorf("%s, column %s: the row ends after %d of %d cells; the file may be cut short", f.line(r.line), f.column(n), n, f.Width)
+		return Errorf("%s, column %s: the row ends after %d of %d cells; complete or remove it, unless the file is cut short", f.line(r.line), f.column(n), n, f.Width)
 	} else if n > f.Width && r.filled() > f.Width {
 		return Errorf("%s, column %d: the row has %d cells where %d are expected; quote any cell that holds the separator, or set `delimiter` or `header`",
 			f.line(r.line), f.Width+1, r.filled(), f.Width)

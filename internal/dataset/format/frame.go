@@ -46,6 +46,8 @@ type Frame struct {
 	Sparse bool
 	// IndexZero says that a sparse frame uses its column for index 0.
 	IndexZero bool
+	// Unterminated says that the last line has no ending, and so may be cut short.
+	Unterminated bool
 	// Image is the shape of a row that holds pixels.
 	Image []int
 	Notes []string

@@ -3,7 +3,6 @@ package format
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
@@ -18,11 +17,13 @@ type profile struct {
 	// values counts the cells of each column that is not numeric and repeats itself.
 	values map[int]map[string]int
 	body   []*record
+	// hashed is set if every row starts like a comment.
+	hashed bool
 }
 
 func newProfile(records []*record) *profile {
 	records = withoutComments(records)
-	p := &profile{values: map[int]map[string]int{}}
+	p := &profile{values: map[int]map[string]int{}, hashed: records[len(records)-1].comment}
 	p.width, _ = commonWidth(records[len(records)/2:])
 	for _, r := range records {
 		if len(r.fields) == p.width {
@@ -152,61 +153,6 @@ func uncomment(r *record) *record {
 	return r
 }
 
-// namesInNumbers recognises a header that is mostly numbers: wavelengths, or
-// pandas' 0, 1, 2. They rise or fall in a way that the rows below do not.
-func (p *profile) namesInNumbers(r, earlier *record, o Options) bool {
-	if earlier != nil && 2*len(slices.DeleteFunc(slices.Clone(earlier.fields), func(f []byte) bool { return len(f) == 0 })) > p.width {
-		return false
-	}
-	for j, field := range r.fields {
-		name := tidy(field)
-		named := slices.Contains(LabelNames, strings.ToLower(name)) || strings.EqualFold(name, o.Label)
-		if named && kindOf(field) == word && p.values[j][string(field)] <= 1 {
-			return true
-		}
-	}
-	run, counting := monotoneRun(r)
-	if _, name := p.votes(r); !counting && run < 8 && (run < 3 || name == 0) {
-		return false
-	}
-	alike := 0
-	for _, other := range p.body {
-		if otherRun, _ := monotoneRun(other); otherRun >= run-1 && other.line != r.line {
-			alike++
-		}
-	}
-	return alike == 0 || counting && p.fractional()
-}
-
-// monotoneRun returns how many numbers a record has if they strictly rise or
-// fall, else 0, and whether they count 0, 1, 2 and so on.
-func monotoneRun(r *record) (n int, counting bool) {
-	var last float64
-	rising, falling, counting := true, true, true
-	for _, field := range r.fields {
-		x, ok := plainNumber(field, '.')
-		if !ok {
-			if x, ok = plainNumber(field, ','); !ok {
-				continue
-			}
-		}
-		rising, falling = rising && (n == 0 || x > last), falling && (n == 0 || x < last)
-		counting = counting && x == float64(n) && !bytes.ContainsAny(field, ".,")
-		if last, n = x, n+1; !rising && !falling {
-			return 0, false
-		}
-	}
-	return n, counting && n >= 2
-}
-
-// fractional reports whether the last sampled row has fractions, which a row of
-// plain counting numbers would not share.
-func (p *profile) fractional() bool {
-	return slices.ContainsFunc(p.body[len(p.body)-1].fields, func(f []byte) bool {
-		return kindOf(f) == number && bytes.ContainsAny(f, ".,")
-	})
-}
-
 // isComment keeps rows that merely start like a comment, with #N/A or #ff0000.
 func (p *profile) isComment(r *record) bool {
 	if !r.comment || len(r.fields) != p.width {
@@ -216,6 +162,5 @@ func (p *profile) isComment(r *record) bool {
 	if kindOf(first) == empty || bytes.HasSuffix(first, []byte("!")) { // #DIV/0! is a bad cell, to be named
 		return false
 	}
-	data, name := p.votes(r)
-	return p.numeric[0] || len(first) < 2 || first[1] == ' ' || data <= name
+	return !p.hashed || p.numeric[0]
 }

@@ -17,6 +17,8 @@ type lines struct {
 	ahead [][]byte
 	// searched is how far the split function has looked for the current line's end.
 	searched int
+	// unterminated is set if the last line has no ending.
+	unterminated bool
 }
 
 func newLines(r io.Reader, f *Frame) *lines {
@@ -37,7 +39,7 @@ func (l *lines) split(data []byte, atEOF bool) (advance int, line []byte, err er
 			return 0, nil, nil // the reader failed, so this is no whole line
 		}
 	}
-	l.searched, advance = 0, min(end+1, len(data))
+	l.searched, l.unterminated, advance = 0, end == len(data), min(end+1, len(data))
 	if bytes.HasPrefix(data[end:], []byte("\r\n")) {
 		advance++
 	}

@@ -106,7 +106,7 @@ func tidy(b []byte) string {
 // kind and not missing, isText is set.
 func literal(text string, mark byte) (cell float64, isText bool) {
 	switch strings.ToLower(text) {
-	case "", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "?", "null", `\n`:
+	case "", "na", "n/a", "n.a.", ".", "#n/a", "<na>", "nan", "-nan", "?", "null", `\n`:
 		return Missing, false
 	case "inf", "+inf", "infinity", "+infinity", "∞":
 		return math.Inf(1), false
@@ -123,10 +123,12 @@ type cellParser struct {
 	mark  byte
 	// known spares repeated words the slow path.
 	known map[string]float64
+	// dressed is the first number that had a currency or percent sign.
+	dressed string
 }
 
 func newCellParser(texts *Texts, mark byte) *cellParser {
-	return &cellParser{texts, mark, map[string]float64{}}
+	return &cellParser{texts: texts, mark: mark, known: map[string]float64{}}
 }
 
 func (p *cellParser) parse(field []byte) float64 {
@@ -139,6 +141,8 @@ func (p *cellParser) parse(field []byte) float64 {
 		var isText bool
 		if cell, isText = literal(text, p.mark); isText {
 			cell = p.texts.cell(text)
+		} else if p.dressed == "" && strings.ContainsFunc(text, func(r rune) bool { return r == '%' || unicode.Is(unicode.Sc, r) }) {
+			p.dressed = text
 		}
 		const mostKnown = 1 << 16
 		if len(p.known) < mostKnown {

@@ -287,3 +287,56 @@ func TestProjectedNoiseStaysWhite(t *testing.T) {
 		}
 	}
 }
+
+func TestInterruptionsChangeNoBit(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		params := fmt.Sprintf("method: %s, freeze: %d, freeze_rule: %s, reset_adam: %v, learning_rate: %s, batch_size: 16, hidden_layers: 2, epochs: ",
+			rapid.SampledFrom(methods).Draw(rt, "method"), rapid.IntRange(0, 20).Draw(rt, "freeze"), rapid.SampledFrom([]string{"fixed", "plateau"}).Draw(rt, "rule"),
+			rapid.Bool().Draw(rt, "reset"), rapid.SampledFrom([]string{"1e-6", "0.01"}).Draw(rt, "rate"))
+		want, wantModel := newBench(t, blobs(60, 19)).run(params + "16")
+
+		// Shorter trials are stopped, and the longer one goes on from where they were.
+		b, trained := newBench(t, blobs(60, 19)), 0
+		for _, stop := range slices.Sorted(slices.Values(rapid.SliceOfNDistinct(rapid.SampledFrom([]int{2, 4, 7, 9, 11, 13}), 1, 3, rapid.ID).Draw(rt, "stops"))) {
+			ctx, cancel := context.WithCancel(t.Context())
+			_, _, err := b.attempt(ctx, params+"15", func(epoch int, _ bool) {
+				if trained++; epoch >= stop-1 {
+					cancel()
+				}
+			})
+			if cancel(); !errors.Is(err, context.Canceled) {
+				rt.Fatalf("got %v after %d epochs", err, trained)
+			}
+		}
+		got, gotModel, err := b.attempt(t.Context(), params+"16", func(int, bool) { trained++ })
+		if err != nil || trained != 16 || !reflect.DeepEqual(without(got, "seconds"), without(want, "seconds")) || !reflect.DeepEqual(gotModel, wantModel) {
+			rt.Fatalf("%v, %d epochs trained in all\n%v\n%v", err, trained, without(got, "."), without(want, "."))
+		}
+		if !slices.IsSorted(got.Floats("epochs.train_seconds")) {
+			rt.Fatal("the clock started again")
+		}
+	})
+}
+
+func TestCheckpointsThatCannotServe(t *testing.T) {
+	b := newBench(t, blobs(60, 9))
+	b.every = time.Nanosecond
+	b.run("method: pcsinit, epochs: 9")
+	store := b.runner.ledger.Store
+	folder := "checkpoints/" + Must(store.List(t.Context(), "checkpoints"))(t)[0]
+	names := Must(store.List(t.Context(), strings.TrimSuffix(folder, "/")))(t)
+	if len(names) != 1 || !strings.HasPrefix(names[0], "000000008-") {
+		t.Fatalf("kept %v, want only the last", names)
+	}
+	b.every = time.Hour
+	epochsOf := func(params string) (trained int) {
+		_, _, err := b.attempt(t.Context(), params, func(int, bool) { trained++ })
+		Check(t, err)
+		return trained
+	}
+	got := []int{epochsOf("method: pcsinit, epochs: 10"), epochsOf("method: pcsinit, epochs: 5"), epochsOf("method: pcsinit, epochs: 10, freeze: 3")}
+	Check(t, store.Put(t.Context(), folder+names[0], strings.NewReader("spoilt"), 6))
+	if got = append(got, epochsOf("method: pcsinit, epochs: 10")); !slices.Equal(got, []int{2, 5, 10, 10}) {
+		t.Errorf("a longer, a shorter, another and a damaged trial trained %v epochs", got)
+	}
+}

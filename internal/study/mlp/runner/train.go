@@ -105,7 +105,7 @@ func (t *trial) recordPredictions(result ledger.Result, n mlp.Network, set int) 
 		}
 	}
 	result[heldOutNames[set]+"balanced_accuracy"] = recall / present
-	result[heldOutNames[set]+"majority_rate"] = rows[t.majorityClass()] / float64(len(samples.Labels))
+	result[heldOutNames[set]+"majority_rate"] = slices.Max(rows) / float64(len(samples.Labels))
 
 	if set == 0 {
 		places := make([]int32, len(t.inputs.testRows))
@@ -116,13 +116,4 @@ func (t *trial) recordPredictions(result ledger.Result, n mlp.Network, set int) 
 		result["predictions.predicted"], result["predictions.probabilities"] = predicted, probabilities
 	}
 	return nil
-}
-
-// majorityClass is the most frequent among the training rows.
-func (t *trial) majorityClass() int {
-	counts := make([]int, t.inputs.classes)
-	for _, label := range t.inputs.train.Labels {
-		counts[label]++
-	}
-	return slices.Index(counts, slices.Max(counts))
 }
