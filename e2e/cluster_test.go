@@ -12,7 +12,8 @@ import (
 
 func TestClusterWithTwoWorkersAndMinIO(t *testing.T) {
 	python, bucket := Python(t, "pyarrow"), MinIO(t)
-	env := []string{"TEMPORAL_ADDRESS=" + Temporal(t), "PCSWEEP_STORE=s3://" + bucket + "/lab"}
+	address, _ := Temporal(t)
+	env := []string{"TEMPORAL_ADDRESS=" + address, "PCSWEEP_STORE=s3://" + bucket + "/lab"}
 	u := newUser(t, env...)
 	u.write("flowers.csv", flowers(60))
 	u.write("s.yaml", "datasets: [flowers.csv, {generate: ssin, rows: 100}]\nseeds: 3\npool: big\nparams: {epochs: 4}")

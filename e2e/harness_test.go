@@ -87,7 +87,11 @@ type process struct {
 }
 
 func (u *user) start(args ...string) *process {
-	p := &process{t: u.t, cmd: u.command(args...), exited: make(chan struct{})}
+	return u.launch(u.command(args...))
+}
+
+func (u *user) launch(cmd *exec.Cmd) *process {
+	p := &process{t: u.t, cmd: cmd, exited: make(chan struct{})}
 	p.cmd.Stdout, p.cmd.Stderr = &p.out, &p.err
 	Check(u.t, p.cmd.Start())
 	go func() {
@@ -96,7 +100,7 @@ func (u *user) start(args ...string) *process {
 	}()
 	u.t.Cleanup(func() {
 		if <-p.exited; strings.Contains(p.err.String(), "DATA RACE") {
-			u.t.Errorf("%v:\n%s", args, &p.err)
+			u.t.Errorf("%v:\n%s", cmd.Args, &p.err)
 		}
 	})
 	return p

@@ -56,6 +56,7 @@ func TestQuickstart(t *testing.T) {
 }
 
 func TestOnlyWhatIsMissingIsComputed(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	sweep := func(seeds int, freeze, more string) string {
 		return u.write("s.yaml", fmt.Sprintf("%sseeds: %d\nparams: {method: [pcsinit, pca-nn], epochs: 5, freeze: %s}\n%s", toy, seeds, freeze, more))
@@ -78,6 +79,7 @@ func TestOnlyWhatIsMissingIsComputed(t *testing.T) {
 }
 
 func TestDamageIsNamedAndMended(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	run := u.runs(6, 0, u.write("s.yaml", toy+"seeds: 1\nparams: {epochs: 3}")).Run
 	want := u.bits()
@@ -100,6 +102,7 @@ func TestDamageIsNamedAndMended(t *testing.T) {
 }
 
 func TestBadTrialsAreRows(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	file := u.write("s.yaml", toy+"seeds: 2\nparams: {method: pcsinit, epochs: 3, learning_rate: [1e30, 0.001]}")
 	for _, computed := range []int{4, 0} {
@@ -128,6 +131,7 @@ func TestBadTrialsAreRows(t *testing.T) {
 }
 
 func TestOwnData(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	u.runs(60, 0, "--data", u.write("flowers.csv", flowers(45)), "--label", "species")
 	if csv := u.ok("results", "flowers", "--table", "predictions", "--format", "csv").out.String(); !strings.Contains(csv, ",'=rose,") {
@@ -154,6 +158,7 @@ func TestOwnData(t *testing.T) {
 const slow = toy + "seeds: 40\nparams: {hidden_layers: 1, batch_size: 2, epochs: 60}\n"
 
 func TestInterruptAndGoOn(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	p := u.start("run", u.write("s.yaml", slow), "--slots", "1", "--json")
 	u.awaitObjects("trials", 2)
@@ -180,6 +185,7 @@ func uiOf(up *process) string {
 }
 
 func TestUp(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	up := u.start("up", "--slots", "1", "--store", "elsewhere").says("Ready")
 	u.start("up").exits(2).says("already runs")

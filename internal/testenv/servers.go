@@ -36,22 +36,33 @@ func MinIO(t *testing.T) string {
 	return bucket
 }
 
-// Temporal starts a separate Temporal server on loopback and returns its address.
-func Temporal(t *testing.T) string {
+// Temporal starts a separate Temporal server on loopback. It returns the address,
+// and a function that kills the server and starts it again on its database.
+func Temporal(t *testing.T) (address string, restart func()) {
 	t.Helper()
-	program, address := Program(t, "temporal"), FreeAddress(t)
+	program, database, address := Program(t, "temporal"), filepath.Join(t.TempDir(), "temporal.db"), FreeAddress(t)
 	host, port, _ := net.SplitHostPort(address)
-	Background(t, exec.CommandContext(t.Context(), program, "server", "start-dev", "--headless", "--ip", host, "--port", port,
-		"--dynamic-config-value", "frontend.enableServerVersionCheck=false"))
-	Eventually(t, "Temporal", func() error {
-		return exec.CommandContext(t.Context(), program, "operator", "namespace", "describe", "-n", "default", "--address", address).Run()
-	})
-	return address
+	var server *exec.Cmd
+	start := func() {
+		server = exec.CommandContext(t.Context(), program, "server", "start-dev", "--headless", "--ip", host, "--port", port,
+			"--db-filename", database, "--sqlite-pragma", "journal_mode=wal", "--sqlite-pragma", "synchronous=normal",
+			"--dynamic-config-value", "frontend.enableServerVersionCheck=false")
+		Background(t, server)
+		Eventually(t, "Temporal", func() error {
+			return exec.CommandContext(t.Context(), program, "operator", "namespace", "describe", "-n", "default", "--address", address).Run()
+		})
+	}
+	start()
+	return address, func() {
+		Check(t, server.Process.Kill())
+		_ = server.Wait()
+		start()
+	}
 }
 
-// Background starts a command made with the test's context, which ends it. It
-// returns the file that takes the command's output, shown if the test fails.
-func Background(t *testing.T, cmd *exec.Cmd) string {
+// Background starts a command made with the test's context, which ends it. Its
+// last output is shown if the test fails.
+func Background(t *testing.T, cmd *exec.Cmd) {
 	t.Helper()
 	log := Must(os.Create(filepath.Join(t.TempDir(), "output")))(t)
 	cmd.Stdout, cmd.Stderr = log, log
@@ -61,10 +72,9 @@ func Background(t *testing.T, cmd *exec.Cmd) string {
 		_ = log.Close()
 		if t.Failed() {
 			output, _ := os.ReadFile(log.Name())
-			t.Logf("%v:\n%s", cmd.Args, output)
+			t.Logf("%v:\n%s", cmd.Args, output[max(0, len(output)-1000):])
 		}
 	})
-	return log.Name()
 }
 
 // Eventually waits until ready returns nil.

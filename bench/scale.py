@@ -1,0 +1,85 @@
+"""Measures what a trial costs beyond its training, beside Optuna with empty trials.
+
+Usage: python bench/scale.py [SEEDS ...]   (Linux; pcsweep and temporal on PATH, PCSWEEP_DATA_DIR set)
+
+Each seed is 1,000 one-epoch Heart trials. `slots` in place of a number measures how busy
+one-second trials keep the slots, and `optuna` the peer. The default is all of them.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import optuna
+from measure import measure
+
+GRID = """datasets: [heart]
+seeds: {seeds}
+params:
+  method: pcsinit
+  epochs: 1
+  variance: {{from: 0.5, to: 0.95, count: 10}}
+  learning_rate: {{from: 1e-4, to: 1e-2, count: 100, log: true}}
+"""
+
+
+def longest_history(folder: Path) -> int:
+    with subprocess.Popen(["pcsweep", "up"], cwd=folder, stderr=subprocess.PIPE, text=True) as up:
+        assert up.stderr is not None
+        address = up.stderr.readline().split()[-1]
+        time.sleep(2)  # for the last workflows to be listed as closed
+        listed = subprocess.check_output(["temporal", "workflow", "list", "--address", address, "--output", "json"])
+        up.terminate()
+    return max(int(workflow["historyLength"]) for workflow in json.loads(listed))
+
+
+def scale(folder: Path, seeds: int) -> None:
+    (folder / "s.yaml").write_text(GRID.format(seeds=seeds))
+    m = measure(["pcsweep", "run", "s.yaml", "--json"], folder)
+    trials = json.loads(m.output)["trials"]["computed"]
+    print(
+        f"pcsweep, {trials} trials: {m.seconds:.1f} s, {1000 * m.seconds / trials:.2f} ms a trial, "
+        f"peak {m.peak_mib:.0f} MiB, longest history {longest_history(folder)} events"
+    )
+
+
+def slots(folder: Path) -> None:
+    cores = len(os.sched_getaffinity(0))
+    (folder / "s.yaml").write_text(
+        f"datasets: [heart]\nseeds: {40 * cores}\nparams: {{method: pcsinit, epochs: 11000}}"
+    )
+    m = measure(["pcsweep", "run", "s.yaml", "--json"], folder)
+    rows = json.loads(measure(["pcsweep", "results", "s", "--table", "trials", "--format", "json"], folder).output)
+    busy = sum(row["train_seconds"] + row["eval_seconds"] for row in rows)
+    share = busy / cores / m.seconds
+    print(f"pcsweep, {len(rows)} trials of {busy / len(rows):.2f} s: in epochs for {share:.1%} of the command's time")
+
+
+def peer(folder: Path) -> None:
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    journal = optuna.storages.JournalStorage(optuna.storages.journal.JournalFileBackend(str(folder / "journal")))
+    for name, storage, trials in [("journal file", journal, 1000), ("SQLite", f"sqlite:///{folder}/optuna.db", 300)]:
+        study = optuna.create_study(storage=storage, sampler=optuna.samplers.RandomSampler(0))
+        began = time.perf_counter()
+        study.optimize(lambda trial: trial.suggest_float("a", 0, 1) + trial.suggest_float("b", 0, 1), n_trials=trials)
+        print(f"Optuna, {name}, {trials} empty trials: {1000 * (time.perf_counter() - began) / trials:.2f} ms a trial")
+
+
+def main() -> None:
+    for what in sys.argv[1:] or ["1", "10", "100", "slots", "optuna"]:
+        with tempfile.TemporaryDirectory() as name:
+            if what == "slots":
+                slots(Path(name))
+            elif what == "optuna":
+                peer(Path(name))
+            else:
+                scale(Path(name), int(what))
+        sys.stdout.flush()
+
+
+if __name__ == "__main__":
+    main()
