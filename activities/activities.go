@@ -36,6 +36,9 @@ type Config struct {
 	Store artifacts.Store
 	// DataDir may hold the catalogue's files, and CacheDir takes downloads of them.
 	DataDir, CacheDir string
+	// LocalFiles lets a schedule read the user's files afresh. Only a worker that
+	// serves one user's own server may set it.
+	LocalFiles bool
 	// Slots is how many packs compute at once, over all pools.
 	Slots int
 	// Memory is the budget, in bytes, by which packs are admitted.
@@ -49,18 +52,23 @@ type Activities struct {
 	config        Config
 	slots, memory *semaphore.Weighted
 	cache         *cache.Cache
+	busy          atomic.Int64
 }
 
 // New returns the activities of one process.
 func New(config Config) *Activities {
 	return &Activities{
-		config, semaphore.NewWeighted(int64(config.Slots)), semaphore.NewWeighted(config.Memory),
-		cache.New(int(min(idleCacheBytes, config.Memory/8))),
+		config: config, slots: semaphore.NewWeighted(int64(config.Slots)), memory: semaphore.NewWeighted(config.Memory),
+		cache: cache.New(int(min(idleCacheBytes, config.Memory/8))),
 	}
 }
 
+// BusySlots is the number of slots that packs hold.
+func (a *Activities) BusySlots() int64 { return a.busy.Load() }
+
 // RegisterControl adds the activities of the control pool.
 func (a *Activities) RegisterControl(r worker.ActivityRegistry) {
+	register(a, r, protocol.Submit, func(in protocol.Submission) protocol.Run { return in.Schedule }, (*job).submit)
 	register(a, r, protocol.Ingest, func(in protocol.DatasetRef) protocol.Run { return in.Run }, (*job).ingest)
 	register(a, r, protocol.Plan, func(in protocol.DatasetRef) protocol.Run { return in.Run }, (*job).plan)
 	register(a, r, protocol.Collect, func(in protocol.Run) protocol.Run { return in }, (*job).collect)
@@ -164,10 +172,13 @@ func (j *job) open(ctx context.Context, ref protocol.Run) (err error) {
 		} else if id != ref.Store {
 			return nil, 0, unusable("the sweep was made for another store than this worker's, %s; give both the same --store", j.config.Store)
 		}
+		if ref.ID == "" { // a schedule, whose tick is yet to become a run
+			return &ledger.Run{}, 0, nil
+		}
 		run, err := j.ledger.Run(ctx, ref.Project, ref.Name, ref.ID)
 		return run, 2*len(run.Source) + 1<<16, err
 	})
-	if err != nil {
+	if err != nil || ref.ID == "" {
 		return err
 	}
 	if j.study, err = registry.Find(j.run.Spec.Study); err != nil {

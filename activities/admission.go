@@ -43,6 +43,7 @@ func (l *lease) hold(ctx context.Context, slots, bytes int64) error {
 		return err
 	}
 	l.slots = slots
+	l.busy.Add(slots)
 	if err := l.memory.Acquire(ctx, bytes); err != nil {
 		return err
 	}
@@ -52,6 +53,7 @@ func (l *lease) hold(ctx context.Context, slots, bytes int64) error {
 
 func (l *lease) release() {
 	l.Activities.slots.Release(l.slots)
+	l.busy.Add(-l.slots)
 	l.memory.Release(l.bytes)
 	l.slots, l.bytes = 0, 0
 }

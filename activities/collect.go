@@ -52,5 +52,8 @@ func (j *job) report(ctx context.Context, _ protocol.Run) (out protocol.Reported
 
 // finish records how the run ended.
 func (j *job) finish(ctx context.Context, in protocol.Ending) (struct{}, error) {
+	if in.Outcome.Status == protocol.Skipped { // or it would pass for the sweep's latest run
+		return struct{}{}, artifacts.DeleteFolder(ctx, j.config.Store, string(j.run.Keys()))
+	}
 	return struct{}{}, j.ledger.End(ctx, j.run, in.Outcome)
 }

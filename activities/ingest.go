@@ -28,6 +28,9 @@ func (j *job) ingest(ctx context.Context, in protocol.DatasetRef) (protocol.Inge
 
 func (j *job) load(ctx context.Context, i int) (*dataset.Info, error) {
 	loader := dataset.Loader{DataDir: j.config.DataDir, CacheDir: j.config.CacheDir, Memory: j.config.Memory}
+	if j.config.LocalFiles {
+		loader.Base = j.run.Base
+	}
 	source := j.run.Spec.Datasets[i]
 	table, info, err := loader.Load(ctx, source, j.run.Spec.Split)
 	if err != nil {

@@ -32,18 +32,22 @@ func (j *job) plan(ctx context.Context, in protocol.DatasetRef) (out protocol.Pl
 		return out, err
 	}
 	out.Train, err = j.savePacks(ctx, attempt+"train", plan.Train)
-	out.Progress = protocol.Progress{Trials: plan.Trials, Work: plan.Seconds(), Notes: j.notes}
+	out.Progress, out.Progress.Work, out.Progress.Notes = plan.Progress, plan.Seconds(), j.notes
 	return out, err
 }
 
 func (j *job) savePacks(ctx context.Context, list string, packs []planner.Pack) (protocol.Packs, error) {
-	const writers = 16
+	const writers, mostLabels = 16, 500
+	saved := protocol.Packs{List: list, Count: len(packs)}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(writers)
 	for i, pack := range packs {
+		if i < mostLabels {
+			saved.Labels = append(saved.Labels, pack.Label())
+		}
 		group.Go(func() error {
 			return artifacts.WriteJSON(ctx, j.config.Store, j.run.Keys().Pack(list, i), pack, artifacts.KeepFirst)
 		})
 	}
-	return protocol.Packs{List: list, Count: len(packs)}, group.Wait()
+	return saved, group.Wait()
 }

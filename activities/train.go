@@ -1,6 +1,7 @@
 package activities
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"go.temporal.io/sdk/activity"
 
 	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/analysis"
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/planner"
 	"github.com/pcsweep/pcsweep/internal/protocol"
@@ -22,8 +24,9 @@ import (
 type task struct {
 	*lease
 	planner.Item
-	runner registry.Runner
-	beat   protocol.Heartbeat
+	dataset string
+	runner  registry.Runner
+	beat    protocol.Heartbeat
 }
 
 // eachTrial loads a pack and passes its trials to do. A lost pack is done at
@@ -39,7 +42,7 @@ func (j *job) eachTrial(ctx context.Context, in protocol.PackRef, progress *prot
 	}
 	runner := j.study.NewRunner(j.ledger, j.run, j.cache)
 	for i := 0; i < len(pack.Items) && err == nil; i++ {
-		t := task{l, pack.Items[i], runner, protocol.Heartbeat{Trial: pack.Items[i].ID, Number: i + 1, Of: len(pack.Items)}}
+		t := task{l, pack.Items[i], pack.Dataset, runner, protocol.Heartbeat{Trial: pack.Items[i].ID, Number: i + 1, Of: len(pack.Items)}}
 		if j.heartbeat.Store(new(t.beat)); ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -69,7 +72,10 @@ func (j *job) train(ctx context.Context, in protocol.PackRef) (progress protocol
 	err = j.eachTrial(ctx, in, &progress, func(t task) error {
 		result, err := t.result(ctx)
 		if err == nil {
-			ledger.Count(&progress.Trials, result, j.run.Reused(result))
+			j.run.Tally(&progress, t.Trial, result)
+		}
+		if result.Status() == ledger.Failed {
+			j.note(analysis.FailureNote(t.dataset, result))
 		}
 		return err
 	})
@@ -94,6 +100,8 @@ func (t task) result(ctx context.Context) (ledger.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	status := cmp.Or(result.Status(), ledger.Failed)
+	activity.GetMetricsHandler(ctx).WithTags(map[string]string{"status": status}).Counter("pcsweep_trials").Inc(1)
 	// What is finished is stored even if the worker is stopping.
 	if ctx = context.WithoutCancel(ctx); failure != nil {
 		result, err = t.ledger.Save(ctx, t.run, t.ID, stored, ledger.Result{"status": ledger.Failed, "error": failure.Error()}, nil)

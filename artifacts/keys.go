@@ -47,6 +47,12 @@ func SweepsFolder(project string, name ...string) string {
 	return path.Join(append([]string{"sweeps", project}, name...)...)
 }
 
+// SchedulesFolder lists a project's schedules.
+func SchedulesFolder(project string) string { return "schedules/" + project }
+
+// ScheduleKey is the sweep that a schedule runs.
+func ScheduleKey(project, name string) string { return SchedulesFolder(project) + "/" + name + ".json" }
+
 // RunKeys is the folder of one run, and names what lies in it.
 type RunKeys string
 

@@ -2,19 +2,16 @@ package artifacts
 
 import (
 	"bytes"
-	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
-	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 )
 
@@ -31,19 +28,9 @@ func openS3(location string) (Store, error) {
 	if err := s3utils.CheckValidBucketName(bucket); err != nil {
 		return nil, fmt.Errorf("%s: %w", location, err)
 	}
-	endpoint, err := url.Parse(cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), "https://s3.amazonaws.com"))
-	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
-		return nil, errors.New("AWS_ENDPOINT_URL must look like https://host or http://host:9000")
-	}
-	client, err := minio.New(endpoint.Host, &minio.Options{
-		// No IAM provider: it would contact a metadata address unasked.
-		Creds:      credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}}),
-		Secure:     endpoint.Scheme == "https",
-		Region:     cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
-		MaxRetries: 3, // Temporal retries above this
-	})
+	client, err := newS3Client()
 	if err != nil {
-		return nil, fmt.Errorf("AWS_ENDPOINT_URL: %w", err)
+		return nil, err
 	}
 	return &s3{client, bucket, strings.Trim(path.Clean("/"+prefix), "/")}, nil
 }
@@ -107,6 +94,9 @@ func (s *s3) Delete(ctx context.Context, key string) error {
 func (s *s3) classify(key string, err error) error {
 	if err == nil {
 		return nil
+	}
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return fmt.Errorf("%w: %w; name a private authority with AWS_CA_BUNDLE", ErrUnusable, err)
 	}
 	switch minio.ToErrorResponse(err).Code {
 	case "NoSuchKey":

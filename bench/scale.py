@@ -12,7 +12,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import optuna
 from measure import measure
@@ -27,14 +29,19 @@ params:
 """
 
 
-def longest_history(folder: Path) -> int:
+def ask_temporal(folder: Path, *words: str) -> Any:
+    """Asks the server of a home whose sweep has ended."""
     with subprocess.Popen(["pcsweep", "up"], cwd=folder, stderr=subprocess.PIPE, text=True) as up:
         assert up.stderr is not None
         address = up.stderr.readline().split()[-1]
         time.sleep(2)  # for the last workflows to be listed as closed
-        listed = subprocess.check_output(["temporal", "workflow", "list", "--address", address, "--output", "json"])
+        answer = subprocess.check_output(["temporal", "workflow", *words, "--address", address, "--output", "json"])
         up.terminate()
-    return max(int(workflow["historyLength"]) for workflow in json.loads(listed))
+    return json.loads(answer)
+
+
+def longest_history(folder: Path) -> int:
+    return max(int(workflow["historyLength"]) for workflow in ask_temporal(folder, "list"))
 
 
 def scale(folder: Path, seeds: int) -> None:
@@ -48,15 +55,20 @@ def scale(folder: Path, seeds: int) -> None:
 
 
 def slots(folder: Path) -> None:
+    """A slot is busy from the start of an activity to its end, as the server records them."""
     cores = len(os.sched_getaffinity(0))
-    (folder / "s.yaml").write_text(
-        f"datasets: [heart]\nseeds: {40 * cores}\nparams: {{method: pcsinit, epochs: 11000}}"
-    )
+    trials = 40 * cores
+    (folder / "s.yaml").write_text(f"datasets: [heart]\nseeds: {trials}\nparams: {{method: pcsinit, epochs: 11000}}")
     m = measure(["pcsweep", "run", "s.yaml", "--json"], folder)
-    rows = json.loads(measure(["pcsweep", "results", "s", "--table", "trials", "--format", "json"], folder).output)
-    busy = sum(row["train_seconds"] + row["eval_seconds"] for row in rows)
-    share = busy / cores / m.seconds
-    print(f"pcsweep, {len(rows)} trials of {busy / len(rows):.2f} s: in epochs for {share:.1%} of the command's time")
+    events = ask_temporal(folder, "show", "-w", f"default/s/{json.loads(m.output)['run']}/heart")["events"]
+    at = {event["eventId"]: datetime.fromisoformat(event["eventTime"]).timestamp() for event in events}
+    ends = [(event["eventId"], event.get("activityTaskCompletedEventAttributes")) for event in events]
+    busy = sum(at[end] - at[done["startedEventId"]] for end, done in ends if done)
+    span = max(at.values()) - min(at.values())
+    print(
+        f"pcsweep, {trials} trials of {busy / trials:.2f} s: slots busy for {busy / cores / span:.1%} of the "
+        f"training, and {busy / cores / m.seconds:.1%} of the command"
+    )
 
 
 def peer(folder: Path) -> None:

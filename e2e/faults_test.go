@@ -184,11 +184,13 @@ func TestKillsOfALocalRun(t *testing.T) {
 	t.Parallel()
 	u, rng, seeds := newUser(t), rand.New(rand.NewPCG(*faultSeed, 1)), 2
 	for kills := 0; kills < *faultCount; {
+		if len(u.objects("trials")) == 48*seeds {
+			seeds++
+		}
 		p := u.start("run", u.write("s.yaml", mixed(0, seeds-1)), "--checkpoint-every", "100ms")
 		select {
 		case <-p.exited:
 			p.exits(0)
-			seeds++
 		case <-time.After(time.Duration(100+rng.IntN(1400)) * time.Millisecond):
 			_ = p.cmd.Process.Kill() // it may just have ended
 			<-p.exited

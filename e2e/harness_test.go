@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -233,4 +235,17 @@ func flowers(rows int) string {
 		text += fmt.Sprintf("%d.%d,%d.5,%s\n", 2*(i%3), i%7, i%5, []string{"=rose", "iris", "<b>lily"}[i%3])
 	}
 	return text
+}
+
+func fetch(t *testing.T, url string) (string, error) {
+	response, err := http.DefaultClient.Do(Must(http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil))(t))
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if response.StatusCode != http.StatusOK {
+		err = errors.New(response.Status)
+	}
+	return string(body), err
 }

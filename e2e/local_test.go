@@ -4,8 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"reflect"
 	"regexp"
@@ -168,16 +166,6 @@ func TestInterruptAndGoOn(t *testing.T) {
 		t.Errorf("%d trials are stored, run says %+v, and status %+v", stored, stopped, status)
 	}
 	u.runs(240-stored, stored, "s.yaml")
-}
-
-func fetch(t *testing.T, url string) (string, error) {
-	response, err := http.DefaultClient.Do(Must(http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil))(t))
-	if err != nil {
-		return "", err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	return string(body), err
 }
 
 func uiOf(up *process) string {

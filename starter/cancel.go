@@ -38,7 +38,7 @@ func (a *app) steer(ctx context.Context, name string, act func(*connection, *exe
 	e, err := c.latest(ctx, s.Project, s.Name)
 	if err != nil {
 		return err
-	} else if !e.running() || e.Run != s.ID {
+	} else if !e.running() || e.memo.Run != s.ID {
 		return usagef("the sweep %q is not running on this Temporal server", name)
 	}
 	return act(c, e, s)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	enumspb "go.temporal.io/api/enums/v1"
 	workflowpb "go.temporal.io/api/workflow/v1"
@@ -52,13 +54,27 @@ func retryCause(activity *workflowpb.PendingActivityInfo) string {
 	}
 }
 
-// unserved says which of a sweep's pools no worker has polled lately.
+// workers returns who has lately polled each of a sweep's pools.
+func (c *connection) workers(ctx context.Context, pool string) map[string][]string {
+	pools := map[string][]string{}
+	for _, name := range []string{protocol.ControlPool, protocol.CPUPool, pool} {
+		if queue, err := c.DescribeTaskQueue(ctx, protocol.TaskQueue(name), enumspb.TASK_QUEUE_TYPE_ACTIVITY); err == nil {
+			pools[name] = []string{}
+			for _, poller := range queue.GetPollers() {
+				pools[name] = append(pools[name], strings.TrimSuffix(poller.GetIdentity(), "@"))
+			}
+			slices.Sort(pools[name])
+		}
+	}
+	return pools
+}
+
 func (c *connection) unserved(ctx context.Context, pool string) (notes []string) {
-	for _, name := range protocol.AddNotes(nil, protocol.ControlPool, protocol.CPUPool, pool) {
-		queue, err := c.DescribeTaskQueue(ctx, protocol.TaskQueue(name), enumspb.TASK_QUEUE_TYPE_ACTIVITY)
-		if err == nil && len(queue.GetPollers()) == 0 {
+	for name, workers := range c.workers(ctx, pool) {
+		if len(workers) == 0 {
 			notes = append(notes, fmt.Sprintf("No worker serves the pool %s; start one with `pcsweep worker --pool %s`.", name, shellWord(name)))
 		}
 	}
+	slices.Sort(notes)
 	return notes
 }

@@ -13,12 +13,15 @@ import (
 // observation is what can be learnt of a run now.
 type observation struct {
 	runState
-	Created     time.Time  `json:"created"`
-	Finished    *time.Time `json:"finished,omitempty"`
-	Phase       string     `json:"phase,omitempty"`
-	SecondsLeft *float64   `json:"seconds_left,omitempty"`
-	UI          string     `json:"ui,omitempty"`
-	Notes       []string   `json:"notes,omitempty"`
+	Created     time.Time           `json:"created"`
+	Finished    *time.Time          `json:"finished,omitempty"`
+	Phase       string              `json:"phase,omitempty"`
+	SecondsLeft *float64            `json:"seconds_left,omitempty"`
+	UI          string              `json:"ui,omitempty"`
+	Metric      string              `json:"metric,omitempty"`
+	Leaders     []protocol.Leader   `json:"leaders,omitempty"`
+	Workers     map[string][]string `json:"workers,omitempty"`
+	Notes       []string            `json:"notes,omitempty"`
 }
 
 func (o *observation) over() bool { return o.Status != protocol.Running && o.Status != protocol.Paused }
@@ -37,20 +40,21 @@ func (o *observer) close() {
 }
 
 func (o *observer) observe(ctx context.Context, s stored) (observation, error) {
-	seen := observation{Created: s.Created}
+	seen := observation{runState: stateOf(s.Run.Run, protocol.Outcome{Status: protocol.Running}), Created: s.Created}
 	ended, err := s.ledger.Ended(ctx, s.Run)
-	if err != nil {
-		return seen, err
-	} else if ended != nil {
-		seen.runState, seen.Finished, seen.Notes = stateOf(s.Run.Run, ended.Outcome), &ended.Finished, ended.Notes
-		return seen, nil
+	if err == nil && ended == nil {
+		if err := o.askTemporal(ctx, s, &seen); err != nil {
+			o.close()
+			seen.Notes = append(seen.Notes, err.Error())
+		}
+		if seen.over() { // it may have ended just now
+			ended, err = s.ledger.Ended(ctx, s.Run)
+		}
 	}
-	seen.runState = stateOf(s.Run.Run, protocol.Outcome{Status: protocol.Running})
-	if err := o.askTemporal(ctx, s, &seen); err != nil {
-		o.close()
-		seen.Notes = append(seen.Notes, err.Error())
+	if ended != nil {
+		return observation{runState: stateOf(s.Run.Run, ended.Outcome), Created: s.Created, Finished: &ended.Finished, Notes: ended.Notes}, nil
 	}
-	if seen.Trials.Total == 0 {
+	if err == nil && seen.Trials.Total == 0 {
 		seen.Trials, err = analysis.Count(ctx, s.ledger, s.Run, s.study.Study)
 	}
 	return seen, err
@@ -62,7 +66,7 @@ func (o *observer) askTemporal(ctx context.Context, s stored, seen *observation)
 		return err
 	}
 	c := o.connection
-	switch known := e != nil && e.Run == s.ID; {
+	switch known := e != nil && e.memo.Run == s.ID; {
 	case known && e.running() && !c.isOrphan(e.memo):
 		c.watch(ctx, e, s.Spec.Pool, seen)
 	case known && !e.running() && !c.isOrphan(e.memo):
@@ -86,6 +90,7 @@ func (c *connection) watch(ctx context.Context, e *execution, pool string, seen 
 	if err == nil {
 		seen.Status, seen.Phase, seen.Trials, seen.SecondsLeft, pool = now.Status, now.Phase, now.Trials, now.SecondsLeft, now.Pool
 	}
+	seen.Metric, seen.Leaders, seen.Workers = now.Metric, now.Leaders, c.workers(ctx, pool)
 	seen.UI, seen.Notes = c.link(e.GetExecution()), slices.Concat(seen.Notes, c.faults(ctx, e.GetExecution().GetWorkflowId(), pool), now.Notes)
 }
 
@@ -100,7 +105,7 @@ func (o *observer) observeNamed(ctx context.Context, name, prefix string) (seen 
 	}
 	if e, _ := o.latest(ctx, name); e.running() {
 		seen = observation{Created: e.GetStartTime().AsTime(), Notes: []string{"The store does not answer: " + err.Error()}}
-		seen.Name, seen.Run, seen.Status = name, e.Run, protocol.Running
+		seen.Name, seen.Run, seen.Status = name, e.memo.Run, protocol.Running
 		o.connection.watch(ctx, e, protocol.CPUPool, &seen)
 		return seen, nil
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/version"
 	"github.com/pcsweep/pcsweep/starter/internal/console"
+	"github.com/pcsweep/pcsweep/worker"
 )
 
 // The exit codes.
@@ -73,6 +74,8 @@ type app struct {
 	settings
 	out     io.Writer
 	console *console.Console
+	// metrics is set for a worker that serves them.
+	metrics *worker.Metrics
 	// started is set once the arguments have been accepted.
 	started bool
 }
@@ -100,7 +103,7 @@ data, 130 interrupted.`,
 	}
 	a.bind(root.PersistentFlags())
 	root.AddCommand(a.runCommand(), a.planCommand(), a.upCommand(), a.workerCommand(), a.listCommand(), a.statusCommand(),
-		a.pauseCommand(), a.resumeCommand(), a.cancelCommand(), a.resultsCommand(), a.reportCommand(), a.dataCommand())
+		a.pauseCommand(), a.resumeCommand(), a.cancelCommand(), a.resultsCommand(), a.reportCommand(), a.scheduleCommand(), a.dataCommand())
 	return root
 }
 

@@ -3,10 +3,14 @@ package starter
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/pcsweep/pcsweep/internal/dataset/format"
+	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/render"
 )
 
@@ -37,13 +41,19 @@ func bindRun(cmd *cobra.Command, run *string) {
 func (a *app) status(ctx context.Context, o statusOptions, name string) error {
 	observer := observer{app: a}
 	defer observer.close()
+	const leadersInterval = 30 * time.Second
+	var leadersAt time.Time
 	for {
 		seen, err := observer.observeNamed(ctx, name, o.run)
 		switch {
 		case err != nil:
 			return err
 		case o.watch && !seen.over():
-			a.console.Note(seen.Notes...)
+			a.console.Note(slices.Concat(seen.poolLines(), seen.Notes)...)
+			if len(seen.Leaders) > 0 && time.Since(leadersAt) > leadersInterval {
+				leadersAt = time.Now()
+				a.console.Note(seen.leaderLines()...)
+			}
 			a.console.Progress(seen.stage(), float64(seen.Trials.Finished())/float64(max(seen.Trials.Total, 1)), describeProgress(seen.Trials, seen.SecondsLeft))
 		case o.json:
 			return a.printJSON(seen)
@@ -65,6 +75,22 @@ func (o *observation) stage() string {
 	return fmt.Sprintf("%s (%s)", o.Status, o.Phase)
 }
 
+func (o *observation) leaderLines() (lines []string) {
+	for _, leader := range o.Leaders {
+		lines = append(lines, leader.Describe(o.Metric))
+	}
+	return lines
+}
+
+func (o *observation) poolLines() (lines []string) {
+	for _, pool := range slices.Sorted(maps.Keys(o.Workers)) {
+		if workers := o.Workers[pool]; len(workers) > 0 {
+			lines = append(lines, fmt.Sprintf("pool %s: %s (%s)", pool, format.Count(len(workers), "worker"), protocol.Some(workers)))
+		}
+	}
+	return lines
+}
+
 func (a *app) printStatus(seen observation) error {
 	a.console.Clear()
 	out := render.NewAligned(a.out)
@@ -84,6 +110,12 @@ func (a *app) printStatus(seen observation) error {
 	}
 	if seen.UI != "" {
 		out.Row("ui", seen.UI)
+	}
+	for _, line := range seen.leaderLines() {
+		out.Row("leader", line)
+	}
+	for _, line := range seen.poolLines() {
+		out.Row("workers", line)
 	}
 	for _, note := range seen.Notes {
 		out.Row("note", note)

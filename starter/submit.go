@@ -4,17 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"net/url"
 	"time"
 
 	commonpb "go.temporal.io/api/common/v1"
-	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
-	workflowpb "go.temporal.io/api/workflow/v1"
-	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/converter"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/dataset"
@@ -22,85 +16,14 @@ import (
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/version"
-	"github.com/pcsweep/pcsweep/starter/internal/embedded"
 )
 
-// memo is what a Sweep workflow is labelled with.
-type memo struct {
-	Run string `json:"run"`
-	// Fingerprint covers the sweep, its local data and its store.
-	Fingerprint string `json:"fingerprint"`
-	// Boot names the server with which the run is to end, if any.
-	Boot string `json:"boot,omitempty"`
-}
-
-const memoKey = "pcsweep"
-
-func readMemo(fields *commonpb.Memo) (m memo) {
-	_ = converter.GetDefaultDataConverter().FromPayload(fields.GetFields()[memoKey], &m) // another program's workflow has none
-	return m
-}
-
-// execution is the latest workflow of a sweep's name.
-type execution struct {
-	*workflowpb.WorkflowExecutionInfo
-	memo
-}
-
-func (e *execution) running() bool {
-	return e != nil && e.GetStatus() == enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING
-}
-
-// latest returns nil if Temporal knows of no such sweep.
-func (c *connection) latest(ctx context.Context, project, name string) (*execution, error) {
-	described, err := c.DescribeWorkflowExecution(ctx, protocol.WorkflowID(project, name), "")
-	if isNotFound(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+// poolFor lets the embedded server's one worker stand in for every pool.
+func (c *connection) poolFor(spec *sweep.Spec) string {
+	if c.local != nil {
+		return protocol.CPUPool
 	}
-	info := described.GetWorkflowExecutionInfo()
-	return &execution{info, readMemo(info.GetMemo())}, nil
-}
-
-func isNotFound(err error) bool {
-	_, missing := errors.AsType[*serviceerror.NotFound](err)
-	return missing
-}
-
-func (c *connection) terminate(ctx context.Context, e *commonpb.WorkflowExecution, reason string) error {
-	if err := c.TerminateWorkflow(ctx, e.GetWorkflowId(), e.GetRunId(), reason); !isNotFound(err) {
-		return err
-	}
-	return nil
-}
-
-const orphaned = "the command that ran it was killed"
-
-func (c *connection) isOrphan(m memo) bool {
-	return m.Boot != "" && c.local != nil && m.Boot != c.local.Boot
-}
-
-// stopOrphans ends the sweeps of killed commands, which nobody waits for. Their
-// finished trials are in the store.
-func (c *connection) stopOrphans(ctx context.Context) error {
-	listed, err := c.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{
-		Query: fmt.Sprintf("WorkflowType = %q AND ExecutionStatus = 'Running'", protocol.SweepWorkflow),
-	})
-	for _, e := range listed.GetExecutions() {
-		if c.isOrphan(readMemo(e.GetMemo())) {
-			err = errors.Join(err, c.terminate(ctx, e.GetExecution(), orphaned))
-		}
-	}
-	return err
-}
-
-// link returns the address of a sweep in the embedded UI, or "".
-func (c *connection) link(e *commonpb.WorkflowExecution) string {
-	if c.local == nil {
-		return ""
-	}
-	return fmt.Sprintf("%s/namespaces/%s/workflows/%s/%s", c.local.UI, embedded.Namespace, url.PathEscape(e.GetWorkflowId()), e.GetRunId())
+	return spec.Pool
 }
 
 // submission is a sweep whose local data is in the store.
@@ -158,14 +81,14 @@ func (a *app) submit(ctx context.Context, c *connection, s *submission) (*common
 			if err := c.terminate(ctx, e.GetExecution(), orphaned); err != nil {
 				return nil, err
 			}
-		case e.running() && e.Fingerprint != s.fingerprint():
+		case e.running() && e.memo.Fingerprint != s.fingerprint():
 			return nil, usagef("a different sweep named %q is running; wait for it, stop it with `pcsweep cancel`, or choose another --name", s.run.Name)
 		case e.running():
 			a.console.Printf("This sweep is already running; attaching to it.")
-			s.run, err = s.ledger.Run(ctx, s.run.Project, s.run.Name, e.Run)
+			s.run, err = s.ledger.Run(ctx, s.run.Project, s.run.Name, e.memo.Run)
 			return e.GetExecution(), err
 		}
-		started, err := c.start(ctx, s)
+		started, err := c.start(ctx, s, a.searchable(ctx, c))
 		if _, raced := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); !raced {
 			return started, err
 		}
@@ -175,8 +98,8 @@ func (a *app) submit(ctx context.Context, c *connection, s *submission) (*common
 	}
 }
 
-func (c *connection) start(ctx context.Context, s *submission) (*commonpb.WorkflowExecution, error) {
-	run, spec := s.run, s.run.Spec
+func (c *connection) start(ctx context.Context, s *submission, searchable bool) (*commonpb.WorkflowExecution, error) {
+	run := s.run
 	if before, err := s.ledger.Find(ctx, run.Project, run.Name, ""); err == nil {
 		ended, err := s.ledger.Ended(ctx, before)
 		run.AfterCrash = ended == nil && err == nil
@@ -186,20 +109,15 @@ func (c *connection) start(ctx context.Context, s *submission) (*commonpb.Workfl
 	if err := s.ledger.Submit(ctx, run, s.infos); err != nil {
 		return nil, err
 	}
-	in := protocol.SweepInput{Run: run.Run, Trials: spec.TrialsPerDataset(), Pool: spec.Pool, Parallelism: spec.Parallelism}
-	for _, d := range spec.Datasets {
-		in.Datasets = append(in.Datasets, d.Name)
-	}
-	label := memo{Run: run.ID, Fingerprint: s.fingerprint()}
+	in, label := run.Input(c.poolFor(run.Spec), searchable), protocol.Memo{Run: run.ID, Fingerprint: s.fingerprint()}
 	if c.local != nil {
-		// The embedded server's one worker stands in for every pool.
-		in.Pool, label.Boot = protocol.CPUPool, c.local.Boot
+		label.Boot = c.local.Boot
 	}
 	// An interrupt here would leave it unknown whether the sweep has started.
 	started, err := c.ExecuteWorkflow(context.WithoutCancel(ctx), client.StartWorkflowOptions{
 		ID: protocol.WorkflowID(run.Project, run.Name), TaskQueue: protocol.TaskQueue(protocol.ControlPool),
-		WorkflowExecutionErrorWhenAlreadyStarted: true, Memo: map[string]any{memoKey: label},
-		StaticSummary: protocol.Markdown(fmt.Sprintf("%s: %d trials", run.Name, spec.Trials())),
+		WorkflowExecutionErrorWhenAlreadyStarted: true, Memo: map[string]any{protocol.MemoKey: label},
+		StaticSummary: in.Summary(), StaticDetails: protocol.Bullets(in.About),
 	}, protocol.SweepWorkflow, in)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -25,6 +26,7 @@ const dialTimeout = 10 * time.Second
 // connection is a client of a cluster, or of the home's server.
 type connection struct {
 	client.Client
+	namespace string
 	// local is nil on a cluster.
 	local *home.Server
 	// worker is set if this process runs the server.
@@ -55,7 +57,7 @@ func (s *settings) serverName() string {
 func (c *connection) dial(ctx context.Context, options client.Options, logs slog.Handler) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	options.Logger = log.NewStructuredLogger(slog.New(logs))
+	c.namespace, options.Logger = cmp.Or(options.Namespace, client.DefaultNamespace), log.NewStructuredLogger(slog.New(logs))
 	if c.Client, err = client.DialContext(ctx, options); err != nil {
 		return fmt.Errorf("cannot reach Temporal at %s: %w", options.HostPort, err)
 	}
@@ -82,7 +84,9 @@ func (a *app) connect(ctx context.Context, logs slog.Handler) (*connection, erro
 	if err != nil {
 		return nil, usagef("Temporal's settings: %w", err)
 	}
-	options.HostPort = a.temporal
+	if options.HostPort = a.temporal; a.metrics != nil {
+		options.MetricsHandler = a.metrics
+	}
 	return c, c.dial(ctx, options, logs)
 }
 
@@ -121,7 +125,7 @@ func (a *app) host(ctx context.Context, c *connection, h hosting) error {
 		return err
 	}
 	c.closes = append(c.closes, func() { _ = logFile.Close() })
-	server, err := embedded.Start(ctx, embedded.Options{Dir: a.home().Path("temporal"), Log: logFile, Port: h.port, UIPort: h.uiPort})
+	server, err := embedded.Start(ctx, embedded.Options{Dir: a.home().Path("temporal"), Log: logFile, Port: h.port, UIPort: h.uiPort, Attributes: searchAttributes})
 	if err != nil {
 		return err
 	}
@@ -136,6 +140,7 @@ func (a *app) host(ctx context.Context, c *connection, h hosting) error {
 	if err := c.stopOrphans(ctx); err != nil {
 		return err
 	}
+	h.worker.LocalFiles = true
 	c.worker, err = worker.Start(ctx, c.Client, h.worker)
 	if err != nil {
 		return err

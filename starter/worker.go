@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
+	"net/http"
 
 	"github.com/spf13/cobra"
 
@@ -14,8 +16,8 @@ import (
 
 type workOptions struct {
 	capacity
-	pools  []string
-	device string
+	pools          []string
+	device, listen string
 }
 
 func (a *app) workerCommand() *cobra.Command {
@@ -42,6 +44,7 @@ training. It logs JSON to standard error.`,
 	cmd.Flags().StringSliceVar(&o.pools, "pool", nil, "`name` of a pool to serve; may be repeated (default: control and cpu)")
 	o.bind(cmd)
 	cmd.Flags().StringVar(&o.device, "device", sweep.CPU, "`device` to train on, cpu or cuda")
+	cmd.Flags().StringVar(&o.listen, "listen", "", "`address` on which to serve /healthz, /readyz and /metrics, such as 127.0.0.1:9090")
 	return cmd
 }
 
@@ -52,6 +55,9 @@ func (a *app) work(ctx context.Context, o workOptions, logs slog.Handler) error 
 	l, err := a.openLedger()
 	if err != nil {
 		return err
+	}
+	if o.listen != "" {
+		a.metrics = worker.NewMetrics()
 	}
 	c, err := a.connect(ctx, logs)
 	if err != nil {
@@ -66,7 +72,17 @@ func (a *app) work(ctx context.Context, o workOptions, logs slog.Handler) error 
 	if err != nil {
 		return err
 	}
+	server := &http.Server{ReadHeaderTimeout: dialTimeout}
+	defer server.Close() // it answers while the worker drains
 	defer w.Stop()
+	if o.listen != "" {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.listen)
+		if err != nil {
+			return fmt.Errorf("--listen: %w", err)
+		}
+		server.Handler = w.Handler(a.metrics)
+		go func() { _ = server.Serve(listener) }()
+	}
 	slog.New(logs).Info("worker ready", "pools", w.Options.Pools, "slots", w.Options.Slots, "memory", w.Options.Memory, "store", l.Store.String())
 	select {
 	case <-ctx.Done():

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.temporal.io/sdk/client"
@@ -43,15 +44,21 @@ type Options struct {
 	CheckpointEvery time.Duration
 	// DataDir may hold the catalogue's files, and CacheDir takes downloads of them.
 	DataDir, CacheDir string
+	// LocalFiles lets schedules read local data afresh. It suits only a server that one user owns.
+	LocalFiles bool
 }
 
 // Worker is a running worker.
 type Worker struct {
 	// Options has its defaults filled in.
-	Options Options
-	pools   []sdk.Worker
-	cancel  context.CancelFunc
-	failed  chan error
+	Options    Options
+	client     client.Client
+	store      *countingStore
+	activities *activities.Activities
+	stopping   atomic.Bool
+	pools      []sdk.Worker
+	cancel     context.CancelFunc
+	failed     chan error
 }
 
 // Start checks the store and begins to poll. The context covers only the start.
@@ -72,12 +79,13 @@ func Start(ctx context.Context, c client.Client, o Options) (*Worker, error) {
 		o.CheckpointEvery = checkpointEvery
 	}
 	work, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	w := &Worker{Options: o, cancel: cancel, failed: make(chan error, len(o.Pools))}
-	shared := activities.New(activities.Config{
-		Store: o.Store, DataDir: o.DataDir, CacheDir: o.CacheDir, Slots: o.Slots, Memory: o.Memory, CheckpointEvery: o.CheckpointEvery,
+	w := &Worker{Options: o, client: c, store: &countingStore{Store: o.Store}, cancel: cancel, failed: make(chan error, len(o.Pools))}
+	w.activities = activities.New(activities.Config{
+		Store: w.store, DataDir: o.DataDir, CacheDir: o.CacheDir, LocalFiles: o.LocalFiles,
+		Slots: o.Slots, Memory: o.Memory, CheckpointEvery: o.CheckpointEvery,
 	})
 	for _, name := range o.Pools {
-		pool := w.newPool(work, c, name, shared)
+		pool := w.newPool(work, name)
 		if err := pool.Start(); err != nil {
 			w.Stop()
 			return nil, fmt.Errorf("serving the pool %s: %w", name, err)
@@ -87,7 +95,7 @@ func Start(ctx context.Context, c client.Client, o Options) (*Worker, error) {
 	return w, nil
 }
 
-func (w *Worker) newPool(work context.Context, c client.Client, name string, shared *activities.Activities) sdk.Worker {
+func (w *Worker) newPool(work context.Context, name string) sdk.Worker {
 	control := name == protocol.ControlPool
 	options := sdk.Options{
 		BackgroundActivityContext:          work,
@@ -102,12 +110,12 @@ func (w *Worker) newPool(work context.Context, c client.Client, name string, sha
 	if control {
 		options.MaxConcurrentActivityExecutionSize = controlActivities
 	}
-	pool := sdk.New(c, protocol.TaskQueue(name), options)
+	pool := sdk.New(w.client, protocol.TaskQueue(name), options)
 	if control {
 		workflows.Register(pool)
-		shared.RegisterControl(pool)
+		w.activities.RegisterControl(pool)
 	} else {
-		shared.RegisterCompute(pool)
+		w.activities.RegisterCompute(pool)
 	}
 	return pool
 }
@@ -117,6 +125,7 @@ func (w *Worker) Failed() <-chan error { return w.failed }
 
 // Stop hands all running work back to Temporal, and returns once that is done.
 func (w *Worker) Stop() {
+	w.stopping.Store(true)
 	var stopping sync.WaitGroup
 	for _, pool := range w.pools {
 		stopping.Go(pool.Stop)

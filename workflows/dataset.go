@@ -117,7 +117,10 @@ func (d *dataset) start(ctx workflow.Context) {
 	if number >= packs.Count {
 		name, pool, packs, number = protocol.Train, d.Pool, d.Plan.Train, number-packs.Count
 	}
-	summary := fmt.Sprintf("%s, pack %d of %d", d.Name, number+1, packs.Count)
+	summary := fmt.Sprintf("%.40s, pack %d of %d", d.Name, number+1, packs.Count)
+	if number < len(packs.Labels) {
+		summary += ": " + packs.Labels[number]
+	}
 	d.inFlight++
 	future := execute(d.packs, pool, name, summary, untilDone, protocol.PackRef{Run: d.Run, List: packs.List, Pack: number})
 	d.selector.AddFuture(future, func(future workflow.Future) { d.finish(ctx, pack, future) })
@@ -145,6 +148,8 @@ func (d *dataset) finish(ctx workflow.Context, pack int, future workflow.Future)
 // report does not wait: the result of the workflow is what counts.
 func (d *dataset) report(ctx workflow.Context) {
 	d.Reported, d.reportedAt = d.Progress.Done, workflow.Now(ctx)
-	parent := workflow.GetInfo(ctx).ParentWorkflowExecution
-	workflow.SignalExternalWorkflow(ctx, parent.ID, parent.RunID, progressSignal, report{d.Dataset, d.Progress})
+	workflow.SetCurrentDetails(ctx, fmt.Sprintf("%d of %d trials", d.Progress.Trials.Finished(), d.Progress.Trials.Total))
+	if parent := workflow.GetInfo(ctx).ParentWorkflowExecution; parent != nil {
+		workflow.SignalExternalWorkflow(ctx, parent.ID, parent.RunID, progressSignal, report{d.Dataset, d.Progress})
+	}
 }

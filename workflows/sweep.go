@@ -45,6 +45,9 @@ func runSweep(ctx workflow.Context, in protocol.SweepInput) (protocol.Outcome, e
 			s.update(ctx, r.Dataset, r.Progress)
 		}
 	})
+	if in.Searchable {
+		_ = workflow.UpsertTypedSearchAttributes(ctx, attributes(in, in.Datasets...)...) // it fails only for none
+	}
 	s.obey(ctx)
 	outcome, err := s.run(ctx)
 	return s.finish(ctx, outcome, err)
@@ -141,8 +144,9 @@ func (s *sweep) startChild(ctx workflow.Context, i int) workflow.ChildWorkflowFu
 		in.Window = min(s.Parallelism, widestWindow)
 	}
 	return workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
-		WorkflowID:    fmt.Sprintf("%s/%s/%s", protocol.WorkflowID(s.Run.Project, s.Run.Name), s.Run.ID, s.Datasets[i]),
-		StaticSummary: protocol.Markdown(fmt.Sprintf("%s: %d trials", s.Datasets[i], s.Trials)),
+		WorkflowID:            fmt.Sprintf("%s/%s/%s", protocol.WorkflowID(s.Run.Project, s.Run.Name), s.Run.ID, s.Datasets[i]),
+		StaticSummary:         protocol.Markdown(fmt.Sprintf("%s: %d trials", s.Datasets[i], s.Trials)),
+		TypedSearchAttributes: temporal.NewSearchAttributes(attributes(s.SweepInput, s.Datasets[i])...),
 	}), protocol.DatasetWorkflow, in)
 }
 

@@ -1,7 +1,6 @@
 package workflows
 
 import (
-	"fmt"
 	"time"
 
 	"go.temporal.io/sdk/workflow"
@@ -19,12 +18,12 @@ type report struct {
 
 // tracker adds up the data sets' progress, and shows it.
 type tracker struct {
-	runID, pool string
-	total       int
-	phase       string
-	datasets    []protocol.Progress
-	notes       []string
-	outcome     *protocol.Outcome
+	in       protocol.SweepInput
+	total    int
+	phase    string
+	datasets []protocol.Progress
+	notes    []string
+	outcome  *protocol.Outcome
 	// Work has been timed from began to updated.
 	began, updated time.Time
 	// toggles counts pauses and resumptions, of which the last was at toggled.
@@ -34,7 +33,7 @@ type tracker struct {
 }
 
 func newTracker(in protocol.SweepInput) *tracker {
-	return &tracker{runID: in.Run.ID, pool: in.Pool, total: in.Trials * len(in.Datasets), datasets: make([]protocol.Progress, len(in.Datasets))}
+	return &tracker{in: in, total: in.Trials * len(in.Datasets), datasets: make([]protocol.Progress, len(in.Datasets))}
 }
 
 func (t *tracker) enter(ctx workflow.Context, phase string) {
@@ -60,7 +59,7 @@ func (t *tracker) update(ctx workflow.Context, dataset int, p protocol.Progress)
 }
 
 func (t *tracker) snapshot() protocol.Snapshot {
-	s := protocol.Snapshot{Run: t.runID, Status: protocol.Running, Phase: t.phase, Pool: t.pool, Notes: t.notes}
+	s := protocol.Snapshot{Run: t.in.Run.ID, Status: protocol.Running, Phase: t.phase, Pool: t.in.Pool, Metric: t.in.Metric, Leaders: t.leaders(), Notes: t.notes}
 	if t.outcome != nil {
 		s.Status, s.Trials = t.outcome.Status, t.outcome.Trials
 		return s
@@ -78,9 +77,4 @@ func (t *tracker) snapshot() protocol.Snapshot {
 	}
 	s.Trials, s.Trials.Total = all.Trials, t.total
 	return s
-}
-
-func (t *tracker) show(ctx workflow.Context) {
-	s := t.snapshot()
-	workflow.SetCurrentDetails(ctx, fmt.Sprintf("**%s** (%s): %d of %d trials", s.Status, s.Phase, s.Trials.Finished(), s.Trials.Total))
 }

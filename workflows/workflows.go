@@ -4,6 +4,7 @@ package workflows
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"go.temporal.io/sdk/temporal"
@@ -18,6 +19,7 @@ func Register(r interface {
 },
 ) {
 	r.RegisterWorkflowWithOptions(runSweep, workflow.RegisterOptions{Name: protocol.SweepWorkflow})
+	r.RegisterWorkflowWithOptions(runTick, workflow.RegisterOptions{Name: protocol.TickWorkflow})
 	r.RegisterWorkflowWithOptions(runDataset, workflow.RegisterOptions{Name: protocol.DatasetWorkflow})
 }
 
@@ -30,7 +32,7 @@ const untilDone = 0
 func execute(ctx workflow.Context, pool, name, summary string, attempts int32, input any) workflow.Future {
 	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		TaskQueue:           protocol.TaskQueue(pool),
-		Summary:             protocol.Markdown(summary),
+		Summary:             protocol.Markdown(fmt.Sprintf("%.160s", summary)),
 		StartToCloseTimeout: 365 * 24 * time.Hour,
 		HeartbeatTimeout:    10 * time.Second,
 		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 10 * time.Second, MaximumAttempts: attempts},

@@ -150,6 +150,11 @@ func (s *scope) count(e ledger.Entry, collected *protocol.Collected) {
 		collected.Notes = protocol.AddNotes(collected.Notes, s.info.Name+": "+note)
 	}
 	if e.Result.Status() == ledger.Failed {
-		collected.Notes = protocol.AddNotes(collected.Notes, fmt.Sprintf("%s: a trial failed: %s", s.info.Name, e.Result.Text("error")))
+		collected.Notes = protocol.AddNotes(collected.Notes, FailureNote(s.info.Name, e.Result))
 	}
+}
+
+// FailureNote tells of a failed trial, alike for all that failed of one cause.
+func FailureNote(dataset string, r ledger.Result) string {
+	return fmt.Sprintf("%s: a trial failed: %s", dataset, r.Text("error"))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
 // The statuses of a trial. Only the first two are stored under its id.
@@ -57,6 +58,14 @@ func Count(c *protocol.Counts, result Result, reused bool) {
 	}
 	if result.Status() == Diverged {
 		c.Diverged++
+	}
+}
+
+// Tally adds a finished trial to the progress, with its score.
+func (r *Run) Tally(p *protocol.Progress, t sweep.Trial, result Result) {
+	Count(&p.Trials, result, r.Reused(result))
+	if score, has := result.Number(r.Spec.Metric); has && result.Status() == OK {
+		p.AddScore(t.Params[sweep.MethodParam], protocol.Score{Sum: score, Trials: 1})
 	}
 }
 

@@ -29,12 +29,19 @@ type Run struct {
 	Recompute bool        `json:"recompute,omitempty"`
 	// AfterCrash is set if the run before was killed, perhaps by one of these trials.
 	AfterCrash bool `json:"after_crash,omitempty"`
+	// Schedule identifies the scheduled sweep that this is a tick of, and Base is
+	// the folder from which `up` reads its local data.
+	Schedule string `json:"schedule,omitempty"`
+	Base     string `json:"base,omitempty"`
 }
 
-// NewRunID returns an id that sorts by time.
-func NewRunID(now time.Time) string {
-	return now.UTC().Format("20060102T150405.000Z") + "-" + strings.ToLower(rand.Text()[:4])
+// RunID returns an id that sorts by time. The token keeps apart runs of one moment.
+func RunID(now time.Time, token string) string {
+	return now.UTC().Format("20060102T150405.000Z") + "-" + token
 }
+
+// NewRunID returns an id for a run that starts now.
+func NewRunID(now time.Time) string { return RunID(now, strings.ToLower(rand.Text()[:4])) }
 
 // Keys returns the run's place in the store.
 func (r *Run) Keys() artifacts.RunKeys { return artifacts.Run(r.Project, r.Name, r.ID) }

@@ -4,7 +4,10 @@ package planner
 
 import (
 	"context"
+	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/ledger"
@@ -36,10 +39,25 @@ func (p *Pack) Bytes() (bytes float64) {
 	return p.DataBytes + bytes
 }
 
+// Label says which methods and seeds a pack holds.
+func (p *Pack) Label() string {
+	var methods []string
+	for _, item := range p.Items {
+		if method := item.Params[sweep.MethodParam]; !slices.Contains(methods, method) {
+			methods = append(methods, method)
+		}
+	}
+	first, last := p.Items[0].Seed, p.Items[len(p.Items)-1].Seed
+	if first == last {
+		return fmt.Sprintf("%s; seed %d", strings.Join(methods, ", "), first)
+	}
+	return fmt.Sprintf("%s; seeds %d to %d", strings.Join(methods, ", "), first, last)
+}
+
 // Plan is what one data set of a run needs.
 type Plan struct {
-	// Trials counts all the data set's trials, and those already finished.
-	Trials         protocol.Counts
+	// Progress counts all the data set's trials, and those already finished.
+	protocol.Progress
 	Prepare, Train []Pack
 }
 
@@ -72,7 +90,7 @@ func Make(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Study
 		cost := s.Estimate(entries[0].Params, shape)
 		for _, e := range entries {
 			if plan.Trials.Total++; e.Result != nil {
-				ledger.Count(&plan.Trials, e.Result, run.Reused(e.Result))
+				run.Tally(&plan.Progress, e.Trial, e.Result)
 			} else {
 				work.add(e.Trial, &cost)
 			}

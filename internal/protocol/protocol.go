@@ -73,9 +73,15 @@ type SweepInput struct {
 	Run      Run      `json:"run"`
 	Datasets []string `json:"datasets"`
 	// Trials is the number for each data set.
-	Trials      int    `json:"trials"`
-	Pool        string `json:"pool"`
-	Parallelism int    `json:"parallelism,omitempty"`
+	Trials        int    `json:"trials"`
+	Pool          string `json:"pool"`
+	Parallelism   int    `json:"parallelism,omitempty"`
+	Metric        string `json:"metric"`
+	LowerIsBetter bool   `json:"lower_is_better,omitempty"`
+	// About describes the sweep, a line at a time.
+	About []string `json:"about,omitempty"`
+	// Searchable is set if the cluster has the search attributes.
+	Searchable bool `json:"searchable,omitempty"`
 }
 
 // DatasetRef is the input of Ingest and Plan.
@@ -94,6 +100,8 @@ type Ingested struct {
 type Packs struct {
 	List  string `json:"list"`
 	Count int    `json:"count"`
+	// Labels says what each of the first packs holds.
+	Labels []string `json:"labels,omitempty"`
 }
 
 // Planned is the output of Plan.
@@ -141,6 +149,8 @@ const (
 	Failed      Status = "failed"
 	Cancelled   Status = "cancelled"
 	Interrupted Status = "interrupted"
+	// Skipped is a schedule's tick that started no sweep.
+	Skipped Status = "skipped"
 )
 
 // Outcome is how a run ended, and the output of a Sweep workflow.
@@ -182,9 +192,11 @@ type Progress struct {
 	Trials Counts `json:"trials"`
 	// Work is the estimated seconds of one core that were planned, and Done
 	// those that are behind.
-	Work  float64  `json:"work"`
-	Done  float64  `json:"done"`
-	Notes []string `json:"notes,omitempty"`
+	Work float64 `json:"work"`
+	Done float64 `json:"done"`
+	// Scores holds the metric by method.
+	Scores map[string]Score `json:"scores,omitempty"`
+	Notes  []string         `json:"notes,omitempty"`
 }
 
 // Add adds other to p.
@@ -193,6 +205,17 @@ func (p *Progress) Add(other Progress) {
 	p.Work += other.Work
 	p.Done += other.Done
 	p.Notes = AddNotes(p.Notes, other.Notes...)
+	for method, score := range other.Scores { // the order does not matter
+		p.AddScore(method, score)
+	}
+}
+
+// AddScore adds to a method's score.
+func (p *Progress) AddScore(method string, s Score) {
+	if p.Scores == nil {
+		p.Scores = map[string]Score{}
+	}
+	p.Scores[method] = Score{p.Scores[method].Sum + s.Sum, p.Scores[method].Trials + s.Trials}
 }
 
 // AddNotes appends the notes that are new, up to a limit that keeps payloads small.
@@ -219,5 +242,7 @@ type Snapshot struct {
 	Trials Counts `json:"trials"`
 	// SecondsLeft is absent until some work has been timed.
 	SecondsLeft *float64 `json:"seconds_left,omitempty"`
+	Metric      string   `json:"metric"`
+	Leaders     []Leader `json:"leaders,omitempty"`
 	Notes       []string `json:"notes,omitempty"`
 }

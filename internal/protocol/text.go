@@ -1,6 +1,9 @@
 package protocol
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // Markdown makes text safe for the Temporal UI, which renders summaries and
 // details as Markdown: names from users must stay text there.
@@ -16,4 +19,26 @@ func Markdown(text string) string {
 		escaped.WriteRune(r)
 	}
 	return escaped.String()
+}
+
+// Some lists the first few of many words.
+func Some(words []string) string {
+	const shown = 8
+	if len(words) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(words[:shown], ", "), len(words)-shown)
+	}
+	return strings.Join(words, ", ")
+}
+
+// Bullets returns lines of text as a Markdown list.
+func Bullets(lines []string) (list string) {
+	for _, line := range lines {
+		list += "- " + Markdown(line) + "\n"
+	}
+	return list
+}
+
+// Summary is a sweep in one line of Markdown.
+func (in SweepInput) Summary() string {
+	return Markdown(fmt.Sprintf("%.60s: %d trials on %.80s", in.Run.Name, in.Trials*len(in.Datasets), Some(in.Datasets)))
 }

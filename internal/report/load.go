@@ -70,7 +70,7 @@ func Load(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Study
 			return nil, err
 		}
 	}
-	return r.Report, nil
+	return r.Report, r.changes(ctx, l, s)
 }
 
 // read visits a table's rows: all of them, or only those of the given configurations.

@@ -48,6 +48,7 @@ type section struct {
 	info     *dataset.Info
 	spectrum *analysis.Spectrum
 	methods  []string // all that the study has, which fixes their colours
+	earlier  *earlier
 	// configs is in order of rank.
 	configs []*config
 	// hardware is what most trials ran on. Figures of time show only that.

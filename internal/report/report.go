@@ -50,7 +50,7 @@ type pageSection struct {
 	Remarks                     []string
 	Figures                     []pageFigure
 	Unillustrated               bool
-	Times, Configs              grid
+	Times, Changes, Configs     grid
 }
 
 // WriteHTML writes the report.
@@ -59,7 +59,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	for i, s := range r.sections {
 		p := pageSection{
 			Name: s.info.Name, Finding: s.finding(), Hash: s.info.Data.Hash, Credit: r.credit(s), Remarks: s.remarks(),
-			Unillustrated: i >= mostIllustrated, Times: s.timeTable(), Configs: s.configTable(mostTableRows / len(r.sections)),
+			Unillustrated: i >= mostIllustrated, Times: s.timeTable(), Changes: s.changeTable(), Configs: s.configTable(mostTableRows / len(r.sections)),
 		}
 		if !p.Unillustrated {
 			for _, f := range s.figures() {

@@ -3,7 +3,11 @@
 // leaves out.
 package embedded
 
-import "io"
+import (
+	"io"
+
+	enumspb "go.temporal.io/api/enums/v1"
+)
 
 // Namespace is the server's one namespace.
 const Namespace = "default"
@@ -16,6 +20,8 @@ type Options struct {
 	// Port is Temporal's, and any free one if it is 0. UIPort is the UI's, and if
 	// it is 0, Temporal's usual one or else any free one.
 	Port, UIPort int
+	// Attributes are the search attributes of a new database.
+	Attributes map[string]enumspb.IndexedValueType
 }
 
 // Server is a running server.

@@ -44,7 +44,7 @@ var services = []primitives.ServiceName{
 
 // Start returns once the server and its UI listen.
 func Start(ctx context.Context, o Options) (*Server, error) {
-	database, err := openDatabase(o.Dir)
+	database, err := openDatabase(o)
 	if err != nil {
 		return nil, fmt.Errorf("the database of the embedded Temporal: %w; deleting %s loses no result", err, o.Dir)
 	}
@@ -104,7 +104,8 @@ func freePorts(ctx context.Context, first, n int) (ports []int, err error) {
 // openDatabase names the file after the schema's version, since Temporal cannot
 // migrate SQLite. A new file is set up under another name, so that a kill
 // leaves no half of a schema.
-func openDatabase(dir string) (*config.SQL, error) {
+func openDatabase(o Options) (*config.SQL, error) {
+	dir := o.Dir
 	at := func(path string, attributes map[string]string) *config.SQL {
 		// The driver puts the name into a URI.
 		name := (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
@@ -124,7 +125,7 @@ func openDatabase(dir string) (*config.SQL, error) {
 		}
 	}
 	database := at(path, map[string]string{"mode": "rw", "journal_mode": "wal", "synchronous": "normal"})
-	namespace, err := schema.NewNamespaceConfig(clusterName, Namespace, false, nil)
+	namespace, err := schema.NewNamespaceConfig(clusterName, Namespace, false, o.Attributes)
 	if err != nil {
 		return nil, err
 	}

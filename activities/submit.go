@@ -1,0 +1,41 @@
+package activities
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+)
+
+// submit stores a schedule's sweep as a new run. It returns nil for a tick that
+// an earlier run has made up for, as after an outage.
+func (j *job) submit(ctx context.Context, in protocol.Submission) (*protocol.SweepInput, error) {
+	schedule, err := j.ledger.Schedule(ctx, in.Schedule.Project, in.Schedule.Name)
+	if err != nil {
+		return nil, err
+	}
+	run := schedule.Template
+	run.Created, run.ID = in.Now.UTC(), ledger.RunID(in.Now, in.Token)
+	before, err := j.ledger.Before(ctx, run.Run, func(r *ledger.Run) bool { return r.Schedule == run.Schedule })
+	if err != nil {
+		return nil, err
+	} else if before != nil && !in.Due.IsZero() && in.Due.Before(before.Created.Truncate(time.Second)) {
+		return nil, nil
+	}
+	if before != nil && schedule.FreshSeeds {
+		run.Spec.Seeds = withFreshSeeds(before.Spec, len(run.Spec.Seeds))
+	}
+	return new(run.Input(in.Pool, in.Searchable)), j.ledger.Submit(ctx, run, schedule.Snapshots)
+}
+
+// withFreshSeeds adds seeds to an earlier run's, as far as the limit on trials allows.
+func withFreshSeeds(before *sweep.Spec, more int) []int64 {
+	seeds, next := slices.Clone(before.Seeds), slices.Max(before.Seeds)+1
+	for i := range min(more, (sweep.MaxTrials-before.Trials())/(before.Trials()/len(seeds))) {
+		seeds = append(seeds, next+int64(i))
+	}
+	return seeds
+}

@@ -1,0 +1,29 @@
+package ledger
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+)
+
+// Input returns what starts the run's workflow, to train on a pool.
+func (r *Run) Input(pool string, searchable bool) protocol.SweepInput {
+	spec := r.Spec
+	in := protocol.SweepInput{
+		Run: r.Run, Trials: spec.TrialsPerDataset(), Pool: pool, Parallelism: spec.Parallelism,
+		Metric: spec.Metric, LowerIsBetter: spec.Goal == sweep.Min, Searchable: searchable,
+	}
+	for _, d := range spec.Datasets {
+		in.Datasets = append(in.Datasets, d.Name)
+	}
+	in.About = []string{"data sets: " + protocol.Some(in.Datasets), fmt.Sprintf("seeds: %d", len(spec.Seeds))}
+	for _, axis := range spec.Axes {
+		if values := strings.Join(axis.Values, " "); len(axis.Values) > 1 || values != "" && values != strings.Join(axis.Default, " ") {
+			in.About = append(in.About, axis.Name+": "+protocol.Some(axis.Values))
+		}
+	}
+	in.About = append(in.About, fmt.Sprintf("ranked by %s, trained on the pool %s", spec.Metric, pool))
+	return in
+}

@@ -1,0 +1,14 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: pcsweep
+---
+# Every container takes its environment from this, and then from the Secret
+# pcsweep, which you create.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: pcsweep
+data:
+  XDG_CACHE_HOME: /tmp/cache
+  TMPDIR: /tmp

@@ -1,0 +1,16 @@
+# Temporal with its UI, and MinIO, each as one pod on a volume: for trying pcsweep out.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: pcsweep
+resources: [../../base, temporal.yaml, minio.yaml]
+patches:
+  - patch: |-
+      apiVersion: v1
+      kind: ConfigMap
+      metadata:
+        name: pcsweep
+      data:
+        TEMPORAL_ADDRESS: temporal:7233
+        AWS_ENDPOINT_URL: http://minio:9000
+        AWS_REGION: us-east-1
+        PCSWEEP_STORE: s3://sweeps

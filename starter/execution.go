@@ -1,0 +1,85 @@
+package starter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+
+	commonpb "go.temporal.io/api/common/v1"
+	enumspb "go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	workflowpb "go.temporal.io/api/workflow/v1"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/converter"
+
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/starter/internal/embedded"
+)
+
+func readMemo(fields *commonpb.Memo) (m protocol.Memo) {
+	_ = converter.GetDefaultDataConverter().FromPayload(fields.GetFields()[protocol.MemoKey], &m) // another program's workflow has none
+	return m
+}
+
+// execution is the latest workflow of a sweep's name.
+type execution struct {
+	*workflowpb.WorkflowExecutionInfo
+	memo protocol.Memo
+}
+
+func (e *execution) running() bool {
+	return e != nil && e.GetStatus() == enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING
+}
+
+// latest returns nil if Temporal knows of no such sweep.
+func (c *connection) latest(ctx context.Context, project, name string) (*execution, error) {
+	described, err := c.DescribeWorkflowExecution(ctx, protocol.WorkflowID(project, name), "")
+	if isNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("asking Temporal about the sweep: %w", err)
+	}
+	info := described.GetWorkflowExecutionInfo()
+	return &execution{info, readMemo(info.GetMemo())}, nil
+}
+
+func isNotFound(err error) bool {
+	_, missing := errors.AsType[*serviceerror.NotFound](err)
+	return missing
+}
+
+func (c *connection) terminate(ctx context.Context, e *commonpb.WorkflowExecution, reason string) error {
+	if err := c.TerminateWorkflow(ctx, e.GetWorkflowId(), e.GetRunId(), reason); !isNotFound(err) {
+		return err
+	}
+	return nil
+}
+
+const orphaned = "the command that ran it was killed"
+
+func (c *connection) isOrphan(m protocol.Memo) bool {
+	return m.Boot != "" && c.local != nil && m.Boot != c.local.Boot
+}
+
+// stopOrphans ends the sweeps of killed commands, which nobody waits for. Their
+// finished trials are in the store.
+func (c *connection) stopOrphans(ctx context.Context) error {
+	listed, err := c.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{
+		Query: fmt.Sprintf("WorkflowType = %q AND ExecutionStatus = 'Running'", protocol.SweepWorkflow),
+	})
+	for _, e := range listed.GetExecutions() {
+		if c.isOrphan(readMemo(e.GetMemo())) {
+			err = errors.Join(err, c.terminate(ctx, e.GetExecution(), orphaned))
+		}
+	}
+	return err
+}
+
+// link returns the address of a sweep in the embedded UI, or "".
+func (c *connection) link(e *commonpb.WorkflowExecution) string {
+	if c.local == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s/namespaces/%s/workflows/%s/%s", c.local.UI, embedded.Namespace, url.PathEscape(e.GetWorkflowId()), e.GetRunId())
+}
