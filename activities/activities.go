@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -205,7 +206,8 @@ func classify(ctx context.Context, err error) error {
 	if _, bad := errors.AsType[*dataset.Error](err); bad {
 		return temporal.NewNonRetryableApplicationError(err.Error(), protocol.BadData, nil)
 	}
-	if errors.Is(err, artifacts.ErrUnusable) || errors.Is(err, artifacts.ErrDamaged) || errors.Is(err, artifacts.ErrNotFound) {
+	if errors.Is(err, artifacts.ErrUnusable) || errors.Is(err, artifacts.ErrDamaged) || errors.Is(err, artifacts.ErrNotFound) ||
+		errors.Is(err, syscall.ENOSPC) {
 		return unusable("%v", err)
 	}
 	return err

@@ -12,20 +12,25 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 	"syscall"
+	"time"
 )
 
 // Objects are written here first. No key starts with a dot, so none is seen.
 const incoming = ".incoming"
 
-type directory struct{ root string }
+type directory struct {
+	root  string
+	swept *sync.Once
+}
 
 func openDirectory(location string) (Store, error) {
 	root, err := filepath.Abs(location)
 	if info, statErr := os.Stat(root); statErr == nil && !info.IsDir() {
 		return nil, fmt.Errorf("the store %s is a file, not a directory", location)
 	}
-	return directory{root}, err
+	return directory{root, new(sync.Once)}, err
 }
 
 func (d directory) String() string { return d.root }
@@ -64,6 +69,7 @@ func (d directory) place(key string, content io.Reader, size int64, mode Mode) e
 	if err := checkKey(key); err != nil {
 		return err
 	}
+	d.swept.Do(d.sweepIncoming)
 	temporary, final := filepath.Join(d.root, incoming, rand.Text()), d.path(key)
 	defer os.Remove(temporary)
 	var f *os.File
@@ -85,6 +91,16 @@ func (d directory) place(key string, content io.Reader, size int64, mode Mode) e
 		move = os.Rename
 	}
 	return classifyDisk(inFolder(final, func() error { return move(temporary, final) }))
+}
+
+// sweepIncoming removes what killed writers left long ago.
+func (d directory) sweepIncoming() {
+	entries, _ := os.ReadDir(d.path(incoming))
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.Remove(filepath.Join(d.root, incoming, entry.Name()))
+		}
+	}
 }
 
 // link is a rename that refuses to replace.

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
@@ -143,6 +144,17 @@ func conform(t *testing.T, base string) {
 
 func TestDirectory(t *testing.T) {
 	conform(t, t.TempDir())
+
+	dir := t.TempDir()
+	Check(t, os.Mkdir(filepath.Join(dir, ".incoming"), 0o700))
+	for name, age := range map[string]time.Duration{"abandoned": 48 * time.Hour, "in progress": 0} {
+		Check(t, os.WriteFile(filepath.Join(dir, ".incoming", name), nil, 0o600))
+		Check(t, os.Chtimes(filepath.Join(dir, ".incoming", name), time.Time{}, time.Now().Add(-age)))
+	}
+	put(t, Must(artifacts.Open(dir))(t), "key", "")
+	if left := Must(os.ReadDir(filepath.Join(dir, ".incoming")))(t); len(left) != 1 || left[0].Name() != "in progress" {
+		t.Errorf("left %v", left)
+	}
 
 	file := filepath.Join(t.TempDir(), "file")
 	Check(t, os.WriteFile(file, nil, 0o600))

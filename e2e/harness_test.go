@@ -210,7 +210,8 @@ func (u *user) objects(folder string) (paths []string) {
 	return paths
 }
 
-func (u *user) awaitObjects(folder string, n int) {
+func (u *user) awaitTwo(folder string) {
+	const n = 2
 	u.t.Helper()
 	Eventually(u.t, folder, func() error {
 		if have := len(u.objects(folder)); have < n {

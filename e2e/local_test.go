@@ -159,7 +159,7 @@ func TestInterruptAndGoOn(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	p := u.start("run", u.write("s.yaml", slow), "--slots", "1", "--json")
-	u.awaitObjects("trials", 2)
+	u.awaitTwo("trials")
 	stopped := decode[state](p.signal(os.Interrupt).exits(130).says("Run the same command to go on"))
 	stored := len(u.objects("trials"))
 	if status := u.json("status", "s"); stopped.Status != "interrupted" || status.Trials.Computed != stored || len(u.table("s", "trials")) != stored {

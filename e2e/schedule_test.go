@@ -20,12 +20,12 @@ type schedule struct {
 	Last        []state
 }
 
-// awaitRuns returns a sweep's runs, the latest first, once at least n have completed and none is going.
-func (u *user) awaitRuns(name string, n int) (runs []state) {
+// awaitRuns returns the runs of the sweep "s", the latest first, once at least n have completed and none is going.
+func (u *user) awaitRuns(n int) (runs []state) {
 	u.t.Helper()
 	Eventually(u.t, "scheduled runs", func() error {
-		if runs = nil; len(u.objects("sweeps/default/"+name)) > 0 {
-			runs = decode[[]state](u.ok("list", name, "--json"))
+		if runs = nil; len(decode[[]state](u.ok("list", "--json"))) > 0 {
+			runs = decode[[]state](u.ok("list", "s", "--json"))
 		}
 		if len(runs) < n || runs[0].Status != "completed" {
 			return fmt.Errorf("%+v", runs)
@@ -35,12 +35,22 @@ func (u *user) awaitRuns(name string, n int) (runs []state) {
 	return runs
 }
 
-// tick triggers a schedule for its n-th run. It waits first, since a tick that overlaps the last is skipped.
+// tick triggers a schedule until its n-th run has started, since a trigger is
+// skipped until the schedule has seen the last run end.
 func (u *user) tick(n int) state {
 	u.t.Helper()
-	time.Sleep(1100 * time.Millisecond)
-	u.ok("schedule", "trigger", "s")
-	return u.awaitRuns("s", n)[0]
+	var last time.Time
+	time.Sleep(time.Second)
+	Eventually(u.t, "a tick", func() error {
+		if started, _ := os.ReadDir(u.path(".pcsweep/store/sweeps/default/s")); len(started) >= n {
+			return nil
+		} else if time.Since(last) > 15*time.Second {
+			last = time.Now()
+			u.ok("schedule", "trigger", "s")
+		}
+		return os.ErrNotExist
+	})
+	return u.awaitRuns(n)[0]
 }
 
 const scheduled = "datasets: [flowers.csv]\nseeds: 2\nparams: {method: [pcsinit, pca-nn], epochs: 3}\n"
@@ -93,7 +103,7 @@ func TestAnOutageIsFollowedByOneRun(t *testing.T) {
 	u.write("flowers.csv", flowers(45))
 	up := u.start("up").says("Ready")
 	// Five ticks, which all fall into the outage.
-	from := time.Now().UTC().Add(8 * time.Second)
+	from := time.Now().UTC().Add(15 * time.Second)
 	if from.Second() > 55 {
 		from = from.Add(5 * time.Second)
 	}
@@ -101,9 +111,9 @@ func TestAnOutageIsFollowedByOneRun(t *testing.T) {
 	up.signal(os.Interrupt).exits(0)
 	time.Sleep(time.Until(from.Add(6 * time.Second)))
 	u.start("up").says("Ready")
-	u.awaitRuns("s", 1)
+	u.awaitRuns(1)
 	time.Sleep(3 * time.Second)
-	if runs := u.awaitRuns("s", 1); len(runs) != 1 {
+	if runs := u.awaitRuns(1); len(runs) != 1 {
 		t.Errorf("got %+v", runs)
 	}
 }

@@ -21,27 +21,26 @@ import (
 // endless has two trials of a moment, and two that would take an hour.
 const endless = toy + "seeds: 2\nparams: {method: pcsinit, batch_size: 1, epochs: [1, 1000000], freeze: 5}\n"
 
-func (u *user) awaitStatus(name, want string) (s state) {
+func (u *user) awaitStatus(name, want string) {
 	u.t.Helper()
 	Eventually(u.t, name+" to be "+want, func() error {
-		if s = u.json("status", name); s.Status != want {
+		if s := u.json("status", name); s.Status != want {
 			return fmt.Errorf("%+v", s)
 		}
 		return nil
 	})
-	return s
 }
 
 func TestPauseResumeCancel(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	run := u.start("run", u.write("s.yaml", endless), "--slots", "4", "--checkpoint-every", "1h", "--json")
-	u.awaitObjects("trials", 2)
+	u.awaitTwo("trials")
 	attached := u.start("run", "s.yaml", "--json").says("attaching")
 
 	// With so long an interval, only a pause writes a checkpoint.
 	u.ok("pause", "s").says("s is paused")
-	u.awaitObjects("checkpoints", 2)
+	u.awaitTwo("checkpoints")
 	paused := u.objects("checkpoints")
 	u.awaitStatus("s", "paused")
 	u.ok("resume", "s").says("s is running")
@@ -71,7 +70,7 @@ func TestALongTrialGoesOnAfterCtrlC(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	p := u.start("run", u.write("s.yaml", endless), "--slots", "4", "--checkpoint-every", "1h")
-	u.awaitObjects("trials", 2)
+	u.awaitTwo("trials")
 	time.Sleep(300 * time.Millisecond)
 	p.signal(os.Interrupt).exits(130)
 	var reached int

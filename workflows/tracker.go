@@ -70,8 +70,8 @@ func (t *tracker) snapshot() protocol.Snapshot {
 	}
 	if t.paused {
 		s.Status = protocol.Paused
-	} else if all.Done > 0 && t.updated.After(t.began) {
-		// Data sets not yet planned are taken to be like those that are.
+	} else if all.Trials.Computed > 0 && all.Done > 0 && t.updated.After(t.began) {
+		// Preparation alone is too short to go by. Data sets not yet planned are taken to be like those that are.
 		work := all.Work * float64(t.total) / float64(all.Trials.Total)
 		s.SecondsLeft = new(t.updated.Sub(t.began).Seconds() * max(0, work-all.Done) / all.Done)
 	}

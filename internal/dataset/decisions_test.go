@@ -162,7 +162,7 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		`line 14, column "x": the cell is missing`: {Missing: "error"},
 		"`label: x` could be column 1 or 2":        {Label: "x"},
 		"counted from 1 to 4":                      {Label: "0"},
-		"has no column \"clas\" for `group`":       {Group: "clas"},
+		"has no column \"site\" for `group`":       {Group: "site"},
 		"is also named by `drop`":                  {Label: "class", Drop: []string{"4"}},
 		"does not start as an IDX file":            {Format: "idx"},
 	} {

@@ -37,5 +37,5 @@ type Leader struct {
 
 // Describe puts a leader into words.
 func (l Leader) Describe(metric string) string {
-	return fmt.Sprintf("%s: %s leads, with a mean %s of %.4g over %d trials", l.Dataset, l.Method, metric, l.Mean, l.Trials)
+	return fmt.Sprintf("%s: %s leads, with a mean %s of %.4g (n = %d)", l.Dataset, l.Method, metric, l.Mean, l.Trials)
 }

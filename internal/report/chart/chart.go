@@ -133,11 +133,11 @@ func (ch *Chart) Legend(label string, s Style) {
 // Empty reports whether there is nothing to draw.
 func (ch *Chart) Empty() bool { return !ch.X.seen || !ch.Y.seen }
 
-func (ch *Chart) size() (w, h vg.Length) {
+func (ch *Chart) width() vg.Length {
 	if ch.Wide {
-		return 2 * width, height
+		return 2 * width
 	}
-	return width, height
+	return width
 }
 
 func (ch *Chart) draw(c draw.Canvas) {
@@ -196,11 +196,12 @@ func (ch *Chart) drawLegend(c draw.Canvas) vg.Length {
 
 // SVG returns the figure as an svg element, with all text escaped.
 func (ch *Chart) SVG() []byte {
-	canvas := vgsvg.New(ch.size())
+	canvas := vgsvg.New(ch.width(), height)
 	ch.draw(draw.New(canvas))
 	var out bytes.Buffer
 	_, _ = canvas.WriteTo(&out) // a buffer takes everything
-	svg := out.Bytes()[bytes.Index(out.Bytes(), []byte("<svg")):]
+	_, element, _ := bytes.Cut(out.Bytes(), []byte("<svg"))
+	svg := append([]byte("<svg"), element...)
 	// Arial and Helvetica have the widths that the layout was measured with.
 	return bytes.ReplaceAll(svg, []byte("font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal"),
 		[]byte("font-family:Liberation Sans,Arial,Helvetica,sans-serif"))
@@ -208,7 +209,7 @@ func (ch *Chart) SVG() []byte {
 
 // WritePDF writes the figure as a page of its own size.
 func (ch *Chart) WritePDF(w io.Writer) error {
-	canvas := vgpdf.New(ch.size())
+	canvas := vgpdf.New(ch.width(), height)
 	ch.draw(draw.New(outlined{canvas}))
 	_, err := canvas.WriteTo(w)
 	return err
