@@ -194,3 +194,20 @@ func TestUp(t *testing.T) {
 	u.runs(0, 240, "s.yaml")
 	u.start("run", "other.yaml", "--store", "third").exits(1).says("another store")
 }
+
+// Trials that look long and diverge at once make many packs cheaply.
+func TestALongHistoryContinuesAsNew(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	ui := uiOf(u.start("up").says("Ready"))
+	file := u.write("s.yaml", toy+"seeds: 1\nparams: {method: pca-nn, epochs: {from: 100001, to: 100900}, learning_rate: 1e30}")
+	if s := u.runs(900, 0, file); s.Trials.Diverged != 900 {
+		t.Errorf("got %+v", s)
+	}
+	Eventually(t, "a workflow that continued as new", func() error {
+		if listed, err := fetch(t, ui+"/api/v1/namespaces/default/workflows"); !strings.Contains(listed, "CONTINUED_AS_NEW") {
+			return fmt.Errorf("%q, %w", listed, err)
+		}
+		return nil
+	})
+}
