@@ -7,22 +7,16 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/pcsweep/pcsweep/pcacore/internal/eigen"
 	"github.com/pcsweep/pcsweep/pcacore/internal/linalg"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
 
-// extremes returns the smallest and largest eigenvalue, or NaN.
-func extremes(s mat.Symmetric) (low, high float64) {
-	var eigen mat.EigenSym
-	if !eigen.Factorize(s, false) {
-		return math.NaN(), math.NaN()
-	}
-	return eigen.RawValues()[0], eigen.RawValues()[s.SymmetricDim()-1]
-}
-
 // Number returns the condition number of a covariance matrix.
 func Number(covariance mat.Symmetric) float64 {
-	low, high := extremes(covariance)
+	s := mat.NewSymDense(covariance.SymmetricDim(), nil)
+	s.CopySym(covariance)
+	low, high := eigen.Extremes(s)
 	return high / max(low, 0)
 }
 
@@ -32,8 +26,7 @@ func SpectralNorm(w *mat.Dense) float64 {
 	if rows, columns := w.Dims(); rows > columns {
 		narrow = w.T()
 	}
-	_, high := extremes(linalg.Outer(narrow))
-	return math.Sqrt(high)
+	return math.Sqrt(eigen.Largest(linalg.Outer(narrow)))
 }
 
 // Margin is a factor on every bound, which keeps it true through rounding where it is tight.
@@ -50,7 +43,7 @@ type Layer struct {
 
 // Noise passes rows through the network with and without noise added.
 func Noise(n mlp.Network, rows, noise *mat.Dense) []Layer {
-	clean, noisy, size := rows, mat.DenseCopyOf(rows), mat.Norm(noise, 2)
+	clean, noisy, size := rows, mat.DenseCopyOf(rows), linalg.Norm(noise)
 	noisy.Add(noisy, noise)
 	layers, bound := make([]Layer, len(n)), Margin
 	for i, l := range n {
@@ -60,7 +53,7 @@ func Noise(n mlp.Network, rows, noise *mat.Dense) []Layer {
 		change.Sub(noisy, clean)
 		norm := SpectralNorm(w)
 		bound *= norm
-		layers[i] = Layer{norm, mat.Norm(&change, 2) / size, bound}
+		layers[i] = Layer{norm, linalg.Norm(&change) / size, bound}
 	}
 	return layers
 }

@@ -5,10 +5,12 @@ package pca
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/pcsweep/pcsweep/pcacore/internal/eigen"
 	"github.com/pcsweep/pcsweep/pcacore/internal/linalg"
 )
 
@@ -28,6 +30,8 @@ type Decomposition struct {
 }
 
 // Fit centres x and decomposes the smaller of its covariance and Gram matrices.
+// With at least as many rows as columns it holds no copy of x, and works in four
+// p × p matrices. With fewer, the components take the place of one copy.
 func Fit(x Rows) (*Decomposition, error) {
 	if x.N < 2 || x.P < 1 {
 		return nil, errors.New("PCA needs at least two rows and one column")
@@ -43,18 +47,39 @@ func Fit(x Rows) (*Decomposition, error) {
 		centred.Blocks(blockRows, func(_ int, block *mat.Dense) { linalg.AddOuter(scatter, block.T()) })
 	}
 
-	values, vectors, err := positiveEigenpairs(scatter)
-	if err != nil || len(values) == 0 {
-		return &Decomposition{Features: x.P}, err
+	system, err := eigen.Solve(scatter)
+	if err != nil || math.IsInf(system.Values[0], 0) {
+		return nil, errors.New("PCA needs finite values")
 	}
+	values := system.Values
+	if rank := slices.IndexFunc(values, func(v float64) bool { return v <= max(negligible*values[0], 0) }); rank == 0 {
+		return &Decomposition{Features: x.P}, nil
+	} else if rank > 0 {
+		values = values[:rank]
+	}
+	vectors := system.Vectors(len(values))
 	if wide != nil {
-		vectors = linalg.Mul(vectors, wide)
+		vectors = combineRows(vectors, wide)
 	}
 	for i := range values {
 		normalise(vectors.RawRowView(i))
 	}
 	floats.Scale(1/float64(x.N-1), values)
 	return &Decomposition{x.P, values, vectors.RawMatrix().Data}, nil
+}
+
+// combineRows returns UX in the memory of X, for a U with no more rows than X.
+func combineRows(u, x *mat.Dense) *mat.Dense {
+	const blockColumns = 1024
+	weights, rows := linalg.ViewOf(u), linalg.ViewOf(x)
+	buffer := linalg.NewView(weights.Rows, min(blockColumns, rows.Cols))
+	for left := 0; left < rows.Cols; left += blockColumns {
+		right := min(left+blockColumns, rows.Cols)
+		block := buffer.Slice(0, weights.Rows, 0, right-left)
+		linalg.Multiply(block, weights, rows.Slice(0, rows.Rows, left, right), 0)
+		linalg.Copy(rows.Slice(0, weights.Rows, left, right), block)
+	}
+	return mat.NewDense(weights.Rows, rows.Cols, rows.Data[:weights.Rows*rows.Cols])
 }
 
 // centre measures from the first row, so that a constant column becomes
@@ -66,31 +91,9 @@ func centre(x Rows) Rows {
 		floats.Sub(row, origin)
 		floats.Add(mean, row)
 	})
-	floats.AddScaledTo(mean, origin, 1/float64(x.N), mean)
+	floats.Scale(1/float64(x.N), mean)
+	floats.Add(mean, origin)
 	return x.Map(func(row []float64) { floats.Sub(row, mean) })
-}
-
-func positiveEigenpairs(s *mat.SymDense) (values []float64, rows *mat.Dense, err error) {
-	if trace := s.Trace(); math.IsNaN(trace) || math.IsInf(trace, 0) {
-		return nil, nil, errors.New("PCA needs finite values")
-	}
-	var eigen mat.EigenSym
-	if !eigen.Factorize(s, true) {
-		return nil, nil, errors.New("the eigenvalue solver did not converge")
-	}
-	ascending := eigen.RawValues()
-	last := len(ascending) - 1
-	for i := last; i >= 0 && ascending[i] > max(negligible*ascending[last], 0); i-- {
-		values = append(values, ascending[i])
-	}
-	if len(values) == 0 {
-		return nil, nil, nil
-	}
-	rows = mat.NewDense(len(values), len(ascending), nil)
-	for i := range values {
-		mat.Col(rows.RawRowView(i), last-i, eigen.RawQ())
-	}
-	return values, rows, nil
 }
 
 // normalise gives v unit length and makes its largest entry positive.
@@ -101,7 +104,7 @@ func normalise(v []float64) {
 			largest = x
 		}
 	}
-	floats.Scale(math.Copysign(1/floats.Norm(v, 2), largest), v)
+	floats.Scale(math.Copysign(1/math.Sqrt(linalg.Dot(v, v)), largest), v)
 }
 
 // Rank is the number of eigenvalues that are not zero.
@@ -111,7 +114,7 @@ func (d *Decomposition) Rank() int { return len(d.Values) }
 // threshold. A threshold of 1 gives the rank.
 func (d *Decomposition) Count(threshold float64) int {
 	// The slack keeps rounding from deciding an exact tie, such as 2 of 4 equal values.
-	missing := (threshold - 1e-12) * floats.Sum(d.Values)
+	missing := float64((threshold - 1e-12) * linalg.Sum(d.Values))
 	for i, value := range d.Values {
 		if missing -= value; missing <= 0 && threshold < 1 {
 			return i + 1
@@ -122,7 +125,7 @@ func (d *Decomposition) Count(threshold float64) int {
 
 // Share returns the share of the variance in the first r components.
 func (d *Decomposition) Share(r int) float64 {
-	return floats.Sum(d.Values[:min(r, d.Rank())]) / floats.Sum(d.Values)
+	return linalg.Sum(d.Values[:min(r, d.Rank())]) / linalg.Sum(d.Values)
 }
 
 // Components returns the first r components as the rows of an r × Features
@@ -147,13 +150,13 @@ func complete(w *mat.Dense, known int) {
 			row[floats.MinIdx(covered)] = 1
 			for range 2 { // the second pass removes the rounding of the first
 				for j := range i {
-					floats.AddScaled(row, -floats.Dot(row, w.RawRowView(j)), w.RawRowView(j))
+					linalg.AddScaled(row, -linalg.Dot(row, w.RawRowView(j)), w.RawRowView(j))
 				}
 			}
 			normalise(row)
 		}
 		for j, x := range row {
-			covered[j] += x * x
+			covered[j] += float64(x * x)
 		}
 	}
 }

@@ -3,11 +3,9 @@ package pca
 import (
 	"math"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/pcsweep/pcsweep/pcacore/internal/eigen"
 	"github.com/pcsweep/pcsweep/pcacore/internal/linalg"
 )
 
@@ -20,19 +18,19 @@ func MeanAngle(a, b *mat.Dense) float64 {
 	}
 	// With AAᵀ = UᵀU, the rows of U⁻ᵀA are an orthonormal basis. The cosines
 	// are the singular values of the product of the two bases.
-	var ua, ub mat.Cholesky
-	if !ua.Factorize(linalg.Outer(a)) || !ub.Factorize(linalg.Outer(b)) {
+	overlap := linalg.SolveRoot(linalg.Outer(a), linalg.Mul(a, b.T()))
+	if overlap != nil {
+		overlap = linalg.SolveRoot(linalg.Outer(b), overlap.T())
+	}
+	if overlap == nil {
 		return math.NaN()
 	}
-	overlap := linalg.Mul(a, b.T())
-	blas64.Trsm(blas.Left, blas.Trans, 1, ua.RawU().(mat.RawTriangular).RawTriangular(), overlap.RawMatrix())
-	blas64.Trsm(blas.Right, blas.NoTrans, 1, ub.RawU().(mat.RawTriangular).RawTriangular(), overlap.RawMatrix())
-	var squares mat.EigenSym
-	if !squares.Factorize(linalg.Outer(overlap), false) {
+	squares, err := eigen.Values(linalg.Outer(overlap))
+	if err != nil {
 		return math.NaN()
 	}
 	var sum float64
-	for _, square := range squares.RawValues() {
+	for _, square := range squares {
 		sum += math.Acos(math.Sqrt(min(max(square, 0), 1)))
 	}
 	return sum / float64(r) * 180 / math.Pi
@@ -53,7 +51,7 @@ func ProjectedCovariance(x Rows, w *mat.Dense) *mat.SymDense {
 func (d *Decomposition) VarianceAlong(w *mat.Dense) (total float64) {
 	along := linalg.Mul(mat.NewDense(d.Rank(), d.Features, d.Vectors), w.T())
 	for i, value := range d.Values {
-		total += value * floats.Dot(along.RawRowView(i), along.RawRowView(i))
+		total += float64(value * linalg.Dot(along.RawRowView(i), along.RawRowView(i)))
 	}
 	return total
 }

@@ -37,7 +37,7 @@ func (d *Decomposition) Whitener(epsilon float64) *Whitener {
 		w.Norm = 1 / math.Sqrt(d.Values[d.Rank()-1]+epsilon)
 	}
 	if 2*d.Rank() > d.Features {
-		w.whole, w.shrunk = linalg.Mul(w.vectors.T(), w.shrunk), nil
+		w.whole, w.vectors, w.shrunk = linalg.SymmetricMul(w.vectors.T(), w.shrunk), nil, nil
 	}
 	return w
 }
@@ -51,7 +51,7 @@ func (w *Whitener) Apply(x *mat.Dense) *mat.Dense {
 		out = linalg.Mul(linalg.Mul(x, w.vectors.T()), w.shrunk)
 	}
 	for i := range x.RawMatrix().Rows {
-		floats.AddScaled(out.RawRowView(i), w.gain, x.RawRowView(i))
+		linalg.AddScaled(out.RawRowView(i), w.gain, x.RawRowView(i))
 	}
 	return out
 }

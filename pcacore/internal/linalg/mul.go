@@ -1,20 +1,25 @@
-// Package linalg multiplies gonum matrices on the vector kernels. gonum's own
+// Package linalg multiplies matrices on the vector kernels. gonum's own
 // products are several times slower, and start goroutines that would take
 // cores from other trials.
+//
+// Its loops wrap each product in float64(), which stops the compiler from
+// fusing it with a sum on some processors and not on others.
 package linalg
 
 import (
-	"gonum.org/v1/gonum/blas/blas64"
+	"sync"
+
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/pcsweep/pcsweep/pcacore/internal/kernel"
 )
 
-// A block of B stays in the second-level cache while rows of A pass it.
+// A panel of B stays in the first-level cache while a block of A passes it from
+// the second. The sizes do not affect any result.
 const (
 	blockTerms   = 256
-	blockColumns = 192
-	blockRows    = 48
+	blockColumns = 1024
+	blockRows    = 96
 	width        = kernel.Narrow
 )
 
@@ -23,99 +28,120 @@ func Mul(a, b mat.Matrix) *mat.Dense {
 	m, _ := a.Dims()
 	_, n := b.Dims()
 	c := mat.NewDense(m, n, nil)
-	mulAdd(c.RawMatrix(), viewOf(a), viewOf(b), false)
+	Multiply(ViewOf(c), ViewOf(a), ViewOf(b), 0)
 	return c
+}
+
+// SymmetricMul returns an AB that is known to be symmetric, in half the time of Mul.
+func SymmetricMul(a, b mat.Matrix) *mat.Dense {
+	n, _ := a.Dims()
+	c := NewView(n, n)
+	Multiply(c, ViewOf(a), ViewOf(b), Triangle)
+	for i := range n {
+		for j := range i {
+			c.Data[i*n+j] = c.Data[j*n+i]
+		}
+	}
+	return mat.NewDense(n, n, c.Data)
 }
 
 // AddOuter adds AAᵀ to s.
 func AddOuter(s *mat.SymDense, a mat.Matrix) {
-	raw := s.RawSymmetric()
-	mulAdd(blas64.General{Rows: raw.N, Cols: raw.N, Stride: raw.Stride, Data: raw.Data}, viewOf(a), viewOf(a.T()), true)
+	v := ViewOf(a)
+	Multiply(Upper(s), v, v.T(), Add|Triangle)
 }
 
 // Outer returns AAᵀ.
 func Outer(a mat.Matrix) *mat.SymDense {
-	n, _ := a.Dims()
-	s := mat.NewSymDense(n, nil)
-	AddOuter(s, a)
+	v := ViewOf(a)
+	s := mat.NewSymDense(v.Rows, nil)
+	Multiply(Upper(s), v, v.T(), Triangle)
 	return s
 }
 
-// view has element (i, j) at data[i*row+j*step].
-type view struct {
-	data                  []float64
-	rows, cols, row, step int
+// Options change what Multiply does.
+type Options int
+
+// The options of a product.
+const (
+	Add      Options = 1 << iota // C += AB
+	Subtract                     // C −= AB
+	Triangle                     // what lies below C's diagonal is left with no meaning
+)
+
+// workspace holds the packed operands.
+type workspace struct {
+	a, b []float64
+	edge [blockRows * width]float64
 }
 
-func viewOf(m mat.Matrix) view {
-	if t, ok := m.(mat.Untransposer); ok {
-		v := viewOf(t.Untranspose())
-		return view{v.data, v.cols, v.rows, v.step, v.row}
-	}
-	dense, ok := m.(*mat.Dense)
-	if !ok {
-		dense = mat.DenseCopyOf(m)
-	}
-	raw := dense.RawMatrix()
-	return view{raw.Data, raw.Rows, raw.Cols, raw.Stride, 1}
-}
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
-// mulAdd adds AB to C. With upper, it may skip what lies below the diagonal.
-func mulAdd(c blas64.General, a, b view, upper bool) {
-	if a.cols != b.rows || c.Rows != a.rows || c.Cols != b.cols {
+// Multiply sets C, whose Step is 1 and which overlaps neither operand, to AB.
+// A row of C does not depend on the other rows of A, nor on their number.
+func Multiply(c, a, b View, o Options) {
+	if a.Cols != b.Rows || c.Rows != a.Rows || c.Cols != b.Cols {
 		panic(mat.ErrShape)
 	}
-	panels := make([]float64, min(blockTerms, b.rows)*min(blockColumns, b.cols+width))
-	edge := make([]float64, blockRows*width)
-	for k := 0; k < a.cols; k += blockTerms {
-		terms := min(blockTerms, a.cols-k)
+	mode, sign := kernel.Store, 1.0
+	if o&(Add|Subtract) != 0 {
+		mode = kernel.Add
+	} else if a.Cols == 0 {
+		for i := range c.Rows {
+			clear(c.Row(i))
+		}
+	}
+	if o&Subtract != 0 {
+		sign = -1
+	}
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	for k := 0; k < a.Cols; k, mode = k+blockTerms, kernel.Add {
+		end := min(k+blockTerms, a.Cols)
 		for left := 0; left < c.Cols; left += blockColumns {
-			right := min(left+blockColumns, c.Cols)
-			pack(panels, b, k, terms, left, right)
-			for i := 0; i < c.Rows; i += blockRows {
-				for j := left; j < right; j += width {
-					if upper && j+width <= i {
-						continue
-					}
-					addPanel(kernel.Product[float64]{
-						M: min(blockRows, c.Rows-i), K: terms, Width: width, Mode: kernel.Add,
-						A: a.data[i*a.row+k*a.step:], ARow: a.row, AStep: a.step,
-						B: panels[(j-left)*terms:], BStep: width,
-						C: c.Data[i*c.Stride+j:], CRow: c.Stride,
-					}, right-j, edge)
+			right, rows := min(left+blockColumns, c.Cols), c.Rows
+			if o&Triangle != 0 {
+				rows = min(rows, right)
+			}
+			w.packPanels(b.Slice(k, end, left, right), sign)
+			for top := 0; top < rows; top += blockRows {
+				bottom, above := min(top+blockRows, rows), blockRows
+				if o&Triangle != 0 {
+					above = left - top
 				}
+				w.sweep(c.Slice(top, bottom, left, right), w.packRows(a.Slice(top, bottom, k, end)), mode, above)
 			}
 		}
 	}
 }
 
-// pack copies a block of B into panels. Columns past the edge keep stale
-// values, whose results addPanel discards.
-func pack(panels []float64, b view, k, terms, left, right int) {
-	for j := left; j < right; j += width {
-		panel := panels[(j-left)*terms:]
-		for t := range terms {
-			from := (k+t)*b.row + j*b.step
-			for n := range min(width, right-j) {
-				panel[t*width+n] = b.data[from+n*b.step]
-			}
+// sweep multiplies a by each packed panel. Column j of c is needed down to
+// row above+j.
+func (w *workspace) sweep(c, a View, mode kernel.Mode, above int) {
+	p := kernel.Product[float64]{
+		K: a.Cols, Width: width, Mode: mode, A: a.Data, ARow: a.Stride, AStep: 1, BStep: width, CRow: c.Stride,
+	}
+	for j := 0; j < c.Cols; j += width {
+		p.M, p.B, p.C = min(c.Rows, above+j+width), w.b[j*a.Cols:], c.Data[j:]
+		switch {
+		case p.M < 1:
+		case j+width <= c.Cols:
+			kernel.Best.Mul64(p)
+		default:
+			w.lastPanel(p, c.Cols-j)
 		}
 	}
 }
 
-// addPanel goes through edge when C has fewer columns left than a panel.
-func addPanel(p kernel.Product[float64], columns int, edge []float64) {
-	if columns >= width {
-		kernel.Best.Mul64(p)
-		return
-	}
+// lastPanel goes through w.edge, since C has fewer columns left than a panel.
+func (w *workspace) lastPanel(p kernel.Product[float64], columns int) {
 	c, stride := p.C, p.CRow
 	for i := range p.M {
-		copy(edge[i*width:][:columns], c[i*stride:])
+		copy(w.edge[i*width:][:columns], c[i*stride:])
 	}
-	p.C, p.CRow = edge, width
+	p.C, p.CRow = w.edge[:], width
 	kernel.Best.Mul64(p)
 	for i := range p.M {
-		copy(c[i*stride:][:columns], edge[i*width:])
+		copy(c[i*stride:][:columns], w.edge[i*width:])
 	}
 }
