@@ -6,23 +6,35 @@ import "github.com/pcsweep/pcsweep/pcacore/internal/kernel"
 // and so stays zero.
 func padded(n int) int { return (n + kernel.Narrow - 1) / kernel.Narrow * kernel.Narrow }
 
-// panels is a matrix cut into strips of kernel.Wide columns, each contiguous,
-// so that a product reads it in order. The last strip may be narrow.
+// strip is a range of columns that one kernel call covers.
+type strip struct{ left, width int }
+
+// cut divides padded columns into strips. The narrowest kernel is the slowest,
+// so two strips of middle width stand for a wide and a narrow one.
+func cut(cols int) (strips []strip) {
+	for left := 0; left < cols; {
+		width := min(kernel.Wide, cols-left)
+		if cols-left == kernel.Wide+kernel.Narrow {
+			width = 2 * kernel.Narrow
+		}
+		strips, left = append(strips, strip{left, width}), left+width
+	}
+	return strips
+}
+
+// panels is a matrix whose strips are each contiguous, so that a product reads them in order.
 type panels struct {
-	data       []float32
-	rows, cols int
+	data   []float32
+	rows   int
+	strips []strip
 }
 
 func newPanels(rows, cols int) panels {
-	return panels{make([]float32, rows*padded(cols)), rows, padded(cols)}
+	return panels{make([]float32, rows*padded(cols)), rows, cut(padded(cols))}
 }
 
-// index returns the place of element (i, j), and the width of its strip.
-func (p *panels) index(i, j int) (at, width int) {
-	left := j - j%kernel.Wide
-	width = min(kernel.Wide, p.cols-left)
-	return left*p.rows + i*width + j - left, width
-}
+// index returns the place at which row i of a strip begins.
+func (p *panels) index(s strip, i int) int { return s.left*p.rows + i*s.width }
 
 // batch holds a row of values per sample. A 1 stands before each row, which
 // makes a bias just another row of weights.
@@ -35,7 +47,7 @@ type batch struct {
 const lead = kernel.Narrow
 
 func newBatch(rows, cols int) batch {
-	stride := lead + padded(cols)
+	rows, stride := padded(rows), lead+padded(cols)
 	if stride%64 == 0 { // or a column's values would compete for a few cache sets
 		stride += kernel.Narrow
 	}

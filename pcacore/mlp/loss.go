@@ -2,52 +2,93 @@ package mlp
 
 import (
 	"math"
-	"slices"
+
+	"github.com/pcsweep/pcsweep/pcacore/internal/kernel"
 )
 
 // Score is the mean cross-entropy and the accuracy over some rows.
 type Score struct{ Loss, Accuracy float64 }
 
-// Softmax writes the class probabilities of one row of logits. It returns the
-// likeliest class, with ties to the lowest, and the log of the sum of exponentials.
-func Softmax(probabilities, logits []float32) (predicted int, logSum float64) {
-	top := float64(slices.Max(logits))
-	var sum float64
-	for c, z := range logits {
-		e := 1.0
-		// Under e⁻⁶⁰, a probability would only breed slow denormal gradients.
-		if gap := float64(z) - top; gap < -60 {
-			e = 0
-		} else if gap != 0 {
-			e = math.Exp(gap)
+// Softmax returns the probabilities of rows of logits, and each row's likeliest
+// class, with ties to the lowest.
+func Softmax(logits []float32, classes int) (probabilities []float32, predicted []int32) {
+	probabilities, predicted = make([]float32, len(logits)), make([]int32, len(logits)/classes)
+	z, found := make([]float32, classes*kernel.Narrow), new(kernel.Softmaxed)
+	for first := 0; first < len(predicted); first += kernel.Narrow {
+		n := min(kernel.Narrow, len(predicted)-first)
+		for at, logit := range logits[first*classes:][:n*classes] {
+			z[at%classes*kernel.Narrow+at/classes] = logit
 		}
-		probabilities[c] = float32(e)
-		sum += e
-	}
-	scale := 1 / sum
-	for c := range logits {
-		probabilities[c] = float32(float64(probabilities[c]) * scale)
-		if probabilities[c] > probabilities[predicted] { // as rounded, so that a reader of them agrees
-			predicted = c
+		kernel.Best.Softmax(z, 1, found)
+		for at := range n * classes {
+			probabilities[first*classes+at] = z[at%classes*kernel.Narrow+at/classes]
 		}
+		copy(predicted[first:], found.Class[:n])
 	}
-	return predicted, top + math.Log(sum)
+	return probabilities, predicted
 }
 
+// tally adds up a score. A row's loss is log Σ exp(z − top) + top − z[label],
+// and the sums are multiplied so that one logarithm serves all rows.
 type tally struct {
-	loss        float64
-	right, rows int
+	gaps, product         float64
+	exponent, right, rows int
+
+	z     []float32 // a few rows of logits, transposed
+	found kernel.Softmaxed
 }
 
-func (t *tally) add(probabilities, logits []float32, label int32) {
-	predicted, logSum := Softmax(probabilities, logits)
-	t.loss += logSum - float64(logits[label])
-	t.rows++
-	if predicted == int(label) {
-		t.right++
+func newTally(classes int) tally {
+	return tally{product: 1, z: make([]float32, padded(classes)*kernel.Narrow)}
+}
+
+// add counts a batch. Unless gradient is nil, it gets that of the batch's mean loss.
+func (t *tally) add(logits *batch, labels []int32, gradient *batch) {
+	const lanes = kernel.Narrow
+	width, weight := padded(logits.cols), float32(1)
+	if gradient != nil {
+		weight /= float32(len(labels))
 	}
+	for first := 0; first < len(labels); first += lanes {
+		rows, some := logits.data[first*logits.stride+lead:], labels[first:min(first+lanes, len(labels))]
+		kernel.Best.Transpose(t.z, lanes, rows, logits.stride, lanes, width)
+		kernel.Best.Softmax(t.z[:logits.cols*lanes], weight, &t.found)
+		gaps, product, right := t.gaps, t.product, t.right
+		for i, label := range some {
+			gaps += float64(t.found.Top[i]) - float64(rows[i*logits.stride+int(label)])
+			product *= float64(t.found.Sum[i])
+			t.z[int(label)*lanes+i] -= weight
+			if t.found.Class[i] == label {
+				right++
+			}
+		}
+		if product > 0x1p512 {
+			product, t.exponent = product*0x1p-512, t.exponent+512
+		}
+		t.gaps, t.product, t.right = gaps, product, right
+		if gradient != nil {
+			kernel.Best.Transpose(gradient.data[first*gradient.stride+lead:], gradient.stride, t.z, lanes, width, lanes)
+		}
+	}
+	t.rows += len(labels)
 }
 
-func (t *tally) score() Score {
-	return Score{t.loss / float64(t.rows), float64(t.right) / float64(t.rows)}
+// take returns the score of the rows added since the last call.
+func (t *tally) take() Score {
+	loss := t.gaps + float64(float64(t.exponent)*math.Ln2) + log(t.product)
+	s := Score{loss / float64(t.rows), float64(t.right) / float64(t.rows)}
+	*t = tally{product: 1, z: t.z}
+	return s
+}
+
+// log is for x ≥ 1. Unlike math.Log it has no step that a compiler may fuse, so
+// losses have the same bits on every processor.
+func log(x float64) float64 {
+	fraction, exponent := math.Frexp(x)
+	s := (2*fraction - 1) / (2*fraction + 1) // log 2·fraction = 2 atanh s, and s < 1/3
+	var series float64
+	for odd := 35.0; odd > 0; odd -= 2 {
+		series = float64(series*s*s) + 1/odd
+	}
+	return float64(float64(exponent-1)*math.Ln2) + float64(2*s*series)
 }

@@ -3,7 +3,6 @@ package mlp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -83,7 +82,7 @@ func plainPass(n Network, s Samples) (loss float64, dW, dB [][]float64) {
 }
 
 func TestGradientsAtOddShapes(t *testing.T) {
-	width := rapid.SampledFrom([]int{1, 2, 7, 8, 9, 16, 17, 31, 56, 97})
+	width := rapid.SampledFrom([]int{1, 2, 7, 8, 9, 16, 17, 31, 56, 97, 195})
 	rapid.Check(t, func(t *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		rows := rapid.IntRange(1, 110).Draw(t, "rows")
@@ -226,20 +225,4 @@ func TestOrthogonal(t *testing.T) {
 			}
 		}
 	})
-}
-
-func BenchmarkEpoch(b *testing.B) {
-	for _, c := range []struct{ rows, p, r, classes int }{{186, 44, 23, 2}, {970, 52, 38, 7}, {529, 753, 151, 2}, {2048, 784, 331, 10}} {
-		b.Run(fmt.Sprintf("p=%d", c.p), func(b *testing.B) {
-			rng := rand.New(rand.NewPCG(1, 1))
-			n, s := problem(rng, c.rows, Linear, c.p, c.r, c.r, c.r, c.r, c.r, c.r, c.classes)
-			trainer := testenv.Must(NewTrainer(n, Options{BatchSize: 64, LearningRate: 0.001}, s))(b)
-			order := rng.Perm(c.rows)
-			for b.Loop() {
-				testenv.Must(trainer.Epoch(b.Context(), order))(b)
-			}
-			flops := 2 * c.rows * (2*c.p*c.r + 3*c.r*(5*c.r+c.classes))
-			b.ReportMetric(float64(flops*b.N)/float64(b.Elapsed()), "GFLOP/s")
-		})
-	}
 }

@@ -63,14 +63,10 @@ func (n Network) Logits(x []float32) ([]float32, error) {
 	if err := n.check(); err != nil {
 		return nil, err
 	}
-	in, classes := n[0].In, n[len(n)-1].Out
-	if len(x)%in != 0 {
+	if in := n[0].In; len(x)%in != 0 {
 		return nil, fmt.Errorf("%d values are no whole number of rows of %d features", len(x), in)
 	}
-	s := newStack(n, scoreRows)
-	logits := make([]float32, len(x)/in*classes)
-	s.passAll(0, x, len(s.layers), func(row int, out []float32) { copy(logits[row*classes:], out) })
-	return logits, nil
+	return newStack(n, scoreRows).outputs(x, len(n)), nil
 }
 
 func (n Network) check() error {

@@ -25,8 +25,8 @@ func (s *stack) pass(from, to, n int) {
 	}
 }
 
-// passAll feeds every row of x to layer from, and visits what reaches layer to.
-func (s *stack) passAll(from int, x []float32, to int, visit func(row int, out []float32)) {
+// passAll feeds every row of x to layer from, and visits each batch that reaches layer to.
+func (s *stack) passAll(from int, x []float32, to int, visit func(first, n int, out *batch)) {
 	in := &s.values[from]
 	total := len(x) / in.cols
 	for first := 0; first < total; first += scoreRows {
@@ -35,8 +35,18 @@ func (s *stack) passAll(from int, x []float32, to int, visit func(row int, out [
 			copy(in.row(i), x[(first+i)*in.cols:])
 		}
 		s.pass(from, to, n)
-		for i := range n {
-			visit(first+i, s.values[to].row(i))
-		}
+		visit(first, n, &s.values[to])
 	}
+}
+
+// outputs returns what reaches layer to from each row of x.
+func (s *stack) outputs(x []float32, to int) []float32 {
+	width := s.values[to].cols
+	all := make([]float32, len(x)/s.values[0].cols*width)
+	s.passAll(0, x, to, func(first, n int, out *batch) {
+		for i := range n {
+			copy(all[(first+i)*width:], out.row(i))
+		}
+	})
+	return all
 }

@@ -58,10 +58,13 @@ type Trainer struct {
 	start  int
 	inputs [][]float32
 
-	gradients []batch // gradients[i] is taken before layer i's activation
-	scratch   []float32
-	epochs    int
-	plateau   plateau
+	gradients  []batch // gradients[i] is taken before layer i's activation
+	optimiser  optimiser
+	transposed []float32 // one strip of a layer's weights
+	tally      tally
+	labels     []int32 // of the batch
+	epochs     int
+	plateau    plateau
 }
 
 // NewTrainer prepares to train a copy of the network.
@@ -81,14 +84,17 @@ func NewTrainer(n Network, options Options, train Samples, heldOut ...Samples) (
 	options.BatchSize = min(options.BatchSize, len(train.Labels))
 	t := &Trainer{
 		stack: newStack(n, max(options.BatchSize, scoreRows)), options: options, sets: sets,
-		inputs: make([][]float32, len(sets)), scratch: make([]float32, max(gradientRows*kernel.Wide, n[len(n)-1].Out)),
+		inputs: make([][]float32, len(sets)), optimiser: optimiser{rate: options.LearningRate}, tally: newTally(n[len(n)-1].Out),
 	}
 	for i, s := range sets {
 		t.inputs[i] = s.X
 	}
+	t.labels = make([]int32, options.BatchSize)
+	widest := 0
 	for _, l := range n {
-		t.gradients = append(t.gradients, newBatch(options.BatchSize, l.Out))
+		t.gradients, widest = append(t.gradients, newBatch(options.BatchSize, l.Out)), max(widest, l.Out)
 	}
+	t.transposed = make([]float32, padded(widest)*kernel.Wide)
 	return t, nil
 }
 
@@ -116,14 +122,13 @@ func (t *Trainer) Epoch(ctx context.Context, order []int) (Epoch, error) {
 		t.unfreeze()
 	}
 
-	var seen tally
 	for rows := range slices.Chunk(order, t.options.BatchSize) {
 		if err := ctx.Err(); err != nil {
 			return Epoch{}, err
 		}
-		t.step(rows, &seen)
+		t.step(rows)
 	}
-	e := Epoch{Frozen: frozen, Train: seen.score(), TrainTime: clock.Now() - began}
+	e := Epoch{Frozen: frozen, Train: t.tally.take(), TrainTime: clock.Now() - began}
 	if frozen {
 		t.plateau.observe(e.Train.Loss)
 	}
@@ -138,12 +143,7 @@ func (t *Trainer) Epoch(ctx context.Context, order []int) (Epoch, error) {
 	return e, nil
 }
 
-func (t *Trainer) project(s Samples) []float32 {
-	width := t.stack.layers[0].out
-	projected := make([]float32, len(s.Labels)*width)
-	t.stack.passAll(0, s.X, 1, func(row int, out []float32) { copy(projected[row*width:], out) })
-	return projected
-}
+func (t *Trainer) project(s Samples) []float32 { return t.stack.outputs(s.X, 1) }
 
 func (t *Trainer) unfreeze() {
 	t.start = 0
@@ -157,35 +157,26 @@ func (t *Trainer) unfreeze() {
 	}
 }
 
-func (t *Trainer) step(rows []int, seen *tally) {
+func (t *Trainer) step(rows []int) {
 	layers, values, n := t.stack.layers, t.stack.values, len(rows)
 	in, last := &values[t.start], len(layers)-1
 	for i, row := range rows {
 		copy(in.row(i), t.inputs[0][row*in.cols:])
+		t.labels[i] = t.sets[0].Labels[row]
 	}
 	t.stack.pass(t.start, len(layers), n)
-
-	weight := 1 / float32(n)
-	for i, row := range rows {
-		gradient, label := t.gradients[last].row(i), t.sets[0].Labels[row]
-		seen.add(gradient, values[last+1].row(i), label)
-		gradient[label]--
-		for c := range gradient {
-			gradient[c] *= weight
-		}
-	}
+	t.tally.add(&values[last+1], t.labels[:n], &t.gradients[last])
 	for i := last; i >= t.start; i-- {
 		if i > t.start {
-			layers[i].backward(&t.gradients[i-1], &t.gradients[i], &values[i], layers[i-1].activation, n)
+			layers[i].backward(&t.gradients[i-1], &t.gradients[i], &values[i], layers[i-1].activation, n, t.transposed)
 		}
-		layers[i].update(&values[i], &t.gradients[i], n, t.options.LearningRate, t.scratch)
+		t.optimiser.update(layers[i], &values[i], &t.gradients[i], n)
 	}
 }
 
 func (t *Trainer) score(x []float32, labels []int32) Score {
-	var seen tally
-	t.stack.passAll(t.start, x, len(t.stack.layers), func(row int, logits []float32) { seen.add(t.scratch, logits, labels[row]) })
-	return seen.score()
+	t.stack.passAll(t.start, x, len(t.stack.layers), func(first, n int, logits *batch) { t.tally.add(logits, labels[first:][:n], nil) })
+	return t.tally.take()
 }
 
 // Finite reports whether every weight is finite. A weight that is not never

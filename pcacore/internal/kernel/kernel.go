@@ -2,27 +2,29 @@
 // family.
 //
 // Every element of a product is summed in order of k in one accumulator, so
-// its bits do not depend on how the caller tiles or batches the work.
+// its bits do not depend on how the caller tiles or batches the work. The
+// vector families fuse each multiply and add, and give the same bits.
 package kernel
 
-//go:generate go run ./gen -out avx2_amd64.s -stubs avx2_stubs_amd64.go -pkg kernel
+//go:generate go run ./gen/avx2 -out avx2_amd64.s -pkg kernel
+//go:generate go run ./gen/neon neon_arm64.s
 
-// Panel widths in elements. A float32 panel is Wide or Narrow, and a float64
-// panel is always Narrow.
+// Narrow is the width of the narrowest panel, and of every float64 panel. A
+// float32 panel may be any multiple of it up to Wide.
 const (
-	Wide   = 16
 	Narrow = 8
+	Wide   = 24
 )
 
-// Mode says how a product meets its destination.
+// Mode says how a product meets its destination. Add combines with the others.
 type Mode int
 
-// The modes of a product. The assembly generator relies on their order.
+// The modes of a product. The assembly generators repeat their values.
 const (
-	Store Mode = iota // C = AB
-	Add               // C += AB
-	ReLU              // C = max(AB, 0), keeping NaN
-	Gated             // C = AB where Gate > 0, else 0
+	Store Mode = 0 // C = AB
+	Add   Mode = 1 // the sums start from C
+	ReLU  Mode = 2 // negative sums become 0, and NaN is kept
+	Gated Mode = 4 // sums become 0 unless Gate > 0
 )
 
 // Product is one panel of a matrix product: M × Width results, each a sum of K
@@ -37,6 +39,10 @@ type Product[T float32 | float64] struct {
 	BStep       int
 	C, Gate     []T // element (i, j) is at i*CRow+j in both
 	CRow        int
+
+	// Ahead is memory that the caller will need next. It is fetched into the
+	// cache meanwhile, and has no effect on the result.
+	Ahead []T
 }
 
 // Family is one implementation of every kernel. Its functions are safe for
@@ -48,8 +54,14 @@ type Family struct {
 	// Adam updates weights w and moments m and v from gradient g, whose
 	// length is a multiple of Narrow.
 	Adam func(w, m, v, g []float32, s *AdamStep)
-	// Transpose copies one Narrow × Narrow block, transposed.
-	Transpose func(dst []float32, dstRow int, src []float32, srcRow int)
+	// Transpose copies src, of rows × cols, to dst. Both are multiples of Narrow.
+	Transpose func(dst []float32, dstRow int, src []float32, srcRow, rows, cols int)
+	// Softmax turns the logits of Narrow samples into probabilities times
+	// scale, in place. Class c of sample i is z[c*Narrow+i].
+	Softmax func(z []float32, scale float32, out *Softmaxed)
+	// Peak runs rounds of independent fused multiply-adds on registers, and
+	// returns the count of operations. It is the yardstick of benchmarks.
+	Peak func(rounds int) int
 }
 
 // Families returns the families that this processor can run, fastest first.

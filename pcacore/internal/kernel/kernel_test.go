@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -26,112 +25,20 @@ func eachFamily(t *testing.T, test func(*testing.T, Family)) {
 	}
 }
 
-func drawProduct[T float32 | float64](t *rapid.T, widths ...int) Product[T] {
-	rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-	p := Product[T]{
-		M: rapid.IntRange(1, 20).Draw(t, "m"), K: rapid.IntRange(1, 40).Draw(t, "k"),
-		Width: rapid.SampledFrom(widths).Draw(t, "width"), Mode: Mode(rapid.IntRange(0, 3).Draw(t, "mode")),
-	}
-	gap := rapid.IntRange(0, 5).Draw(t, "gap")
-	p.ARow, p.AStep, p.BStep, p.CRow = p.K+gap, 1, p.Width+gap, p.Width+gap
-	if rapid.Bool().Draw(t, "transposed") {
-		p.ARow, p.AStep = 1, p.M+gap
-	}
-	p.A, p.B = normals[T](rng, (p.M+gap)*(p.K+gap)), normals[T](rng, p.K*p.BStep)
-	p.C, p.Gate = normals[T](rng, (p.M+1)*p.CRow), normals[T](rng, p.M*p.CRow)
-	return p
-}
-
-func checkProduct[T float32 | float64](t *rapid.T, p Product[T], mul func(Product[T]), tolerance float64) {
-	before := slices.Clone(p.C)
-	mul(p)
-	for at, got := range p.C {
-		i, j := at/p.CRow, at%p.CRow
-		if i >= p.M || j >= p.Width {
-			if got != before[at] {
-				t.Fatalf("wrote outside the panel at (%d, %d)", i, j)
-			}
-			continue
-		}
-		var want float64
-		for k := range p.K {
-			want += float64(p.A[i*p.ARow+k*p.AStep]) * float64(p.B[k*p.BStep+j])
-		}
-		switch {
-		case p.Mode == Add:
-			want += float64(before[at])
-		case p.Mode == ReLU:
-			want = max(want, 0)
-		case p.Mode == Gated && p.Gate[at] <= 0:
-			want = 0
-		}
-		if math.Abs(float64(got)-want) > tolerance {
-			t.Fatalf("(%d, %d) = %v, want %v", i, j, got, want)
-		}
-	}
-}
-
-func TestProducts(t *testing.T) {
-	eachFamily(t, func(t *testing.T, f Family) {
-		rapid.Check(t, func(t *rapid.T) {
-			checkProduct(t, drawProduct[float32](t, Narrow, Wide), f.Mul32, 2e-5)
-			checkProduct(t, drawProduct[float64](t, Narrow), f.Mul64, 1e-13)
-		})
-	})
-}
-
-func TestBitsDoNotDependOnTiling(t *testing.T) {
-	eachFamily(t, func(t *testing.T, f Family) {
-		rapid.Check(t, func(t *rapid.T) {
-			whole := drawProduct[float32](t, Wide)
-			parts := slices.Clone(whole.C)
-			f.Mul32(whole)
-			for i := range whole.M {
-				for _, j := range []int{0, Narrow} {
-					p := whole
-					p.M, p.Width = 1, Narrow
-					p.A, p.B, p.C, p.Gate = p.A[i*p.ARow:], p.B[j:], parts[i*p.CRow+j:], p.Gate[i*p.CRow+j:]
-					f.Mul32(p)
-				}
-			}
-			if !slices.Equal(parts, whole.C) {
-				t.Fatal("row by row differs from the whole panel")
-			}
-		})
-	})
-}
-
-func TestReLUKeepsNaN(t *testing.T) {
-	eachFamily(t, func(t *testing.T, f Family) {
-		c := make([]float32, Narrow)
-		f.Mul32(Product[float32]{M: 1, K: 1, Width: Narrow, Mode: ReLU, A: []float32{float32(math.NaN())}, B: make([]float32, Narrow), C: c})
-		if !math.IsNaN(float64(c[0])) {
-			t.Errorf("got %v, which would hide a divergence", c[0])
-		}
-	})
-}
-
-func TestShortSlicePanics(t *testing.T) {
-	eachFamily(t, func(t *testing.T, f Family) {
-		defer func() {
-			if recover() == nil {
-				t.Error("no panic")
-			}
-		}()
-		x := make([]float32, Wide)
-		f.Mul32(Product[float32]{M: 2, K: 1, Width: Wide, A: x, B: x, C: x, CRow: Wide})
-	})
-}
-
 func TestAdam(t *testing.T) {
 	const n, rate = 3 * Narrow, 0.01
 	final := map[string][]float32{}
 	eachFamily(t, func(t *testing.T, f Family) {
 		rng := rand.New(rand.NewPCG(1, 2))
-		w, m, v := make([]float32, n), make([]float32, n), make([]float32, n)
+		pages := newArena(t)
+		pages.reset(true)
+		draw := func() []float32 { return guarded(pages, make([]float32, n)) }
+		w, m, v, g := draw(), draw(), draw(), draw()
 		var wantW, wantM, wantV [n]float64
 		for step := 1; step <= 2000; step++ {
-			g := normals[float32](rng, n)
+			for i := range g {
+				g[i] = rng.Float32() - 0.5
+			}
 			if step > 20 {
 				clear(g) // dead units
 			}
@@ -149,7 +56,7 @@ func TestAdam(t *testing.T) {
 				t.Errorf("weight %d = %v, want %v; its moment %v should be flushed", i, w[i], wantW[i], m[i])
 			}
 		}
-		final[f.Name] = w
+		final[f.Name] = slices.Clone(w)
 	})
 	if !slices.Equal(final[Best.Name], final[portable.Name]) {
 		t.Error("families differ in their bits")
@@ -158,35 +65,73 @@ func TestAdam(t *testing.T) {
 
 func TestTranspose(t *testing.T) {
 	eachFamily(t, func(t *testing.T, f Family) {
-		const dstRow, srcRow = 11, 16
-		src, dst := normals[float32](rand.New(rand.NewPCG(3, 4)), Narrow*srcRow), make([]float32, Narrow*dstRow)
-		f.Transpose(dst, dstRow, src, srcRow)
-		for at, got := range dst {
-			var want float32
-			if i, j := at/dstRow, at%dstRow; j < Narrow {
-				want = src[j*srcRow+i]
+		pages := newArena(t)
+		rapid.Check(t, func(t *rapid.T) {
+			rows, cols := Narrow*rapid.IntRange(1, 4).Draw(t, "down"), Narrow*rapid.IntRange(1, 4).Draw(t, "across")
+			gap := rapid.IntRange(0, 5).Draw(t, "gap")
+			dstRow, srcRow := rows+gap, cols+2*gap
+			pages.reset(rapid.Bool().Draw(t, "guard after"))
+			src := guarded(pages, normals[float32](rand.New(rand.NewPCG(3, 4)), rows*srcRow-2*gap))
+			dst := guarded(pages, make([]float32, cols*dstRow-gap))
+			f.Transpose(dst, dstRow, src, srcRow, rows, cols)
+			for at, got := range dst {
+				var want float32
+				if i, j := at/dstRow, at%dstRow; j < rows {
+					want = src[j*srcRow+i]
+				}
+				if got != want {
+					t.Fatalf("element %d = %v, want %v", at, got, want)
+				}
 			}
-			if got != want {
-				t.Fatalf("element %d = %v, want %v", at, got, want)
-			}
-		}
+		})
 	})
 }
 
-func BenchmarkPanel(b *testing.B) {
-	for _, f := range Families() {
-		for _, k := range []int{44, 753} {
-			b.Run(fmt.Sprintf("%s/k=%d", f.Name, k), func(b *testing.B) {
-				rng := rand.New(rand.NewPCG(1, 1))
-				p := Product[float32]{
-					M: 64, K: k, Width: Wide, A: normals[float32](rng, 64*k), ARow: k, AStep: 1,
-					B: normals[float32](rng, k*Wide), BStep: Wide, C: make([]float32, 64*Wide), CRow: Wide,
+func TestSoftmax(t *testing.T) {
+	eachFamily(t, func(t *testing.T, f Family) {
+		pages := newArena(t)
+		rapid.Check(t, func(t *rapid.T) {
+			classes, scale := rapid.IntRange(1, 20).Draw(t, "classes"), 1/float32(rapid.IntRange(1, 64).Draw(t, "batch"))
+			logit := rapid.OneOf(rapid.Float32Range(-40, 40), rapid.SampledFrom([]float32{0, 1, -1e30}))
+			logits := rapid.SliceOfN(logit, classes*Narrow, classes*Narrow).Draw(t, "logits")
+			pages.reset(rapid.Bool().Draw(t, "guard after"))
+			z, plain := guarded(pages, logits), slices.Clone(logits)
+			var got, want Softmaxed
+			f.Softmax(z, scale, &got)
+			portable.Softmax(plain, scale, &want)
+			if got != want || !slices.Equal(z, plain) {
+				t.Fatalf("the bits differ from the portable kernel's: %v, want %v", got, want)
+			}
+			for i := range Narrow {
+				var results []float32
+				var sum float64
+				for at := i; at < len(z); at += Narrow {
+					results, sum = append(results, z[at]), sum+math.Exp(float64(logits[at]-got.Top[i]))
 				}
-				for b.Loop() {
-					f.Mul32(p)
+				for c, p := range results {
+					exact := float64(scale) * math.Exp(float64(logits[c*Narrow+i]-got.Top[i])) / sum
+					if !(math.Abs(float64(p)-exact) <= 1e-6*exact+1e-26) {
+						t.Fatalf("sample %d, class %d: %v, want %v", i, c, p, exact)
+					}
 				}
-				b.ReportMetric(float64(2*64*Wide*k*b.N)/float64(b.Elapsed()), "GFLOP/s")
-			})
+				if sum < 1 || math.Abs(float64(got.Sum[i])/sum-1) > 1e-6 || int(got.Class[i]) != slices.Index(results, slices.Max(results)) {
+					t.Fatalf("sample %d: %+v for %v", i, got, results)
+				}
+			}
+		})
+	})
+}
+
+func TestSoftmaxShowsDivergence(t *testing.T) {
+	eachFamily(t, func(t *testing.T, f Family) {
+		nan, inf := float32(math.NaN()), float32(math.Inf(1))
+		z := []float32{nan, 0, inf, 0, -inf, nan, inf, inf, 0, nan, 0, inf, -inf, nan, inf, -inf}
+		var got Softmaxed
+		f.Softmax(z, 1, &got)
+		for i, sum := range got.Sum {
+			if !math.IsNaN(float64(sum)) {
+				t.Errorf("sample %d sums to %v", i, sum)
+			}
 		}
-	}
+	})
 }

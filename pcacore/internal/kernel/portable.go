@@ -8,6 +8,8 @@ var portable = Family{
 	Mul64:     mulPortable[float64],
 	Adam:      adamPortable,
 	Transpose: transposePortable,
+	Softmax:   softmaxPortable,
+	Peak:      peakPortable,
 }
 
 func mulPortable[T float32 | float64](p Product[T]) {
@@ -15,12 +17,12 @@ func mulPortable[T float32 | float64](p Product[T]) {
 		for j := 0; j < p.Width; j += Narrow {
 			at := i*p.CRow + j
 			c := (*[Narrow]T)(p.C[at:])
-			if p.Mode != Add {
+			if p.Mode&Add == 0 {
 				clear(c[:])
 			}
 			accumulate(c, p.A[i*p.ARow:], p.B[j:], p.K, p.AStep, p.BStep)
 			for n := range c {
-				if p.Mode == ReLU && c[n] < 0 || p.Mode == Gated && p.Gate[at+n] <= 0 {
+				if p.Mode&ReLU != 0 && c[n] < 0 || p.Mode&Gated != 0 && !(p.Gate[at+n] > 0) {
 					c[n] = 0
 				}
 			}
@@ -64,10 +66,16 @@ func flush(x, least float32) float32 {
 	return x
 }
 
-func transposePortable(dst []float32, dstRow int, src []float32, srcRow int) {
-	for i := range Narrow {
-		for j, x := range src[i*srcRow:][:Narrow] {
+func transposePortable(dst []float32, dstRow int, src []float32, srcRow, rows, cols int) {
+	for i := range rows {
+		for j, x := range src[i*srcRow:][:cols] {
 			dst[j*dstRow+i] = x
 		}
 	}
+}
+
+func peakPortable(rounds int) int {
+	var c, zeros [Narrow]float32
+	accumulate(&c, zeros[:], zeros[:], rounds, 0, 0)
+	return 2 * Narrow * rounds
 }

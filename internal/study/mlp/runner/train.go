@@ -90,11 +90,10 @@ func (t *trial) recordPredictions(result ledger.Result, n mlp.Network, set int) 
 	if err != nil {
 		return err
 	}
-	probabilities, predicted := make([]float32, len(logits)), make([]int32, len(samples.Labels))
+	probabilities, predicted := mlp.Softmax(logits, classes)
 	rows, right := make([]float64, classes), make([]float64, classes)
 	for i, label := range samples.Labels {
-		class, _ := mlp.Softmax(probabilities[i*classes:], logits[i*classes:][:classes])
-		if predicted[i], rows[label] = int32(class), rows[label]+1; class == int(label) {
+		if rows[label]++; predicted[i] == label {
 			right[label]++
 		}
 	}

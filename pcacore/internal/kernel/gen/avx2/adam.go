@@ -5,9 +5,12 @@ import (
 	op "github.com/mmcloughlin/avo/operand"
 )
 
+// adamAhead is how many bytes ahead the weights and moments are fetched.
+const adamAhead = 1024
+
 // adam follows kernel.adamPortable operation for operation.
 func adam() {
-	begin("avx2Adam", "func(weights, first, second, gradient, factors *float32, count int)")
+	begin("asmAdam", "func(weights, first, second, gradient, factors *float32, count int)")
 	pointers := []op.Mem{
 		{Base: argument("weights")}, {Base: argument("first")}, {Base: argument("second")}, {Base: argument("gradient")},
 	}
@@ -33,6 +36,9 @@ func adam() {
 	}
 
 	build.Label("next")
+	for _, p := range pointers[:3] {
+		build.PREFETCHT0(p.Offset(adamAhead))
+	}
 	build.VMOVUPS(gAt, g)
 	flush(g, leastG)
 
