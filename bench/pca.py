@@ -1,6 +1,7 @@
 """Times PCA beside NumPy's on the same standardised rows, in CPU time on one thread.
 
 Usage: python bench/pca.py [parkinson|mnist|cifar10-part]   (needs go and PCSWEEP_DATA_DIR)
+On AMD processors give NumPy OpenBLAS, which is faster there than MKL.
 """
 
 import os

@@ -109,7 +109,7 @@ func (t *tridiagonal) largest(sign float64) float64 {
 		low, high, before = max(low, d), max(high, d+before+after), after
 	}
 	for {
-		middle := (low + high) / 2
+		middle := float64((low + high) / 2)
 		if middle <= low || middle >= high || high-low < tiny {
 			return high
 		}

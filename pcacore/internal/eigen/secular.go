@@ -120,7 +120,7 @@ func modelRoot(f, at, far, nearSlope, farSlope float64) float64 {
 	if far == 0 {
 		return w0 / c
 	}
-	a, b := float64(c*far)+w0+w1, w0*far
+	a, b := float64(c*far)+w0+w1, float64(w0*far)
 	radical := math.Sqrt(math.Abs(float64(a*a) - float64(4*b*c)))
 	if a > 0 {
 		return 2 * b / (a + radical)
