@@ -21,6 +21,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/cache"
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/memory"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 )
@@ -50,16 +51,17 @@ type Config struct {
 
 // Activities are one process's activities.
 type Activities struct {
-	config        Config
-	slots, memory *semaphore.Weighted
-	cache         *cache.Cache
-	busy          atomic.Int64
+	config Config
+	slots  *semaphore.Weighted
+	memory *memory.Pool
+	cache  *cache.Cache
+	busy   atomic.Int64
 }
 
 // New returns the activities of one process.
 func New(config Config) *Activities {
 	return &Activities{
-		config: config, slots: semaphore.NewWeighted(int64(config.Slots)), memory: semaphore.NewWeighted(config.Memory),
+		config: config, slots: semaphore.NewWeighted(int64(config.Slots)), memory: memory.NewPool(config.Memory),
 		cache: cache.New(int(min(idleCacheBytes, config.Memory/8))),
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"go.temporal.io/sdk/activity"
 
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
+	"github.com/pcsweep/pcsweep/internal/memory"
 	"github.com/pcsweep/pcsweep/internal/planner"
 	"github.com/pcsweep/pcsweep/internal/render"
 	"github.com/pcsweep/pcsweep/internal/study"
@@ -23,39 +24,48 @@ const (
 // lease is a pack's share of the worker.
 type lease struct {
 	*job
-	slots, bytes int64
+	claim memory.Claim
+	slots int64 // 0 while it holds nothing
 }
 
-// admit waits for a slot and for the memory that a pack is estimated to need.
+// admit waits for a slot and for the memory that a pack is estimated to need. Packs
+// that read the same inputs are charged for them once.
 func (j *job) admit(ctx context.Context, pack *planner.Pack) (*lease, error) {
 	if budget := float64(j.config.Memory); pack.DataBytes > budget {
 		return nil, format.Errorf("the data set %q needs about %s of memory on a worker, whose budget is %s; give it more with --memory, or use less data",
 			pack.Dataset, render.Bytes(pack.DataBytes), render.Bytes(budget))
 	}
-	l := &lease{job: j}
-	return l, l.hold(ctx, 1, int64(min(pack.Bytes(), float64(j.config.Memory))))
+	shared := int64(pack.DataBytes)
+	l := &lease{job: j, claim: memory.Claim{Key: pack.DataKey, Shared: shared, Own: int64(min(pack.Bytes(), float64(j.config.Memory))) - shared}}
+	return l, l.hold(ctx, 1)
 }
 
 // hold lets go before it waits, so that two packs that both want more cannot deadlock.
-func (l *lease) hold(ctx context.Context, slots, bytes int64) error {
+func (l *lease) hold(ctx context.Context, slots int64) error {
 	l.release()
 	if err := l.Activities.slots.Acquire(ctx, slots); err != nil {
 		return err
 	}
-	l.slots = slots
 	l.busy.Add(slots)
-	if err := l.memory.Acquire(ctx, bytes); err != nil {
+	if err := l.memory.Acquire(ctx, l.claim); err != nil {
+		l.releaseSlots(slots)
 		return err
 	}
-	l.bytes = bytes
+	l.slots = slots
 	return nil
 }
 
 func (l *lease) release() {
-	l.Activities.slots.Release(l.slots)
-	l.busy.Add(-l.slots)
-	l.memory.Release(l.bytes)
-	l.slots, l.bytes = 0, 0
+	if l.slots > 0 {
+		l.memory.Release(l.claim)
+		l.releaseSlots(l.slots)
+		l.slots = 0
+	}
+}
+
+func (l *lease) releaseSlots(slots int64) {
+	l.busy.Add(-slots)
+	l.Activities.slots.Release(slots)
 }
 
 // guard runs one trial's work so that a crash of the process counts against it.
@@ -71,9 +81,9 @@ func (l *lease) guard(ctx context.Context, trial string, compute func(alive func
 	} else if strikes >= strikesToFail {
 		return &study.Failure{Cause: fmt.Errorf("its worker died %d times in a row while running it; it may need more memory", strikes)}
 	}
-	slots, bytes := l.slots, l.bytes
+	slots := l.slots
 	if strikes >= strikesToIsolate {
-		if err := l.hold(ctx, int64(l.config.Slots), bytes); err != nil {
+		if err := l.hold(ctx, int64(l.config.Slots)); err != nil {
 			return err
 		}
 	}
@@ -83,7 +93,7 @@ func (l *lease) guard(ctx context.Context, trial string, compute func(alive func
 	pardon := func() error { return l.ledger.ClearStrikes(context.WithoutCancel(ctx), trial) }
 	err = compute(func() { _ = errors.Join(pardon(), l.ledger.Strike(ctx, trial)) }) // a store that is away fails the next save
 	if err = errors.Join(err, pardon()); err == nil && l.slots != slots {
-		return l.hold(ctx, slots, bytes)
+		return l.hold(ctx, slots)
 	}
 	return err
 }

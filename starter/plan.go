@@ -11,6 +11,7 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
 	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/memory"
 	"github.com/pcsweep/pcsweep/internal/planner"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/render"
@@ -95,7 +96,9 @@ func (a *app) plan(ctx context.Context, o *planOptions, args []string) error {
 		planned[d.Hash], whole.Datasets = true, append(whole.Datasets, d)
 		whole.Trials = planCounts{whole.Trials.Total + d.Trials.Total, whole.Trials.Reused + d.Trials.Reused}
 		whole.CPUSeconds += d.CPUSeconds
-		whole.Bytes = max(whole.Bytes, baseBytes+d.SlotBytes*int64(whole.Slots))
+		// Reading holds the whole table, and ends before any slot starts.
+		data := max(8*int64(d.Rows)*int64(d.Features), d.SlotBytes*int64(whole.Slots))
+		whole.Bytes = max(whole.Bytes, baseBytes+data+min(data, memory.Slack))
 	}
 	whole.Seconds = whole.CPUSeconds / float64(max(1, min(whole.Slots, whole.Trials.Total-whole.Trials.Reused)))
 	if o.json {

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -196,8 +195,6 @@ func (a *app) loader(s *source) *dataset.Loader {
 
 // load reads one of a source's data sets, and adds to an error where the sweep file declares it.
 func (a *app) load(ctx context.Context, s *source, i int) (*dataset.Table, *dataset.Info, error) {
-	// The heap is mostly one matrix, which costs nothing to scan and should not be doubled.
-	defer debug.SetGCPercent(debug.SetGCPercent(20))
 	d := s.spec.Datasets[i]
 	table, info, err := a.loader(s).Load(ctx, d, s.spec.Split)
 	if a.console.Clear(); err != nil && d.Position != "" {

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -40,10 +39,7 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), interrupts...)
 	defer stop()
 	context.AfterFunc(ctx, stop)
-	if os.Getenv("GOMEMLIMIT") == "" {
-		// Left alone, the collector lets the heap double, past any cgroup's limit.
-		debug.SetMemoryLimit(memory.Limit() / 10 * 9)
-	}
+	memory.Pace()
 	return Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 }
 

@@ -13,13 +13,14 @@ import (
 	"github.com/pcsweep/pcsweep/internal/dataset"
 )
 
-// A table is stored in blocks, so that neither end holds it twice.
-const blockCells = 1 << 21
+// blockRows is how many rows are stored together. Blocks spare the writer a
+// second copy of a table, and a reader the first.
+func blockRows(features int) int { return max(1, (1<<21)/features) }
 
 // SaveTable stores the parts of a parsed table that are missing or damaged.
 func (l *Ledger) SaveTable(ctx context.Context, hash string, t *dataset.Table) error {
 	blocks := 0
-	for rows := range slices.Chunk(t.Rows, max(1, blockCells/t.Features())) {
+	for rows := range slices.Chunk(t.Rows, blockRows(t.Features())) {
 		err := l.ensure(ctx, artifacts.DataBlockKey(hash, blocks), func() artifacts.Bundle {
 			return artifacts.Bundle{"snappy": s2.EncodeSnappy(nil, arrow.GetBytes(slices.Concat(rows...)))}
 		})
@@ -47,36 +48,68 @@ func (l *Ledger) ensure(ctx context.Context, key string, content func() artifact
 	return nil
 }
 
-// Table loads a parsed table. Only its source can replace a lost one, so the
-// loss is an artifacts.ErrUnusable.
-func (l *Ledger) Table(ctx context.Context, hash string) (*dataset.Table, error) {
-	t, err := l.readTable(ctx, hash)
-	if errors.Is(err, artifacts.ErrDamaged) || errors.Is(err, artifacts.ErrNotFound) {
-		return nil, fmt.Errorf("%w: %w; run the sweep again, which stores its data afresh", artifacts.ErrUnusable, err)
-	}
-	return t, err
+// Table is a parsed table in the store. Only its source can replace a lost part,
+// so the loss is an artifacts.ErrUnusable.
+type Table struct {
+	// Outline has all but the cells, which are read through Rows.
+	Outline  dataset.Table
+	Features int
+
+	store     artifacts.Store
+	hash      string
+	mostBytes int
+	perBlock  int         // rows
+	held      [][]float64 // every row, or nil
 }
 
-func (l *Ledger) readTable(ctx context.Context, hash string) (*dataset.Table, error) {
+// Table opens a table. It loads the cells if they take at most mostBytes, and
+// otherwise each reader holds at most that many.
+func (l *Ledger) Table(ctx context.Context, hash string, mostBytes int) (*Table, error) {
 	head, err := artifacts.ReadBundle(ctx, l.Store, artifacts.DataKey(hash))
 	if err != nil {
-		return nil, err
+		return nil, lost(err)
 	}
 	number := func(name string) int { return int(artifacts.Field[int64](head, name)) }
-	t := &dataset.Table{Labels: artifacts.Field[[]int32](head, "labels"), Classes: number("classes"), TestFrom: number("test_from")}
+	t := &Table{
+		Outline:  dataset.Table{Labels: artifacts.Field[[]int32](head, "labels"), Classes: number("classes"), TestFrom: number("test_from")},
+		Features: number("features"), store: l.Store, hash: hash, mostBytes: mostBytes,
+	}
+	t.perBlock = blockRows(t.Features)
 	if groups := artifacts.Field[[]int32](head, "groups"); len(groups) > 0 {
-		t.Groups = groups
+		t.Outline.Groups = groups
+	}
+	if 8*len(t.Outline.Labels)*t.Features > mostBytes {
+		return t, nil
 	}
 	for i := range number("blocks") {
-		block, err := artifacts.ReadBundle(ctx, l.Store, artifacts.DataBlockKey(hash, i))
+		cells, err := t.block(ctx, i, nil)
 		if err != nil {
 			return nil, err
 		}
-		cells, err := s2.Decode(nil, artifacts.Field[[]byte](block, "snappy"))
-		if err != nil {
-			return nil, artifacts.Damaged(l.Store, artifacts.DataBlockKey(hash, i))
-		}
-		t.Rows = slices.AppendSeq(t.Rows, slices.Chunk(arrow.GetData[float64](cells), number("features")))
+		t.held = slices.AppendSeq(t.held, slices.Chunk(cells, t.Features))
 	}
 	return t, nil
+}
+
+// Bytes is the memory that the table holds.
+func (t *Table) Bytes() int { return 8*len(t.Outline.Labels) + len(t.held)*(8*t.Features+24) }
+
+func (t *Table) block(ctx context.Context, number int, reuse []float64) ([]float64, error) {
+	key := artifacts.DataBlockKey(t.hash, number)
+	block, err := artifacts.ReadBundle(ctx, t.store, key)
+	if err != nil {
+		return nil, lost(err)
+	}
+	cells, err := s2.Decode(arrow.GetBytes(reuse[:cap(reuse)]), artifacts.Field[[]byte](block, "snappy"))
+	if err != nil || len(cells) != 8*t.Features*min(t.perBlock, len(t.Outline.Labels)-number*t.perBlock) {
+		return nil, lost(artifacts.Damaged(t.store, key))
+	}
+	return arrow.GetData[float64](cells), nil
+}
+
+func lost(err error) error {
+	if errors.Is(err, artifacts.ErrDamaged) || errors.Is(err, artifacts.ErrNotFound) {
+		return fmt.Errorf("%w: %w; run the sweep again, which stores its data afresh", artifacts.ErrUnusable, err)
+	}
+	return err
 }

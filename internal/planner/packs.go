@@ -20,6 +20,7 @@ type priced struct {
 
 // group holds trials that share their inputs.
 type group struct {
+	key    string
 	trials []priced
 	// needs has the first trial with each need.
 	needs []priced
@@ -43,7 +44,7 @@ func (w *work) add(t sweep.Trial, cost *study.Cost) {
 	key, need := w.study.Preparation(t)
 	g := w.byKey[key]
 	if g == nil {
-		g = &group{met: map[string]bool{}}
+		g = &group{key: key, met: map[string]bool{}}
 		w.byKey[key], w.groups = g, append(w.groups, g)
 	}
 	if !g.met[need] {
@@ -61,11 +62,12 @@ func (w *work) packs() (prepare, train []Pack) {
 		last := &prepare[len(prepare)-1]
 		last.Seconds += g.needs[0].cost.GroupSeconds
 		for _, p := range g.needs {
-			last.add(p, p.cost.NeedSeconds)
+			last.Items, last.Seconds = append(last.Items, Item{Trial: p.trial}), last.Seconds+p.cost.NeedSeconds
+			last.DataBytes = max(last.DataBytes, p.cost.PrepareBytes)
 		}
 		for _, p := range g.trials {
 			train = w.open(train, p.cost.Seconds, target)
-			train[len(train)-1].add(p, p.cost.Seconds)
+			train[len(train)-1].add(p, g.key+" "+p.cost.Inputs)
 		}
 	}
 	return prepare, train
@@ -79,7 +81,12 @@ func (w *work) open(packs []Pack, seconds, target float64) []Pack {
 	return packs
 }
 
-func (p *Pack) add(item priced, seconds float64) {
-	p.Items, p.Seconds = append(p.Items, Item{item.trial, item.cost.Bytes}), p.Seconds+seconds
+func (p *Pack) add(item priced, inputs string) {
+	if len(p.Items) == 0 {
+		p.DataKey = inputs
+	} else if p.DataKey != inputs {
+		p.DataKey = ""
+	}
+	p.Items, p.Seconds = append(p.Items, Item{item.trial, item.cost.Bytes}), p.Seconds+item.cost.Seconds
 	p.DataBytes = max(p.DataBytes, item.cost.SharedBytes)
 }

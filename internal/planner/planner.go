@@ -23,6 +23,8 @@ type Pack struct {
 	// Seconds is an estimate for one core, and DataBytes one of the memory for the trials' inputs.
 	Seconds   float64 `json:"seconds"`
 	DataBytes float64 `json:"data_bytes"`
+	// DataKey names the inputs, if all the trials have the same.
+	DataKey string `json:"data_key,omitempty"`
 }
 
 // Item is a trial, with an estimate of the memory that it takes beside its inputs.
@@ -73,7 +75,7 @@ func (p *Plan) Seconds() (seconds float64) {
 
 // Bytes estimates the memory of the largest pack.
 func (p *Plan) Bytes() (bytes float64) {
-	for _, pack := range p.Train {
+	for _, pack := range slices.Concat(p.Prepare, p.Train) {
 		bytes = max(bytes, pack.Bytes())
 	}
 	return bytes

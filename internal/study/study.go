@@ -37,8 +37,12 @@ type Shape struct {
 type Cost struct {
 	// Group is spent once for the trial's group, and Need once for its need.
 	GroupSeconds, NeedSeconds, Seconds float64
-	// SharedBytes are held once for all the trials of a group on one worker.
+	// PrepareBytes are held while the trial's group and need are prepared.
+	PrepareBytes float64
+	// SharedBytes are held once on a worker for all the running trials of a group
+	// that have the same Inputs, and Bytes for each of them.
 	SharedBytes, Bytes float64
+	Inputs             string
 }
 
 // Failure is an error that belongs to one trial. It becomes that trial's row,

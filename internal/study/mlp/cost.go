@@ -19,6 +19,13 @@ const (
 	trialOverhead = 2e-3 // seconds
 )
 
+// TableBytes is the most of a table's own cells that is held for a trial. A larger
+// table stays in the store, and is read again for each pass over it.
+const TableBytes = 128 << 20
+
+// Reading such a table in order holds a few blocks.
+const streamBytes = 64 << 20
+
 // guessWidth fits the r that the catalogue's data sets have, within a factor of two.
 func guessWidth(c sweep.Config, rank float64) float64 {
 	if fixed := c.Float(Components); fixed > 0 {
@@ -30,6 +37,13 @@ func guessWidth(c sweep.Config, rank float64) float64 {
 func pcaSeconds(rows, p float64) float64 {
 	side := min(rows, p)
 	return 2*side*rows*p/productRate + side*side*side/eigenRate + rows*p/cellRate
+}
+
+// pcaBytes covers the scatter matrix, the solver's work, and the components both
+// as they are found and as they are stored. Wide rows are also held whole.
+func pcaBytes(rows, p float64) float64 {
+	side := min(rows, p)
+	return 8 * (3*side*side + 3*side*p)
 }
 
 func estimate(c sweep.Config, s study.Shape) study.Cost {
@@ -44,18 +58,25 @@ func estimate(c sweep.Config, s study.Shape) study.Cost {
 
 	products := epochs*upper*(all+2*n) + unfrozen*first*(all+n) + first*all
 	updates := math.Ceil(n/batch) * (epochs*upper + unfrozen*first)
+	table := 8 * all * p
+	cells := min(table, TableBytes+streamBytes)
+	if table > TableBytes {
+		table = streamBytes
+	}
 	cost := study.Cost{
 		GroupSeconds: pcaSeconds(n, p),
 		Seconds:      2*products/trainRate + updates/adamRate + epochs*all*classes/logitRate + trialOverhead,
-		SharedBytes:  12*all*p + 8*(3*rank*rank+2*rank*p),
+		PrepareBytes: cells + pcaBytes(n, p),
+		SharedBytes:  table + 4*all*p + 8*rank*p,
 		Bytes:        48*(first+upper) + 4*all*r + 8*batch*(p+r*(c.Float(HiddenLayers)+2)) + 100*epochs,
 	}
 	switch c[Method] {
 	case PCsInitSub:
 		cost.NeedSeconds = pcaSeconds(max(c.Float(Subset)*n, r+1), p)
+		cost.Bytes += 8 * min(max(c.Float(Subset)*n, r+1), rank) * p
 	case ZCAMLP:
 		cost.Seconds += 4 * all * p * rank / productRate
-		cost.SharedBytes += 4*all*p + 8*rank*p
+		cost.SharedBytes, cost.Inputs = cost.SharedBytes+8*min(2*rank, p)*p, "whitened"
 	}
 	return cost
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/cache"
 	"github.com/pcsweep/pcsweep/internal/dataset"
+	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/memory"
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
@@ -18,41 +20,51 @@ const whiteningEpsilon = 1e-5
 
 // basis is a table as one seed splits, disturbs and standardises it.
 type basis struct {
-	table  *dataset.Table
+	table  *ledger.Table
 	parts  dataset.Parts
 	scaler pca.Scaler
-	rows   pca.Rows // all of them, standardised as they are read
+	random draws
+	noise  float64
 }
 
 func (t *trial) basis(ctx context.Context) (*basis, error) {
 	return cache.Get(t.cache, "basis "+declared.Basis(t.Trial), func() (*basis, int, error) {
-		table, err := cache.Get(t.cache, "table "+t.Data, func() (*dataset.Table, int, error) {
-			table, err := t.ledger.Table(ctx, t.Data)
+		table, err := cache.Get(t.cache, "table "+t.Data, func() (*ledger.Table, int, error) {
+			table, err := t.ledger.Table(ctx, t.Data, declared.TableBytes)
 			if err != nil {
 				return nil, 0, err
 			}
-			return table, tableBytes(table), nil
+			return table, table.Bytes(), nil
 		})
 		if err != nil {
 			return nil, 0, err
 		}
-		b := &basis{table: table}
-		if b.parts, err = table.Split(t.Split, t.Seed); err != nil {
+		b := &basis{table: table, random: t.random, noise: t.Params.Float(declared.Noise)}
+		if b.parts, err = table.Outline.Split(t.Split, t.Seed); err != nil {
 			return nil, 0, &study.Failure{Cause: err}
 		}
-		random, noise := t.random, t.Params.Float(declared.Noise)
-		raw := pca.Rows{N: len(table.Rows), P: table.Features(), Read: func(i int, dst []float64) {
-			if copy(dst, table.Rows[i]); noise > 0 {
-				random.addNoise(i, noise, dst)
-			}
-		}}
-		b.scaler = pca.FitScaler(raw.Select(b.parts.Train))
-		b.rows = raw.Map(b.scaler.Apply)
-		return b, tableBytes(table), nil // it keeps the table alive
+		raw, source := b.raw(ctx, b.parts.Train)
+		b.scaler = pca.FitScaler(raw)
+		return b, table.Bytes() + 8*len(table.Outline.Labels) + 16*table.Features, source.Err // it keeps the table alive
 	})
 }
 
-func tableBytes(t *dataset.Table) int { return len(t.Rows) * (8*t.Features() + 40) }
+// raw returns rows of the table with their noise, and their source, whose Err
+// must be checked once they have been read.
+func (b *basis) raw(ctx context.Context, rows []int) (pca.Rows, *ledger.Rows) {
+	source := b.table.Rows(ctx, rows)
+	return pca.Rows{N: len(rows), P: b.table.Features, Read: func(i int, dst []float64) {
+		if source.Read(i, dst); b.noise > 0 {
+			b.random.addNoise(rows[i], b.noise, dst)
+		}
+	}}, source
+}
+
+// standardised is raw, with each row scaled as it is read.
+func (b *basis) standardised(ctx context.Context, rows []int) (pca.Rows, *ledger.Rows) {
+	raw, source := b.raw(ctx, rows)
+	return raw.Map(b.scaler.Apply), source
+}
 
 // inputs are the rows that a network sees. They do not keep the table alive.
 type inputs struct {
@@ -79,37 +91,43 @@ func (t *trial) loadInputs(ctx context.Context) (err error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		in := &inputs{testRows: b.parts.Test, classes: b.table.Classes, scaler: b.scaler}
-		bytes, began := 4*b.rows.N*b.rows.P, time.Now()
+		in := &inputs{testRows: b.parts.Test, classes: b.table.Outline.Classes, scaler: b.scaler}
+		bytes := 4 * len(b.table.Outline.Labels) * b.table.Features
+		memory.MakeRoom(bytes)
+		began := time.Now()
 		if whitened {
 			in.whitener, bytes = t.start.full.Whitener(whiteningEpsilon), bytes+16*len(t.start.full.Vectors)
 		}
-		if in.train = b.samples(b.parts.Train, in.whitener); whitened {
-			in.whiteningTime = time.Since(began)
+		var source *ledger.Rows
+		if in.train, source = b.samples(ctx, b.parts.Train, in.whitener); whitened {
+			in.whiteningTime = time.Since(began) - source.Waited
 		}
 		for _, rows := range [][]int{b.parts.Test, b.parts.Validation} {
-			if len(rows) > 0 {
-				in.heldOut = append(in.heldOut, b.samples(rows, in.whitener))
+			if len(rows) > 0 && source.Err == nil {
+				var set mlp.Samples
+				set, source = b.samples(ctx, rows, in.whitener)
+				in.heldOut = append(in.heldOut, set)
 			}
 		}
-		return in, bytes, nil
+		return in, bytes, source.Err
 	})
 	return err
 }
 
-func (b *basis) samples(rows []int, whitener *pca.Whitener) mlp.Samples {
-	s := mlp.Samples{X: make([]float32, 0, len(rows)*b.rows.P)}
+func (b *basis) samples(ctx context.Context, rows []int, whitener *pca.Whitener) (mlp.Samples, *ledger.Rows) {
+	x, source := b.standardised(ctx, rows)
+	s := mlp.Samples{X: make([]float32, 0, x.N*x.P)}
 	for _, row := range rows {
-		s.Labels = append(s.Labels, b.table.Labels[row])
+		s.Labels = append(s.Labels, b.table.Outline.Labels[row])
 	}
 	const blockCells = 1 << 20
-	b.rows.Select(rows).Blocks(max(1, blockCells/b.rows.P), func(_ int, block *mat.Dense) {
-		if whitener != nil {
+	x.Blocks(max(1, blockCells/x.P), func(_ int, block *mat.Dense) {
+		if whitener != nil && source.Err == nil {
 			block = whitener.Apply(block)
 		}
 		s.X = appendNarrow(s.X, block)
 	})
-	return s
+	return s, source
 }
 
 func appendNarrow(dst []float32, m *mat.Dense) []float32 {

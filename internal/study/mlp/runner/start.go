@@ -56,18 +56,24 @@ func (t *trial) fit(ctx context.Context, subsetRows int) (artifacts.Bundle, erro
 	if err != nil {
 		return nil, err
 	}
-	rows := b.rows.Select(b.parts.Train)
+	chosen := b.parts.Train
 	if subsetRows != allRows {
-		rows = rows.Select(t.random.subset(rows.N)[:subsetRows])
+		chosen = nil
+		for _, place := range t.random.subset(len(b.parts.Train))[:subsetRows] {
+			chosen = append(chosen, b.parts.Train[place])
+		}
 	}
+	rows, source := b.standardised(ctx, chosen)
 	began := time.Now()
 	d, err := pca.Fit(rows)
-	if err != nil {
+	if source.Err != nil {
+		return nil, source.Err
+	} else if err != nil {
 		return nil, &study.Failure{Cause: err}
 	}
 	return artifacts.Bundle{
 		"features": int64(d.Features), "rows": int64(rows.N), "eigenvalues": d.Values, "components": d.Vectors,
-		"seconds": time.Since(began).Seconds(), "hardware": hardware,
+		"seconds": (time.Since(began) - source.Waited).Seconds(), "hardware": hardware,
 	}, nil
 }
 
