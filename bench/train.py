@@ -19,7 +19,7 @@ from typing import Any
 import catalogue
 import torch_peer
 from measure import measure
-from pyarrow import feather
+from pyarrow import ipc
 from torch_peer import Settings, Split
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -46,7 +46,7 @@ def peak_gflops() -> float:
 def results(folder: Path, table: str) -> Any:
     command = ["pcsweep", "results", "s", "--table", table, "--format", "arrow", "-o", "out.arrow"]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return feather.read_table(folder / "out.arrow", memory_map=False).to_pylist()
+    return ipc.open_file((folder / "out.arrow").read_bytes()).read_all().to_pylist()
 
 
 def held_out(predictions: Any, trial: Any, table: catalogue.Table) -> list[int]:
