@@ -118,7 +118,7 @@ func TestMemoryBudget(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.start("run", u.write("big.yaml", "datasets: [{generate: ssin, rows: 4000, features: 200}]"), "--memory", "4MiB").exits(2).
-		says(`the data set "ssin" needs about 11 MiB of memory on a worker, whose budget is 4 MiB`)
+		says(`the data set "ssin" needs about 10 MiB of memory on a worker, whose budget is 4 MiB`)
 	u.write("s.yaml", "datasets: [{generate: ssin, rows: 100, features: 40}]\nseeds: 1\nparams: {epochs: 1, method: pcsinit, hidden_layers: [1, 1000]}")
 	if s := decode[state](u.start("run", "s.yaml", "--memory", "4MiB", "--json").exits(1).says("it needs about")); s.Trials.Computed != 1 || s.Trials.Failed != 1 {
 		t.Errorf("got %+v", s)

@@ -63,7 +63,8 @@ func (w *work) packs() (prepare, train []Pack) {
 		last.Seconds += g.needs[0].cost.GroupSeconds
 		for _, p := range g.needs {
 			last.Items, last.Seconds = append(last.Items, Item{Trial: p.trial}), last.Seconds+p.cost.NeedSeconds
-			last.DataBytes = max(last.DataBytes, p.cost.PrepareBytes)
+			// Data that could not be trained on is refused before it is prepared.
+			last.DataBytes = max(last.DataBytes, p.cost.PrepareBytes, p.cost.SharedBytes)
 		}
 		for _, p := range g.trials {
 			train = w.open(train, p.cost.Seconds, target)
