@@ -45,7 +45,7 @@ func TestLayers(t *testing.T) {
 	for line := range strings.Lines(string(testenv.Must(list.Output())(t))) {
 		paths := strings.Fields(line)
 		for folder, banned := range forbidden {
-			if !under(paths[0], folder) || strings.HasSuffix(paths[0], "/gen") { // a generator is never linked
+			if !under(paths[0], folder) || strings.Contains(paths[0]+"/", "/gen/") { // a generator is never linked
 				continue
 			}
 			checked++
