@@ -3,7 +3,6 @@ package format
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"io"
 
@@ -12,9 +11,6 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/arrio"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 	"github.com/apache/arrow/go/v17/arrow/memory"
-	"github.com/apache/arrow/go/v17/parquet"
-	"github.com/apache/arrow/go/v17/parquet/file"
-	"github.com/apache/arrow/go/v17/parquet/pqarrow"
 )
 
 // boundedMemory refuses a buffer that the file is too small to account for. The
@@ -46,7 +42,10 @@ func readArrow(in *input, f *Frame, o Options) error {
 		if err != nil {
 			return err
 		}
-		var batches arrio.Reader
+		var batches interface {
+			arrio.Reader
+			Schema() *arrow.Schema
+		}
 		if limit := ipc.WithAllocator(boundedMemory{memory.NewGoAllocator(), *in.packed}); isFile {
 			batches, err = ipc.NewFileReader(whole, limit)
 		} else {
@@ -55,76 +54,52 @@ func readArrow(in *input, f *Frame, o Options) error {
 		if err != nil {
 			return err
 		}
-		return readBatches(f, batches, o)
-	})
-}
-
-func readParquet(in *input, f *Frame, o Options) error {
-	f.Format = "Parquet"
-	return throughLibrary(f, func() error {
-		whole, err := in.whole()
-		if err != nil {
-			return err
-		}
-		limit := boundedMemory{memory.NewGoAllocator(), *in.packed}
-		source, err := file.NewParquetReader(whole, file.WithReadProps(parquet.NewReaderProperties(limit)))
-		if err != nil {
-			return err
-		}
-		// The stored Arrow schema would add nothing, and the library cannot apply some that pandas writes.
-		source.MetaData().FileMetaData.KeyValueMetadata = nil
-		columns := source.MetaData().Schema.NumColumns()
-		if err := f.checkSize(float64(source.NumRows()), float64(columns)); err != nil {
-			return err
-		}
-		const batchCells = 1 << 22
-		r, err := pqarrow.NewFileReader(source, pqarrow.ArrowReadProperties{BatchSize: int64(max(1, min(1<<14, batchCells/max(columns, 1))))}, limit)
-		if err != nil {
-			return err
-		}
-		batches, err := r.GetRecordReader(context.Background(), nil, nil)
-		if err != nil {
-			return err
-		}
-		// The library takes some damage for the end of the file.
-		if err = readBatches(f, batches, o); err == nil && int64(len(f.Rows)) != source.NumRows() {
-			return Errorf("%s: the file is damaged, and %d of its rows cannot be read", f.Where(len(f.Rows)), source.NumRows()-int64(len(f.Rows)))
-		}
+		_, err = newPlacer(f, batches.Schema(), o).place(batches, 0, 0)
 		return err
 	})
 }
 
-func readBatches(f *Frame, batches arrio.Reader, o Options) error {
-	cells := newCellParser(o.Texts, cmp.Or(DecimalMarks[o.Decimal], '.'))
+// placer copies batches of some columns into a frame.
+type placer struct {
+	*Frame
+	cells *cellParser
+	group int
+}
+
+func newPlacer(f *Frame, schema *arrow.Schema, o Options) placer {
+	for _, field := range schema.Fields() {
+		f.Names = append(f.Names, tidy([]byte(field.Name)))
+	}
+	f.Width = len(f.Names)
+	return placer{f, newCellParser(o.Texts, cmp.Or(DecimalMarks[o.Decimal], '.')), o.groupColumn(f)}
+}
+
+// place starts at a row and a column, adds rows as it needs them, and returns the row after its last.
+func (p placer) place(batches arrio.Reader, row, column int) (int, error) {
 	for {
 		batch, err := batches.Read()
 		if errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-			return nil
+			return row, nil
 		} else if err != nil {
-			return err
+			return row, err
 		}
-		if f.Names == nil {
-			for _, field := range batch.Schema().Fields() {
-				f.Names = append(f.Names, tidy([]byte(field.Name)))
-			}
-			f.Width = len(f.Names)
+		if err := p.checkSize(float64(row)+float64(batch.NumRows()), float64(p.Width)); err != nil {
+			return row, err
 		}
-		first := len(f.Rows)
-		if err := f.checkSize(float64(first)+float64(batch.NumRows()), float64(f.Width)); err != nil {
-			return err
-		}
-		columns, group := make([]func(int) float64, f.Width), o.groupColumn(f)
-		for j, column := range batch.Columns() {
-			columns[j] = cellsOf(column, cells, j == group)
+		columns := make([]func(int) float64, batch.NumCols())
+		for j, values := range batch.Columns() {
+			columns[j] = cellsOf(values, p.cells, column+j == p.group)
 		}
 		for i := range int(batch.NumRows()) {
-			row, err := f.addRow()
-			if err != nil {
-				return err
+			if row == len(p.Rows) {
+				if _, err := p.addRow(); err != nil {
+					return row, err
+				}
 			}
 			for j, cell := range columns {
-				row[j] = cell(i)
+				p.Rows[row][column+j] = cell(i)
 			}
+			row++
 		}
 	}
 }
