@@ -24,6 +24,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/memory"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
+	"github.com/pcsweep/pcsweep/pcacore/gpu"
 )
 
 const (
@@ -47,22 +48,27 @@ type Config struct {
 	Memory int64
 	// CheckpointEvery is the time between a long trial's checkpoints.
 	CheckpointEvery time.Duration
+	// GPUs returns the devices that packs may train on, the same ones each time, or
+	// why there are none. Lost is told when one of them fails.
+	GPUs func() ([]*gpu.Device, error)
+	Lost func(error)
 }
 
 // Activities are one process's activities.
 type Activities struct {
-	config Config
-	slots  *semaphore.Weighted
-	memory *memory.Pool
-	cache  *cache.Cache
-	busy   atomic.Int64
+	config   Config
+	slots    *semaphore.Weighted
+	memory   *memory.Pool
+	cache    *cache.Cache
+	busy     atomic.Int64
+	idleGPUs func() (chan *gpu.Device, error)
 }
 
 // New returns the activities of one process.
 func New(config Config) *Activities {
 	return &Activities{
 		config: config, slots: semaphore.NewWeighted(int64(config.Slots)), memory: memory.NewPool(config.Memory),
-		cache: cache.New(int(min(idleCacheBytes, config.Memory/8))),
+		cache: cache.New(int(min(idleCacheBytes, config.Memory/8))), idleGPUs: queueOf(config.GPUs),
 	}
 }
 
@@ -95,6 +101,7 @@ type job struct {
 	heartbeat atomic.Pointer[protocol.Heartbeat]
 	mu        sync.Mutex
 	notes     []string
+	progress  protocol.Progress
 }
 
 func register[In, Out any](a *Activities, r worker.ActivityRegistry, name string, runOf func(In) protocol.Run, do func(*job, context.Context, In) (Out, error)) {
@@ -123,7 +130,8 @@ func abandonable[Out any](ctx context.Context, work func() (Out, error)) (Out, e
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		if failure, _ := contain(ctx, func() error { out, err = work(); return nil }); failure != nil {
+		if failure, _ := contain(func() error { out, err = work(); return nil }); failure != nil {
+			logPanic(ctx, failure)
 			err = unusable("%v", failure)
 		}
 	}()
@@ -201,6 +209,9 @@ func unusable(format string, args ...any) error {
 // classify stops the retries where none could help. An object that is missing
 // or damaged here is one that nothing in the run can make again.
 func classify(ctx context.Context, err error) error {
+	if errors.Is(err, gpu.ErrLost) { // another worker takes it, and `status` tells why
+		return err
+	}
 	if err != nil && ctx.Err() != nil && !temporal.IsCanceledError(context.Cause(ctx)) {
 		return temporal.NewApplicationErrorWithOptions("the worker handed this back", protocol.HandedBack,
 			temporal.ApplicationErrorOptions{NextRetryDelay: heartbeatInterval, Category: temporal.ApplicationErrorCategoryBenign})

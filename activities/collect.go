@@ -34,7 +34,7 @@ func (j *job) report(ctx context.Context, _ protocol.Run) (out protocol.Reported
 	}
 	defer tables.Close()
 	var page bytes.Buffer
-	failure, err := contain(ctx, func() error {
+	failure, err := contain(func() error {
 		r, err := report.Load(ctx, j.ledger, j.run, j.study.Study, tables)
 		if err != nil {
 			return err

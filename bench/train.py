@@ -37,6 +37,7 @@ REQUIRED = {
 
 def peak_gflops() -> float:
     command = ["go", "test", "./pcacore/internal/kernel", "-run", "xxx", "-bench", "Peak"]
+    command += ["-count", "20", "-benchtime", "0.2s"]  # the best of many, since neighbours slow a shared core
     rates = re.findall(r"([\d.]+) GFLOP/s", measure(command, ROOT).output)
     if not rates:
         raise SystemExit(f"`{' '.join(command)}` reported no GFLOP/s; give the core's peak with --peak")

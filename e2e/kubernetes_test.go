@@ -165,12 +165,16 @@ func TestKubernetes(t *testing.T) {
 	t.Run("trial", func(t *testing.T) {
 		runPods(t, overlays["trial"], map[string]string{"AWS_ACCESS_KEY_ID": "tester", "AWS_SECRET_ACCESS_KEY": rand.Text()})
 	})
-	t.Run("production", func(t *testing.T) {
+	t.Run("production with a GPU pool", func(t *testing.T) {
 		address, _ := Temporal(t)
 		secret := map[string]string{"PCSWEEP_STORE": "s3://" + MinIO(t), "TEMPORAL_ADDRESS": address}
 		for _, name := range []string{"AWS_ENDPOINT_URL", "AWS_REGION", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"} {
 			secret[name] = os.Getenv(name)
 		}
-		runPods(t, overlays["production"], secret)
+		runPods(t, overlays["gpu"], secret)
+
+		u := newUser(t, "TEMPORAL_ADDRESS="+address, "PCSWEEP_STORE="+secret["PCSWEEP_STORE"])
+		u.runs(12, 0, u.write("s.yaml", toy+"seeds: 2\npool: gpu\nparams: {epochs: 3}"))
+		trainedOnStandIn(u)
 	})
 }

@@ -22,7 +22,7 @@ import (
 // node stands in for a kubelet. It starts each container's own arguments and
 // environment as an unprivileged process. In them it replaces only what a
 // cluster would provide: loopback for 0.0.0.0 and for each Service's name, a
-// free port for each container's, and a folder for each volume.
+// free port for each container's, a folder for each volume, and the stand-in for a GPU.
 type node struct {
 	t         *testing.T
 	root      string
@@ -80,7 +80,11 @@ func (n *node) environment(c corev1.Container) map[string]string {
 
 func (n *node) start(o object) *process {
 	pod := o.Spec.Template.Spec
-	c, pairs := pod.Containers[0], []string{"0.0.0.0", "127.0.0.1"}
+	c, pairs := pod.Containers[0], []string{"0.0.0.0", "127.0.0.1", "/usr/local/nvidia/lib64", n.root}
+	if _, wantsGPU := c.Resources.Limits["nvidia.com/gpu"]; wantsGPU {
+		driver := Must(os.ReadFile(filepath.Join(StandInFolder(n.t), "libcuda.so.1")))(n.t)
+		Check(n.t, os.WriteFile(filepath.Join(n.root, "libcuda.so.1"), driver, 0o755))
+	}
 	for _, port := range c.Ports {
 		_, free, _ := net.SplitHostPort(n.addresses[fmt.Sprint(o.Metadata.Name, ":", port.ContainerPort)])
 		pairs = append(pairs, fmt.Sprint(port.ContainerPort), free)

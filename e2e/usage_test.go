@@ -6,7 +6,7 @@ import (
 )
 
 func TestBadInputIsRefusedBeforeAnythingRuns(t *testing.T) {
-	u := newUser(t)
+	u := newUser(t, "CUDA_VISIBLE_DEVICES=")
 	u.write("good.yaml", toy)
 	u.write("typo.yaml", toy+"params:\n  varience: 0.9\n")
 	u.write("gpu.yaml", toy+"pool: gpu\n")
@@ -28,6 +28,8 @@ func TestBadInputIsRefusedBeforeAnythingRuns(t *testing.T) {
 		"run good.yaml --slots -1":             "--slots",
 		"run good.yaml --device tpu":           "--device must be cpu or cuda",
 		"run gpu.yaml":                         "CUDA",
+		"run good.yaml --device cuda":          "no usable GPU",
+		"worker --pool gpu --device cuda":      "no usable GPU",
 		"run good.yaml --detach":               "pcsweep up",
 		"run good.yaml --store ftp://x":        "a store is a directory or s3://",
 		"run good.yaml --temporal 127.0.0.1:1": "--store",

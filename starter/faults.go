@@ -11,6 +11,7 @@ import (
 	workflowpb "go.temporal.io/api/workflow/v1"
 
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
 // faults says what is holding a running sweep up: pools that nobody serves, and
@@ -72,7 +73,11 @@ func (c *connection) workers(ctx context.Context, pool string) map[string][]stri
 func (c *connection) unserved(ctx context.Context, pool string) (notes []string) {
 	for name, workers := range c.workers(ctx, pool) {
 		if len(workers) == 0 {
-			notes = append(notes, fmt.Sprintf("No worker serves the pool %s; start one with `pcsweep worker --pool %s`.", name, shellWord(name)))
+			flags := shellWord(name)
+			if name == sweep.GPUPool {
+				flags += " --device cuda"
+			}
+			notes = append(notes, fmt.Sprintf("No worker serves the pool %s; start one with `pcsweep worker --pool %s`.", name, flags))
 		}
 	}
 	slices.Sort(notes)

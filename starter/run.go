@@ -118,10 +118,13 @@ func (a *app) prepareRun(ctx context.Context, o *runOptions, args []string) (*su
 	if err != nil {
 		return nil, err
 	}
-	if err := requireDevice(source.spec.Device); err != nil {
-		return nil, err
+	server := a.home().Running()
+	if server == nil && !a.onCluster() { // otherwise another process trains
+		if err := requireDevice(source.spec.Device); err != nil {
+			return nil, err
+		}
 	}
-	if server := a.home().Running(); o.detach && !a.onCluster() && (server == nil || server.Boot != "") {
+	if o.detach && !a.onCluster() && (server == nil || server.Boot != "") {
 		return nil, usagef("--detach needs something to keep the sweep going; start `pcsweep up` first, or name a cluster with --temporal")
 	}
 	l, err := a.openLedger()

@@ -54,8 +54,10 @@ Creating it again updates it. A tick is skipped while the last run is still goin
 }
 
 func (a *app) createSchedule(ctx context.Context, o *scheduleOptions, source *source, c *connection, l *ledger.Ledger) error {
-	if err := requireDevice(source.spec.Device); err != nil {
-		return err
+	if c.local != nil {
+		if err := requireDevice(source.spec.Device); err != nil {
+			return err
+		}
 	}
 	var afresh []int
 	for i, d := range source.spec.Datasets {

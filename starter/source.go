@@ -21,6 +21,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/render"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/worker"
 )
 
 // dataFlags are the keys of a data set, for a file named on the command line.
@@ -122,10 +123,13 @@ func checkDevice(device string) error {
 	return nil
 }
 
-// requireDevice refuses a device that this build cannot train on.
+// requireDevice refuses a device that this machine cannot train on.
 func requireDevice(device string) error {
-	if device == sweep.CUDA {
-		return usagef("this pcsweep cannot train on CUDA; use --device cpu")
+	if device != sweep.CUDA {
+		return nil
+	}
+	if _, err := worker.GPUs(); err != nil {
+		return usagef("cannot train on CUDA: %w; to train on the processor, use --device cpu", err)
 	}
 	return nil
 }
@@ -139,7 +143,9 @@ func (f *sweepFlags) read(args []string) (s *source, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.spec.Name, s.spec.Device = cmp.Or(f.name, s.spec.Name), cmp.Or(f.device, s.spec.Device)
+	if s.spec.Name = cmp.Or(f.name, s.spec.Name); f.device != "" {
+		s.spec.UseDevice(f.device)
+	}
 	if err := sweep.CheckName(s.spec.Name); err != nil {
 		return nil, usagef("--name: %w", err)
 	}

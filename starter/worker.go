@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/pcacore/gpu"
 	"github.com/pcsweep/pcsweep/worker"
 )
 
@@ -27,8 +29,9 @@ func (a *app) workerCommand() *cobra.Command {
 		Short: "Serve pools of a Temporal cluster",
 		Long: `Worker serves pools until it is stopped. The pool control runs workflows, ingest
 and analysis; cpu runs preparation and, unless a sweep names another pool,
-training. It logs JSON to standard error.`,
-		Example: "  pcsweep worker --temporal temporal:7233 --store s3://sweeps\n  pcsweep worker --pool cpu --slots 8",
+training. With --device cuda it has a slot for each visible GPU. It logs JSON to
+standard error.`,
+		Example: "  pcsweep worker --temporal temporal:7233 --store s3://sweeps\n  pcsweep worker --pool cpu --slots 8\n  pcsweep worker --pool gpu --device cuda",
 		Args: func(cmd *cobra.Command, args []string) error {
 			for _, pool := range o.pools {
 				if err := sweep.CheckName(pool); err != nil {
@@ -67,7 +70,7 @@ func (a *app) work(ctx context.Context, o workOptions, logs slog.Handler) error 
 	}
 	defer c.close()
 	options := a.workerOptions(l.Store, o.capacity)
-	options.Pools = o.pools
+	options.Pools, options.Device = o.pools, cmp.Or(o.device, sweep.CPU)
 	w, err := worker.Start(ctx, c.Client, options)
 	if err != nil {
 		return err
@@ -83,11 +86,16 @@ func (a *app) work(ctx context.Context, o workOptions, logs slog.Handler) error 
 		server.Handler = w.Handler(a.metrics)
 		go func() { _ = server.Serve(listener) }()
 	}
-	slog.New(logs).Info("worker ready", "pools", w.Options.Pools, "slots", w.Options.Slots, "memory", w.Options.Memory, "store", l.Store.String())
+	slog.New(logs).Info("worker ready", "pools", w.Options.Pools, "device", o.device, "slots", w.Options.Slots, "memory", w.Options.Memory, "store", l.Store.String())
 	select {
 	case <-ctx.Done():
 		return nil
 	case err := <-w.Failed():
+		if errors.Is(err, gpu.ErrLost) && o.listen != "" {
+			slog.New(logs).Error("worker unhealthy; it takes no more work, and must be restarted", "cause", err)
+			<-ctx.Done()
+			return nil
+		}
 		return err
 	}
 }

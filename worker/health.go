@@ -16,8 +16,8 @@ import (
 
 const probeTimeout = 3 * time.Second
 
-// Handler serves /healthz, /readyz and /metrics. A worker is healthy for as long
-// as it answers, since no restart would bring Temporal or the store back; it is
+// Handler serves /healthz, /readyz and /metrics. A worker is healthy unless it has
+// lost a GPU, since no restart would bring Temporal or the store back; it is
 // ready while both answer and it is not draining.
 func (w *Worker) Handler(m *Metrics) http.Handler {
 	for name, value := range map[string]func() int64{
@@ -32,15 +32,23 @@ func (w *Worker) Handler(m *Metrics) http.Handler {
 
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}))
-	mux.HandleFunc("GET /healthz", func(out http.ResponseWriter, _ *http.Request) { fmt.Fprintln(out, "ok") })
-	mux.HandleFunc("GET /readyz", func(out http.ResponseWriter, r *http.Request) {
-		if err := w.ready(r.Context()); err != nil {
-			http.Error(out, err.Error(), http.StatusServiceUnavailable)
-			return
-		}
-		fmt.Fprintln(out, "ok")
-	})
+	for route, check := range map[string]func(context.Context) error{"GET /healthz": w.healthy, "GET /readyz": w.ready} {
+		mux.HandleFunc(route, func(out http.ResponseWriter, r *http.Request) {
+			if err := check(r.Context()); err != nil {
+				http.Error(out, err.Error(), http.StatusServiceUnavailable)
+				return
+			}
+			fmt.Fprintln(out, "ok")
+		})
+	}
 	return mux
+}
+
+func (w *Worker) healthy(context.Context) error {
+	if lost := w.lost.Load(); lost != nil {
+		return *lost
+	}
+	return nil
 }
 
 func (w *Worker) ready(ctx context.Context) error {

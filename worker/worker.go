@@ -4,7 +4,6 @@ package worker
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -35,7 +34,8 @@ type Options struct {
 	Store artifacts.Store
 	// Pools defaults to control and cpu.
 	Pools []string
-	// Slots is how many trials train at once. It defaults to the usable cores.
+	// Slots is how many trials train at once. It defaults to the usable cores, or with
+	// GPUs and without the pool cpu, to a pack for each GPU.
 	Slots int
 	// Memory is the budget for data and trials, in bytes. It defaults to three
 	// quarters of the machine's or the cgroup's memory.
@@ -46,6 +46,9 @@ type Options struct {
 	DataDir, CacheDir string
 	// LocalFiles lets schedules read local data afresh. It suits only a server that one user owns.
 	LocalFiles bool
+	// Device is "cuda" for a worker that must have GPUs, and "cpu" for one that
+	// must use none. Left empty, it looks for them when a sweep first asks.
+	Device string
 }
 
 // Worker is a running worker.
@@ -56,6 +59,9 @@ type Worker struct {
 	store      *countingStore
 	activities *activities.Activities
 	stopping   atomic.Bool
+	stop       sync.Once
+	starting   sync.Mutex // a GPU may be lost before every pool has started
+	lost       atomic.Pointer[error]
 	pools      []sdk.Worker
 	cancel     context.CancelFunc
 	failed     chan error
@@ -69,8 +75,12 @@ func Start(ctx context.Context, c client.Client, o Options) (*Worker, error) {
 	if o.Pools = slices.Compact(slices.Sorted(slices.Values(o.Pools))); len(o.Pools) == 0 {
 		o.Pools = []string{protocol.ControlPool, protocol.CPUPool}
 	}
+	gpus, slots, err := o.hardware()
+	if err != nil {
+		return nil, err
+	}
 	if o.Slots < 1 {
-		o.Slots = runtime.GOMAXPROCS(0)
+		o.Slots = slots
 	}
 	if o.Memory < 1 {
 		o.Memory = memory.Budget()
@@ -79,20 +89,29 @@ func Start(ctx context.Context, c client.Client, o Options) (*Worker, error) {
 		o.CheckpointEvery = checkpointEvery
 	}
 	work, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	w := &Worker{Options: o, client: c, store: &countingStore{Store: o.Store}, cancel: cancel, failed: make(chan error, len(o.Pools))}
+	w := &Worker{Options: o, client: c, store: &countingStore{Store: o.Store}, cancel: cancel, failed: make(chan error, len(o.Pools)+1)}
 	w.activities = activities.New(activities.Config{
 		Store: w.store, DataDir: o.DataDir, CacheDir: o.CacheDir, LocalFiles: o.LocalFiles,
-		Slots: o.Slots, Memory: o.Memory, CheckpointEvery: o.CheckpointEvery,
+		Slots: o.Slots, Memory: o.Memory, CheckpointEvery: o.CheckpointEvery, GPUs: gpus, Lost: w.lose,
 	})
-	for _, name := range o.Pools {
+	if err := w.startPools(work); err != nil {
+		w.Stop()
+		return nil, err
+	}
+	return w, nil
+}
+
+func (w *Worker) startPools(work context.Context) error {
+	w.starting.Lock()
+	defer w.starting.Unlock()
+	for _, name := range w.Options.Pools {
 		pool := w.newPool(work, name)
 		if err := pool.Start(); err != nil {
-			w.Stop()
-			return nil, fmt.Errorf("serving the pool %s: %w", name, err)
+			return fmt.Errorf("serving the pool %s: %w", name, err)
 		}
 		w.pools = append(w.pools, pool)
 	}
-	return w, nil
+	return nil
 }
 
 func (w *Worker) newPool(work context.Context, name string) sdk.Worker {
@@ -125,11 +144,15 @@ func (w *Worker) Failed() <-chan error { return w.failed }
 
 // Stop hands all running work back to Temporal, and returns once that is done.
 func (w *Worker) Stop() {
-	w.stopping.Store(true)
-	var stopping sync.WaitGroup
-	for _, pool := range w.pools {
-		stopping.Go(pool.Stop)
-	}
-	w.cancel()
-	stopping.Wait()
+	w.stop.Do(func() {
+		w.stopping.Store(true)
+		w.starting.Lock()
+		defer w.starting.Unlock()
+		var stopping sync.WaitGroup
+		for _, pool := range w.pools {
+			stopping.Go(pool.Stop)
+		}
+		w.cancel()
+		stopping.Wait()
+	})
 }

@@ -25,6 +25,8 @@ type Pack struct {
 	DataBytes float64 `json:"data_bytes"`
 	// DataKey names the inputs, if all the trials have the same.
 	DataKey string `json:"data_key,omitempty"`
+	// Others is the memory of the trials and inputs beyond the largest, in a pack that trains all at once.
+	Others float64 `json:"others_bytes,omitempty"`
 }
 
 // Item is a trial, with an estimate of the memory that it takes beside its inputs.
@@ -38,7 +40,7 @@ func (p *Pack) Bytes() (bytes float64) {
 	for _, item := range p.Items {
 		bytes = max(bytes, item.Bytes)
 	}
-	return p.DataBytes + bytes
+	return p.DataBytes + bytes + p.Others
 }
 
 // Label says which methods and seeds a pack holds.
@@ -99,7 +101,9 @@ func Make(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Study
 		}
 		return nil
 	})
-	plan.Prepare, plan.Train = work.packs()
+	if plan.Prepare, plan.Train = work.packs(); run.Spec.Device == sweep.CUDA {
+		plan.Train = work.gpuPacks()
+	}
 	return plan, err
 }
 

@@ -3,6 +3,9 @@
 package study
 
 import (
+	"fmt"
+	"runtime/debug"
+
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
 )
@@ -47,9 +50,22 @@ type Cost struct {
 
 // Failure is an error that belongs to one trial. It becomes that trial's row,
 // where any other error is retried.
-type Failure struct{ Cause error }
+type Failure struct {
+	Cause error
+	Stack []byte // of a panic
+}
 
 func (f *Failure) Error() string { return f.Cause.Error() }
+
+// Recover runs work, and returns a panic of its as a Failure.
+func Recover(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = &Failure{fmt.Errorf("panic: %v", cause), debug.Stack()}
+		}
+	}()
+	return work()
+}
 
 // WithTwins follows each test column with its validation twin, if there are validation rows.
 func WithTwins(columns []table.Column, split sweep.Split) (all []table.Column) {

@@ -155,3 +155,14 @@ func NameAfter(file string) string {
 	}
 	return name
 }
+
+// UseDevice overrides the file's device. The pools cpu and gpu follow it, and any other stays.
+func (s *Spec) UseDevice(device string) {
+	switch {
+	case device == CUDA && s.Device == CPU && s.Pool == CPU:
+		s.Pool = GPUPool
+	case device == CPU && s.Device == CUDA && s.Pool == GPUPool:
+		s.Pool = CPU
+	}
+	s.Device = device
+}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	_ "pgregory.net/rapid" // registers the flag that init sets
@@ -22,10 +21,18 @@ func init() {
 }
 
 // Path returns the location of a file of the repository.
-func Path(parts ...string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(file), "..", ".."}, parts...)...)
-}
+func Path(parts ...string) string { return filepath.Join(append([]string{root}, parts...)...) }
+
+// root is found from the working directory, so that a test binary built elsewhere finds it too.
+var root = func() string {
+	dir, _ := os.Getwd()
+	for ; filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
 
 // Reference decodes a JSON file of expected values.
 func Reference(t testing.TB, name string, into any) {

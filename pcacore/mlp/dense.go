@@ -1,7 +1,5 @@
 package mlp
 
-import "math"
-
 // dense is a Layer laid out for the kernels.
 type dense struct {
 	in, out    int
@@ -63,17 +61,6 @@ func (d *dense) pair(l Layer, visit func(packed, plain *float32)) {
 		}
 	}
 }
-
-func (d *dense) finite() bool {
-	for _, w := range d.weights.data {
-		if !isFinite(float64(w)) {
-			return false
-		}
-	}
-	return true
-}
-
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 func (d *dense) resetAdam() {
 	clear(d.first)

@@ -153,8 +153,8 @@ func TestDivergenceIsSeen(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	n, s := problem(rng, 40, Linear, 5, 9, 9, 2)
 	trainer := testenv.Must(NewTrainer(n, Options{BatchSize: 8, LearningRate: 1e30}, s, s))(t)
-	if e := testenv.Must(trainer.Epoch(t.Context(), rng.Perm(40)))(t); e.Finite() || trainer.Finite() {
-		t.Errorf("losses finite: %v, weights finite: %v", e.Finite(), trainer.Finite())
+	if e := testenv.Must(trainer.Epoch(t.Context(), rng.Perm(40)))(t); e.Finite() || trainer.Network().Finite() {
+		t.Errorf("losses finite: %v, weights finite: %v", e.Finite(), trainer.Network().Finite())
 	}
 }
 

@@ -6,6 +6,8 @@ package mlp
 import (
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -57,6 +59,17 @@ type Network []Layer
 
 // Kernel names the instructions that training uses on this processor.
 func Kernel() string { return kernel.Best.Name }
+
+// Finite reports whether every weight is. One that is not never recovers, so a
+// check after the last epoch is enough.
+func (n Network) Finite() bool {
+	notFinite := func(w float32) bool { return !isFinite(float64(w)) }
+	return !slices.ContainsFunc(n, func(l Layer) bool {
+		return slices.ContainsFunc(l.Weights, notFinite) || slices.ContainsFunc(l.Bias, notFinite)
+	})
+}
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // Logits scores the rows of x, and returns a row of logits for each.
 func (n Network) Logits(x []float32) ([]float32, error) {

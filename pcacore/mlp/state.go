@@ -30,16 +30,24 @@ func (t *Trainer) State() State {
 	return s
 }
 
+// Check refuses a state that training a network of this shape cannot have reached.
+func (s State) Check(shape Network) error {
+	for _, n := range []Network{s.Network, s.First, s.Second} {
+		fits := slices.EqualFunc(n, shape, func(a, b Layer) bool {
+			return a.In == b.In && a.Out == b.Out && (a.Bias == nil) == (b.Bias == nil)
+		})
+		if !fits || n.check() != nil || len(s.Steps) != len(n) || slices.Min(s.Steps) < 0 || s.Epochs < 1 {
+			return errors.New("the state is not one of this network")
+		}
+	}
+	return nil
+}
+
 // Restore makes a new trainer go on from a state, with the bits that the first
 // would have given.
 func (t *Trainer) Restore(s State) error {
-	for _, n := range []Network{s.Network, s.First, s.Second} {
-		fits := slices.EqualFunc(n, t.stack.layers, func(l Layer, d *dense) bool {
-			return l.In == d.in && l.Out == d.out && (l.Bias != nil) == (d.biasRows > 0)
-		})
-		if !fits || n.check() != nil || len(s.Steps) != len(n) || s.Epochs < 1 {
-			return errors.New("the state is not one of this network")
-		}
+	if err := s.Check(t.Network()); err != nil {
+		return err
 	}
 	for i, l := range t.stack.layers {
 		l.allocateMoments()

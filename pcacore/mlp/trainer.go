@@ -69,17 +69,9 @@ type Trainer struct {
 
 // NewTrainer prepares to train a copy of the network.
 func NewTrainer(n Network, options Options, train Samples, heldOut ...Samples) (*Trainer, error) {
-	if err := n.check(); err != nil {
-		return nil, err
-	}
-	if options.BatchSize < 1 {
-		return nil, errors.New("the batch size must be at least 1")
-	}
 	sets := append([]Samples{train}, heldOut...)
-	for _, s := range sets {
-		if err := s.check(n); err != nil {
-			return nil, err
-		}
+	if err := n.Check(options, sets...); err != nil {
+		return nil, err
 	}
 	options.BatchSize = min(options.BatchSize, len(train.Labels))
 	t := &Trainer{
@@ -96,6 +88,22 @@ func NewTrainer(n Network, options Options, train Samples, heldOut ...Samples) (
 	}
 	t.transposed = make([]float32, padded(widest)*kernel.Wide)
 	return t, nil
+}
+
+// Check says why the network cannot be trained in this way on these rows, if it cannot.
+func (n Network) Check(options Options, sets ...Samples) error {
+	if err := n.check(); err != nil {
+		return err
+	}
+	if options.BatchSize < 1 {
+		return errors.New("the batch size must be at least 1")
+	}
+	for _, s := range sets {
+		if err := s.check(n); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s Samples) check(n Network) error {
@@ -177,12 +185,6 @@ func (t *Trainer) step(rows []int) {
 func (t *Trainer) score(x []float32, labels []int32) Score {
 	t.stack.passAll(t.start, x, len(t.stack.layers), func(first, n int, logits *batch) { t.tally.add(logits, labels[first:][:n], nil) })
 	return t.tally.take()
-}
-
-// Finite reports whether every weight is finite. A weight that is not never
-// recovers, so one check after the last epoch is enough.
-func (t *Trainer) Finite() bool {
-	return !slices.ContainsFunc(t.stack.layers, func(l *dense) bool { return !l.finite() })
 }
 
 // Network returns a copy of the network as trained so far.

@@ -27,14 +27,14 @@ func FitScaler(x Rows) Scaler {
 				high[j] = v
 			}
 			count[j]++
-			s.Mean[j] += v * share
+			s.Mean[j] += float64(v * share) // unfused on every processor
 		}
 	})
 	// Deviations are summed in units of each column's range, so that no
 	// square overflows or vanishes, whatever the data's units.
 	unit := make([]float64, x.P)
 	for j := range unit {
-		if unit[j] = high[j]/2 - low[j]/2; unit[j] == 0 {
+		if unit[j] = float64(high[j]/2) - float64(low[j]/2); unit[j] == 0 {
 			s.Mean[j] = low[j]
 		} else {
 			s.Mean[j] *= float64(x.N) / float64(count[j])
@@ -44,7 +44,7 @@ func FitScaler(x Rows) Scaler {
 		for j, v := range row {
 			if unit[j] > 0 && !math.IsNaN(v) {
 				d := (v - s.Mean[j]) / unit[j]
-				s.Deviation[j] += d * d
+				s.Deviation[j] += float64(d * d)
 			}
 		}
 	})

@@ -16,6 +16,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/study/mlp"
 	mlprunner "github.com/pcsweep/pcsweep/internal/study/mlp/runner"
 	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/pcacore/gpu"
 )
 
 // Runner computes the trials of one pack, one at a time, on one core. An error
@@ -27,6 +28,12 @@ type Runner interface {
 	// Run returns a result, and the model if the trial has one. It goes on from a
 	// checkpoint if there is one, and saves one if the context ends first.
 	Run(ctx context.Context, t sweep.Trial, checkpoints *ledger.Checkpoints) (ledger.Result, artifacts.Bundle, error)
+}
+
+// GPURunner is a Runner that can also train on a GPU.
+type GPURunner interface {
+	// RunTogether calls each trial's Done, unless it returns an error. Checkpoints are as for Run.
+	RunTogether(ctx context.Context, device *gpu.Device, trials []ledger.Assignment) error
 }
 
 // Entry is a study with its runner.

@@ -28,6 +28,11 @@ spec:
         - name: worker
           image: pcsweep
           args: [worker, --pool=gpu, --device=cuda, "--listen=0.0.0.0:9090"]
+          env:
+            - {name: NVIDIA_DRIVER_CAPABILITIES, value: compute}
+            # Some clusters mount the driver here, where the loader would not look.
+            - {name: LD_LIBRARY_PATH, value: /usr/local/nvidia/lib64}
+            - {name: CUDA_CACHE_PATH, value: /tmp/cuda}
           envFrom:
             - configMapRef: {name: pcsweep}
             - secretRef: {name: pcsweep}

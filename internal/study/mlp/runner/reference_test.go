@@ -13,6 +13,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
+	"github.com/pcsweep/pcsweep/pcacore/gpu"
 	"github.com/pcsweep/pcsweep/pcacore/pca"
 )
 
@@ -58,7 +59,11 @@ func near(t *testing.T, what string, got, want []float64, tolerance float64) {
 	}
 }
 
-func TestTrainingMatchesPyTorch(t *testing.T) {
+func TestTrainingMatchesPyTorch(t *testing.T) { matchPyTorch(t, nil) }
+
+func TestGPUMatchesPyTorch(t *testing.T) { matchPyTorch(t, openGPU(t)) }
+
+func matchPyTorch(t *testing.T, device *gpu.Device) {
 	var ref trainingReference
 	Reference(t, "training.json", &ref)
 	table := &dataset.Table{
@@ -71,6 +76,7 @@ func TestTrainingMatchesPyTorch(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			method, _, reset := strings.Cut(name, "+")
 			b := newBench(t, table)
+			b.device = device
 			b.runner.draws = func(int64) draws { return &ref }
 			params := "method: " + method + ", reset_adam: " + strconv.FormatBool(reset) +
 				", subset: 0.48, hidden_layers: 2, batch_size: 8, epochs: 6, freeze: 2, learning_rate: 0.01"

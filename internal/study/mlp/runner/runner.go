@@ -12,6 +12,7 @@ import (
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/cache"
 	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
@@ -19,7 +20,7 @@ import (
 // hardware names what timings were taken on.
 var hardware = cmp.Or(strings.TrimSpace(cpuid.CPU.BrandName), runtime.GOARCH) + " (" + mlp.Kernel() + ")"
 
-// Runner runs trials one at a time.
+// Runner runs trials one at a time on a core, or together on a GPU.
 type Runner struct {
 	ledger *ledger.Ledger
 	run    *ledger.Run
@@ -59,12 +60,46 @@ func (r *Runner) Prepare(ctx context.Context, t sweep.Trial) error {
 // Run trains a trial, and returns its result and, unless it diverged, its model.
 func (r *Runner) Run(ctx context.Context, t sweep.Trial, checkpoints *ledger.Checkpoints) (ledger.Result, artifacts.Bundle, error) {
 	next := r.newTrial(t)
-	if err := next.findStart(ctx); err != nil {
-		return nil, nil, err
-	}
-	if err := next.loadInputs(ctx); err != nil {
+	if err := next.load(ctx); err != nil {
 		return nil, nil, err
 	}
 	r.last = next
 	return next.train(ctx, checkpoints)
+}
+
+func (t *trial) load(ctx context.Context) error {
+	if err := t.findStart(ctx); err != nil {
+		return err
+	}
+	return t.loadInputs(ctx)
+}
+
+func (t *trial) order(epoch int) []int { return t.random.order(epoch, len(t.inputs.train.Labels)) }
+
+func (t *trial) train(ctx context.Context, checkpoints *ledger.Checkpoints) (ledger.Result, artifacts.Bundle, error) {
+	c, state, err := t.beginCourse(ctx, checkpoints, sweep.CPU, hardware)
+	if err != nil {
+		return nil, nil, err
+	}
+	initial := t.network()
+	trainer, err := mlp.NewTrainer(initial, t.options(), t.inputs.train, t.inputs.heldOut...)
+	if err == nil && state != nil {
+		err = trainer.Restore(*state)
+	}
+	if err != nil {
+		return nil, nil, &study.Failure{Cause: err}
+	}
+	err = pace(ctx, checkpoints.Every, c.over, func(ctx context.Context) error {
+		e, err := trainer.Epoch(ctx, t.order(c.epochs+1))
+		if err == nil {
+			c.record(e)
+		}
+		return err
+	}, func(due bool) error {
+		return c.mark(ctx, due, func() (mlp.State, error) { return trainer.State(), nil })
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return t.conclude(c, initial[0], trainer.Network())
 }

@@ -24,20 +24,22 @@ import (
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
+	"github.com/pcsweep/pcsweep/pcacore/gpu"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 	"github.com/pcsweep/pcsweep/pcacore/pca"
 )
 
 // bench runs trials on one table, through a store of its own.
 type bench struct {
-	t      *testing.T
+	t      testing.TB
+	device *gpu.Device // nil for the processor
 	data   sweep.Data
 	keys   string        // more lines of the sweep file
 	every  time.Duration // between checkpoints
 	runner *Runner
 }
 
-func newBench(t *testing.T, table *dataset.Table) *bench {
+func newBench(t testing.TB, table *dataset.Table) *bench {
 	l := &ledger.Ledger{Store: Must(artifacts.Open(t.TempDir()))(t)}
 	b := &bench{t: t, data: sweep.Data{Hash: table.Hash(), OwnTest: table.TestFrom > 0}, runner: New(l, &ledger.Run{}, cache.New(1<<26))}
 	Check(t, l.SaveTable(t.Context(), b.data.Hash, table))
@@ -54,7 +56,14 @@ func (b *bench) attempt(ctx context.Context, params string, reached func(int, bo
 	t, r := b.trial(params), b.runner
 	checkpoints := r.ledger.Checkpoints(r.run, r.run.Spec.Lineage(t, declared.Epochs), t.ID, cmp.Or(b.every, time.Hour))
 	checkpoints.Reached = reached
-	return r.Run(ctx, t, checkpoints)
+	if b.device == nil {
+		return r.Run(ctx, t, checkpoints)
+	}
+	r.last = r.newTrial(t)
+	Check(b.t, r.last.load(context.WithoutCancel(ctx)))
+	var o outcome
+	err := r.RunTogether(ctx, b.device, []ledger.Assignment{{Trial: t, Checkpoints: checkpoints, Done: o.set}})
+	return o.result, o.model, cmp.Or(err, o.failure)
 }
 
 func (b *bench) run(params string) (ledger.Result, artifacts.Bundle) {

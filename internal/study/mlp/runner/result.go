@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,30 +9,20 @@ import (
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
-	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
 
 const epochsPrefix = "epochs."
 
-func (t *trial) train(ctx context.Context, checkpoints *ledger.Checkpoints) (ledger.Result, artifacts.Bundle, error) {
-	initial := t.network()
-	trainer, err := mlp.NewTrainer(initial, t.options(), t.inputs.train, t.inputs.heldOut...)
-	if err != nil {
-		return nil, nil, &study.Failure{Cause: err}
-	}
-	c, err := t.follow(ctx, trainer, checkpoints)
-	if err != nil {
-		return nil, nil, err
-	}
+// conclude returns the result of a course that is over and, unless it diverged, its model.
+func (t *trial) conclude(c *course, initial mlp.Layer, final mlp.Network) (ledger.Result, artifacts.Bundle, error) {
 	result := t.describe()
 	t.recordEpochs(result, c)
-	if c.diverged || !trainer.Finite() {
+	if c.diverged || !final.Finite() {
 		result["status"], result["error"] = ledger.Diverged, fmt.Sprintf("a loss or weight was not finite after epoch %d", c.epochs)
 		return result, nil, nil
 	}
 
-	final := trainer.Network()
 	result["status"] = ledger.OK
 	for name, list := range c.lists {
 		result[name] = list[c.epochs-1]
@@ -43,17 +32,14 @@ func (t *trial) train(ctx context.Context, checkpoints *ledger.Checkpoints) (led
 			return nil, nil, &study.Failure{Cause: err}
 		}
 	}
-	t.recordConditioning(result, initial[0], final)
+	t.recordConditioning(result, initial, final)
 	return result, t.model(final), nil
 }
 
 // describe returns what is known of a trial however its training went.
 func (t *trial) describe() ledger.Result {
 	s := t.start
-	result := ledger.Result{
-		"r": int64(s.r), "train_rows": int64(len(t.inputs.train.Labels)),
-		"device": sweep.CPU, "pca_seconds": 0.0,
-	}
+	result := ledger.Result{"r": int64(s.r), "train_rows": int64(len(t.inputs.train.Labels)), "pca_seconds": 0.0}
 	for i, set := range t.inputs.heldOut {
 		result[heldOutNames[i]+"rows"] = int64(len(set.Labels))
 	}
@@ -76,7 +62,7 @@ func (t *trial) recordEpochs(result ledger.Result, c *course) {
 	for name, list := range c.lists {
 		result[epochsPrefix+name] = list
 	}
-	result["frozen_epochs"], result["hardware"] = int64(c.frozen), c.hardware
+	result["frozen_epochs"], result["device"], result["hardware"] = int64(c.frozen), c.device, c.hardware
 	result["train_seconds"], result["eval_seconds"] = c.training.Seconds(), c.scoring.Seconds()
 	if !t.startsRandom() && c.frozen < c.epochs {
 		result["unfrozen_at"] = int64(c.frozen)

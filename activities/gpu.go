@@ -1,0 +1,92 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/parallel"
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/study"
+	"github.com/pcsweep/pcsweep/internal/study/registry"
+	"github.com/pcsweep/pcsweep/pcacore/gpu"
+)
+
+// queueOf returns the queue in which GPUs wait for a pack, made on first use.
+func queueOf(open func() ([]*gpu.Device, error)) func() (chan *gpu.Device, error) {
+	return sync.OnceValues(func() (chan *gpu.Device, error) {
+		if open == nil {
+			return nil, errors.New("it was not started with --device cuda")
+		}
+		devices, err := open()
+		idle := make(chan *gpu.Device, len(devices))
+		for _, device := range devices {
+			idle <- device
+		}
+		return idle, err
+	})
+}
+
+func (j *job) trainOnGPU(ctx context.Context, in protocol.PackRef) (progress protocol.Progress, err error) {
+	idle, err := j.idleGPUs()
+	if err != nil {
+		return progress, unusable("the sweep asks for the device cuda, and the worker that took it has no GPU: %v", err)
+	}
+	select {
+	case <-ctx.Done():
+		return progress, ctx.Err()
+	case device := <-idle:
+		progress, err = j.withPack(ctx, in, func(tasks []*task) error { return trainTogether(ctx, device, tasks) })
+		if lost := device.Err(); lost == nil {
+			idle <- device
+		} else if j.config.Lost != nil {
+			j.config.Lost(lost)
+		}
+		return progress, err
+	}
+}
+
+// trainTogether leaves the trials that may crash a worker for last, one by one.
+func trainTogether(ctx context.Context, device *gpu.Device, tasks []*task) error {
+	wanted, strikes := make([]bool, len(tasks)), make([]int, len(tasks))
+	err := parallel.Each(len(tasks), func(i int) (err error) {
+		if wanted[i], err = tasks[i].begin(ctx); wanted[i] && tasks[i].wary(ctx) {
+			strikes[i], err = tasks[i].ledger.Strikes(ctx, tasks[i].ID)
+		}
+		return err
+	})
+	groups := [][]*task{nil}
+	for i, t := range tasks {
+		if wanted[i] && strikes[i] < strikesToIsolate {
+			groups[0] = append(groups[0], t)
+		} else if wanted[i] {
+			groups = append(groups, []*task{t})
+		}
+	}
+	for _, group := range groups {
+		if err == nil && len(group) > 0 {
+			err = trainGroup(ctx, device, group)
+		}
+	}
+	return err
+}
+
+func trainGroup(ctx context.Context, device *gpu.Device, tasks []*task) error {
+	first, assignments := tasks[0], make([]ledger.Assignment, len(tasks))
+	runner, able := first.runner.(registry.GPURunner)
+	if !able {
+		return unusable("the study %s cannot run on a GPU; use --device cpu", first.study.Name)
+	}
+	for i, t := range tasks {
+		assignments[i] = ledger.Assignment{Trial: t.Trial, Checkpoints: t.checkpoints, Done: func(result ledger.Result, model artifacts.Bundle, failure *study.Failure) error {
+			return t.end(ctx, result, model, failure)
+		}}
+	}
+	err := first.guard(ctx, tasks, func() error { return runner.RunTogether(ctx, device, assignments) })
+	if failure, judged := errors.AsType[*study.Failure](err); judged { // by the guard, of a trial alone
+		return first.end(ctx, nil, nil, failure)
+	}
+	return err
+}

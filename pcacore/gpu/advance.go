@@ -1,0 +1,142 @@
+package gpu
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pcsweep/pcsweep/pcacore/internal/cuda"
+	"github.com/pcsweep/pcsweep/pcacore/mlp"
+)
+
+const (
+	// spreadUnits are queued before the host waits and looks at its context.
+	spreadUnits = 8
+	// projectRows are projected in one launch.
+	projectRows = 2048
+)
+
+// Advance takes every unfinished trial some epochs further, at least one, and
+// returns each trial's new epochs. They split the time taken by their share of
+// the operations. After an error the pack can only be closed.
+func (p *Pack) Advance(ctx context.Context) ([][]mlp.Epoch, error) {
+	began, epochs := time.Now(), 0
+	for i, at := range p.progress {
+		if !p.Finished(i) {
+			epochs = max(epochs, min(p.trials[i].Epochs-int(at.Epochs), p.schedule.stretch))
+		}
+	}
+	if epochs == 0 {
+		return make([][]mlp.Epoch, p.Len()), nil
+	}
+	orders, err := p.orders(epochs)
+	if err != nil {
+		return nil, err
+	}
+	before, records := slices.Clone(p.progress), make([]cuda.Record, epochs*p.Len())
+	var stopped error
+	err = p.device.do(func(s *cuda.Session) {
+		goOn := func() bool {
+			s.Wait()
+			stopped = ctx.Err()
+			return stopped == nil && !s.Failed()
+		}
+		for at, order := range orders {
+			s.Upload(at, cuda.Bytes(order))
+		}
+		if p.project(s, goOn) && p.train(s, epochs, goOn) {
+			s.Download(cuda.Bytes(p.progress), p.launch.Progress)
+			s.Download(cuda.Bytes(records), p.launch.Records)
+		}
+	})
+	if err = cmp.Or(err, stopped); err != nil {
+		return nil, err
+	}
+	return p.report(before, records, time.Since(began)), nil
+}
+
+// orders draws the coming epochs' orders of rows, by their place on the device.
+func (p *Pack) orders(epochs int) (map[cuda.Pointer][]int32, error) {
+	orders := map[cuda.Pointer][]int32{}
+	// Of the trials that share orders, the one that goes on longest draws them.
+	drawers := map[cuda.Pointer]int{}
+	for i, d := range p.described {
+		if other, taken := drawers[d.Order]; !p.Finished(i) && (!taken || d.LastEpoch > p.described[other].LastEpoch) {
+			drawers[d.Order] = i
+		}
+	}
+	var drawing errgroup.Group
+	drawing.SetLimit(runtime.GOMAXPROCS(0))
+	for at, i := range drawers {
+		t, done := &p.trials[i], int(p.progress[i].Epochs)
+		rows, all := t.rows(0), make([]int32, min(epochs, t.Epochs-done)*t.rows(0))
+		orders[at] = all
+		drawing.Go(func() error {
+			for e := range len(all) / rows {
+				order := t.Order(done + e + 1)
+				if len(order) != rows || slices.Min(order) < 0 || slices.Max(order) >= rows {
+					return fmt.Errorf("trial %d: the order of epoch %d is not one of %d rows", i, done+e+1, rows)
+				}
+				for place, row := range order {
+					all[e*rows+place] = int32(row)
+				}
+			}
+			return nil
+		})
+	}
+	return orders, drawing.Wait()
+}
+
+// project stores the outputs of the frozen first layers, once.
+func (p *Pack) project(s *cuda.Session, goOn func() bool) bool {
+	for set := 0; set < cuda.MaxSets && !p.projected; set++ {
+		var rows, blocks int
+		for i, d := range p.described {
+			if n := int(d.Sets[set].Rows); d.Sets[set].Projected != 0 {
+				rows, blocks = max(rows, n), max(blocks, tiles(min(n, projectRows), p.trials[i].Network[0].Out))
+			}
+		}
+		for first := 0; first < rows; first += projectRows {
+			arguments := p.launch
+			arguments.From, arguments.To, arguments.Phase = int64(first), int64(first+projectRows), int32(set)
+			if s.Launch(cuda.Project, blocks, p.Len(), arguments); !goOn() {
+				return false
+			}
+		}
+	}
+	p.projected = true
+	return true
+}
+
+// train reports whether it ran all the epochs.
+func (p *Pack) train(s *cuda.Session, epochs int, goOn func() bool) bool {
+	total, size := epochs*p.schedule.epochUnits, p.schedule.units
+	if p.schedule.spread {
+		size = spreadUnits
+	}
+	launch := func(from, to, phase, blocks int) {
+		arguments := p.launch
+		arguments.From, arguments.To, arguments.Phase = int64(from), int64(to), int32(phase)
+		s.Launch(cuda.Train, blocks, p.Len(), arguments)
+	}
+	for first := 0; first < total; first += size {
+		if !goOn() {
+			return false
+		}
+		end := min(first+size, total)
+		if !p.schedule.spread {
+			launch(first, end, cuda.AllPhases, 1)
+			continue
+		}
+		for unit := first; unit < end; unit++ {
+			p.schedule.phases(unit%p.schedule.epochUnits, func(phase, blocks int) { launch(unit, unit+1, phase, blocks) })
+		}
+	}
+	s.Wait()
+	return true
+}

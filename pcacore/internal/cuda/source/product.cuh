@@ -1,0 +1,115 @@
+// A tiled matrix product. Each result is summed in order of k with fused steps,
+// as on the processor, so its bits owe nothing to tiles, blocks or the pack.
+
+constexpr int side = 16;  // a block's threads form a square
+constexpr int tile_rows = 4 * side;
+constexpr int terms = 32;  // of each sum, staged at once
+// Rows stay aligned for vector loads, and a warp's stores meet no bank twice.
+constexpr int pitch = tile_rows + 4;
+
+struct Staged {
+  alignas(16) float a[terms][pitch];
+  alignas(16) float b[terms][pitch];
+};
+
+// Rows reads a matrix, through an order of rows if there is one, with a lead of
+// 0 or 1 columns of ones before it.
+struct Rows {
+  const float* values;
+  const int* order;
+  int width, lead;
+
+  __device__ float at(int row, int column) const {
+    if (column < lead) return 1.0f;
+    return values[(long long)(order ? order[row] : row) * width + (column - lead)];
+  }
+};
+
+// Product is m x n sums of k terms. In each operand, k counts the columns or the rows.
+struct Product {
+  Rows a, b;
+  bool a_k_is_column, b_k_is_column;
+  int m, n, k;
+};
+
+// Piece moves extent x terms values of an operand to shared memory through
+// registers, so that the next piece is on its way while this one is used.
+// Neighbouring threads read neighbouring addresses, whichever way k runs.
+template <int extent>
+struct Piece {
+  static constexpr int share = extent * terms / threads;
+  bool k_is_column;
+  float held[share];
+
+  __device__ int place(int n) const { return (k_is_column ? threadIdx.x / 8 : threadIdx.x % 32) + n / 4 * 32; }
+  __device__ int term(int n) const { return (k_is_column ? threadIdx.x % 8 : threadIdx.x / 32) + n % 4 * 8; }
+
+  __device__ void fetch(const Rows& rows, int first, int count, int first_term, int term_count) {
+#pragma unroll
+    for (int n = 0; n < share; n++) {
+      const int i = first + place(n), k = first_term + term(n);
+      held[n] = i < count && k < term_count ? rows.at(k_is_column ? i : k, k_is_column ? k : i) : 0.0f;
+    }
+  }
+
+  __device__ void stage(float (*to)[pitch]) const {
+#pragma unroll
+    for (int n = 0; n < share; n++) to[term(n)][place(n)] = held[n];
+  }
+};
+
+__shared__ Staged staged;
+
+template <int wide, typename Finish>
+__device__ __forceinline__ int multiply_by(const Product& p, int tile, const Finish& finish) {
+  constexpr int tile_columns = wide * side;
+  const int across = (p.n + tile_columns - 1) / tile_columns, count = across * ((p.m + tile_rows - 1) / tile_rows);
+  const int row = threadIdx.x / side * 4, column = threadIdx.x % side * wide;
+  for (; tile < count; tile += gridDim.x) {
+    const int top = tile / across * tile_rows, left = tile % across * tile_columns;
+    float sums[4][wide] = {};
+    Piece<tile_rows> a = {p.a_k_is_column};
+    Piece<tile_columns> b = {p.b_k_is_column};
+#pragma unroll 1
+    for (int first = -terms; first < p.k; first += terms) {
+      if (first >= 0) {
+        __syncthreads();  // the last piece has been used
+        a.stage(staged.a);
+        b.stage(staged.b);
+        __syncthreads();
+      }
+      if (first + terms < p.k) {
+        a.fetch(p.a, top, p.m, first + terms, p.k);
+        b.fetch(p.b, left, p.n, first + terms, p.k);
+      }
+      const int staged_terms = first < 0 || top + row >= p.m ? 0 : min(terms, p.k - first);
+#pragma unroll 2
+      for (int t = 0; t < staged_terms; t++) {
+#pragma unroll
+        for (int i = 0; i < 4; i++) {
+#pragma unroll
+          for (int j = 0; j < wide; j++) sums[i][j] = fmaf(staged.a[t][row + i], staged.b[t][column + j], sums[i][j]);
+        }
+      }
+    }
+    const auto put = finish();
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+#pragma unroll
+      for (int j = 0; j < wide; j++) {
+        if (top + row + i < p.m && left + column + j < p.n) put((long long)(top + row + i) * p.n + left + column + j, sums[i][j]);
+      }
+    }
+  }
+  return tile - count;
+}
+
+// multiply deals a product's tiles to a trial's blocks in turn. It takes this
+// block's first tile, and returns its first in a product that follows.
+//
+// finish returns a function that takes the place and the value of a sum. It is
+// called late, since what it loads would not fit in registers beside the operands.
+template <typename Finish>
+__device__ __forceinline__ int multiply(const Product& p, int tile, const Finish& finish) {
+  return p.n > 2 * side ? multiply_by<4>(p, tile, finish) : multiply_by<2>(p, tile, finish);
+}
