@@ -7,6 +7,7 @@ import (
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/model"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
@@ -77,9 +78,9 @@ func (c *course) checkpoint(s mlp.State) artifacts.Bundle {
 		"epochs": int64(c.epochs), "frozen_epochs": int64(c.frozen), "steps": steps, "best_loss": s.BestLoss, "stale": int64(s.Stale),
 		"train_nanoseconds": int64(c.training), "eval_nanoseconds": int64(c.scoring), "hardware": c.hardware,
 	}
-	putNetwork(b, "", s.Network)
-	putNetwork(b, "first.", s.First)
-	putNetwork(b, "second.", s.Second)
+	model.PutNetwork(b, "", s.Network)
+	model.PutNetwork(b, "first.", s.First)
+	model.PutNetwork(b, "second.", s.Second)
 	for name, list := range c.lists {
 		b[epochsPrefix+name] = list
 	}
@@ -102,7 +103,7 @@ func (c *course) restore(b artifacts.Bundle) *mlp.State {
 		}
 	}
 	s := &mlp.State{
-		Network: getNetwork(b, ""), First: getNetwork(b, "first."), Second: getNetwork(b, "second."),
+		Network: model.GetNetwork(b, ""), First: model.GetNetwork(b, "first."), Second: model.GetNetwork(b, "second."),
 		Epochs: c.epochs, Frozen: c.frozen == c.epochs, BestLoss: artifacts.Field[float64](b, "best_loss"), Stale: number("stale"),
 	}
 	for _, n := range artifacts.Field[[]int32](b, "steps") {

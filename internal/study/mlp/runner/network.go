@@ -1,10 +1,10 @@
 package runner
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/model"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
@@ -51,37 +51,10 @@ func (t *trial) options() mlp.Options {
 	return o
 }
 
-// model holds all that scoring raw features takes. Any whitening is multiplied
-// into the first layer, so every method gives the same kind of model.
+// model returns the stored form of a trained network, with any whitening in its first layer.
 func (t *trial) model(n mlp.Network) artifacts.Bundle {
 	if n = slices.Clone(n); t.inputs.whitener != nil {
 		n[0].Weights = appendNarrow(nil, t.inputs.whitener.Apply(n[0].Matrix()))
 	}
-	b := artifacts.Bundle{"data": t.Data, "mean": t.inputs.scaler.Mean, "deviation": t.inputs.scaler.Deviation}
-	putNetwork(b, "", n)
-	return b
-}
-
-func putNetwork(b artifacts.Bundle, prefix string, n mlp.Network) {
-	b[prefix+"layers"] = int64(len(n))
-	for i, l := range n {
-		layer := fmt.Sprintf("%slayer%d.", prefix, i)
-		b[layer+"inputs"], b[layer+"weights"], b[layer+"activation"] = int64(l.In), l.Weights, string(l.Activation)
-		if l.Bias != nil {
-			b[layer+"bias"] = l.Bias
-		}
-	}
-}
-
-func getNetwork(b artifacts.Bundle, prefix string) (n mlp.Network) {
-	for i := range artifacts.Field[int64](b, prefix+"layers") {
-		layer := fmt.Sprintf("%slayer%d.", prefix, i)
-		l := mlp.Layer{
-			In: int(artifacts.Field[int64](b, layer+"inputs")), Activation: mlp.Activation(artifacts.Field[string](b, layer+"activation")),
-			Weights: artifacts.Field[[]float32](b, layer+"weights"), Bias: artifacts.Field[[]float32](b, layer+"bias"),
-		}
-		l.Out = len(l.Weights) / max(l.In, 1)
-		n = append(n, l)
-	}
-	return n
+	return (&model.Model{Data: t.Data, Scaler: t.inputs.scaler, Network: n}).Bundle()
 }

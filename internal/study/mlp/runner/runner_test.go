@@ -20,6 +20,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/cache"
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/model"
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/sweep"
@@ -92,17 +93,9 @@ func blobs(rows, features int) *dataset.Table {
 }
 
 // logitsOf scores raw rows as a user of the stored model would.
-func logitsOf(t *testing.T, model artifacts.Bundle, rows [][]float64) []float64 {
-	n := getNetwork(model, "")
-	var x []float32
-	for _, row := range rows {
-		row = slices.Clone(row)
-		pca.Scaler{Mean: model["mean"].([]float64), Deviation: model["deviation"].([]float64)}.Apply(row)
-		for _, value := range row {
-			x = append(x, float32(value))
-		}
-	}
-	return widen(Must(n.Logits(x))(t), 1).RawMatrix().Data
+func logitsOf(t *testing.T, stored artifacts.Bundle, rows [][]float64) []float64 {
+	m := Must(model.Decode(stored))(t)
+	return widen(Must(m.Network.Logits(m.Standardise(rows)))(t), 1).RawMatrix().Data
 }
 
 func without(result ledger.Result, parts ...string) ledger.Result {

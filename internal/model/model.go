@@ -1,0 +1,90 @@
+// Package model stores trained classifiers and scores raw rows with them.
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/pcacore/mlp"
+	"github.com/pcsweep/pcsweep/pcacore/pca"
+)
+
+// Model is all that scoring raw features takes. Any whitening is multiplied
+// into the first layer, so every method gives the same kind of model.
+type Model struct {
+	// Data is the hash of the table that it was trained on.
+	Data    string
+	Scaler  pca.Scaler
+	Network mlp.Network
+}
+
+// Bundle returns the stored form.
+func (m *Model) Bundle() artifacts.Bundle {
+	b := artifacts.Bundle{"data": m.Data, "mean": m.Scaler.Mean, "deviation": m.Scaler.Deviation}
+	PutNetwork(b, "", m.Network)
+	return b
+}
+
+// Decode is the inverse of Bundle. The model shares the bundle's memory.
+func Decode(b artifacts.Bundle) (*Model, error) {
+	m := &Model{
+		Data:    artifacts.Field[string](b, "data"),
+		Scaler:  pca.Scaler{Mean: artifacts.Field[[]float64](b, "mean"), Deviation: artifacts.Field[[]float64](b, "deviation")},
+		Network: GetNetwork(b, ""),
+	}
+	if len(m.Network) == 0 || len(m.Scaler.Mean) != m.Features() || len(m.Scaler.Deviation) != m.Features() {
+		return nil, errors.New("it holds no network with a mean and a deviation for each input")
+	}
+	return m, nil
+}
+
+// Load returns a trial's model, or artifacts.ErrNotFound or artifacts.ErrDamaged.
+func Load(ctx context.Context, s artifacts.Store, trial string) (*Model, error) {
+	key := artifacts.ModelKey(trial)
+	b, err := artifacts.ReadBundle(ctx, s, key)
+	if err != nil {
+		return nil, err
+	}
+	m, err := Decode(b)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", artifacts.Damaged(s, key), err)
+	}
+	return m, nil
+}
+
+// Features is the length of a row.
+func (m *Model) Features() int { return m.Network[0].In }
+
+// Classes is the number of logits.
+func (m *Model) Classes() int { return m.Network[len(m.Network)-1].Out }
+
+// Standardise returns raw rows as the network takes them, one after another.
+// NaN is a missing cell. Each row must have Features cells.
+func (m *Model) Standardise(rows [][]float64) []float32 {
+	x, scaled := make([]float32, 0, len(rows)*m.Features()), make([]float64, m.Features())
+	for _, row := range rows {
+		copy(scaled, row)
+		m.Scaler.Apply(scaled)
+		for _, cell := range scaled {
+			x = append(x, float32(cell))
+		}
+	}
+	return x
+}
+
+// Score returns Classes probabilities for each raw row, and its likeliest class.
+func (m *Model) Score(rows [][]float64) (probabilities []float32, predicted []int32, err error) {
+	for i, row := range rows {
+		if len(row) != m.Features() {
+			return nil, nil, fmt.Errorf("row %d has %d features, and the model takes %d", i, len(row), m.Features())
+		}
+	}
+	logits, err := m.Network.Logits(m.Standardise(rows))
+	if err != nil {
+		return nil, nil, err
+	}
+	probabilities, predicted = mlp.Softmax(logits, m.Classes())
+	return probabilities, predicted, nil
+}
