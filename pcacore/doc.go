@@ -1,3 +1,9 @@
 // Package pcacore holds pcsweep's numerics, a sub-package per subject. None of
-// them knows of Temporal, Arrow or storage.
+// them knows of Temporal, Arrow or storage, so they serve as a library:
+//
+//   - pca standardises rows and fits their principal components
+//   - mlp builds a network on those, trains it and predicts
+//   - explain attributes its decisions to the features
+//
+// The example goes through all three.
 package pcacore

@@ -28,12 +28,13 @@ type regression struct {
 
 const (
 	blockPairs = 256
-	// Ridges, as shares of the mean eigenvalue. With about as many equations as unknowns, a fit
-	// without one multiplies the noise. The least only guards against a singular sample.
-	thinRidge, leastRidge = 0.1, 1e-9
+	// With fewer pairs than this for each player, a plain fit is about as noisy as the first guess, or worse.
+	amplePairs = 8
+	// leastRidge, a share of the mean eigenvalue, only guards against a singular sample.
+	leastRidge = 1e-9
 )
 
-func isThin(players, pairs int) bool { return pairs < min(2*players, allPairs(players)) }
+func isThin(players, pairs int) bool { return pairs < min(amplePairs*players, allPairs(players)) }
 
 func (r *regression) wide() bool { return len(r.pairs) < r.players }
 
@@ -62,7 +63,7 @@ func newRegression(ctx context.Context, players int, pairs []pair) (*regression,
 
 	mean, ridge, identity := gram.Trace()/float64(side), leastRidge, mat.NewDense(side, side, nil)
 	if r.thin {
-		ridge = thinRidge
+		ridge = float64(side) / float64(len(pairs)) // the guess weighs as much as one pair for each player
 	}
 	for i := range side {
 		row := cells.Row(i)[i:]

@@ -24,8 +24,8 @@ const (
 // A feature that has one value in a row and in all the background gets exactly 0. One that
 // has it in every row takes no part in coalitions, and does not count below.
 //
-// A budget of 2ᵖ − 2 for p features gives exact Shapley values. One under 4p cannot settle
-// them, so the fit is then drawn towards expected gradients, which are exact for a linear model.
+// A budget of 2ᵖ − 2 for p features gives exact Shapley values. Short of that, one under 16p is too small
+// to settle them, and the fit is drawn towards expected gradients, which are exact for a linear model.
 type SHAP struct {
 	// Background has the rows, usually a sample of the training rows, whose
 	// values stand in for the features outside a coalition.

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -93,5 +94,20 @@ func TestSampledSHAPConverges(t *testing.T) {
 	}
 	if last > 0.01 {
 		t.Errorf("nearly all coalitions are off by %v", last)
+	}
+}
+
+// A plain fit is at its worst with about as many pairs as features, and with fewer it misses most of the values.
+func TestSmallBudgetsStayNearALargeOne(t *testing.T) {
+	const p = 100
+	rng := rand.New(rand.NewPCG(1, 1))
+	n, background, rows := network(rng, Shape{Features: p, Classes: 2, Width: 16, HiddenLayers: 3}), gaussian(rng, 20*p, 1), mlp.Samples{X: gaussian(rng, 3*p, 1)}
+	want := testenv.Must(SHAP{background, 200 * p, 1}.Explain(t.Context(), n, rows))(t)
+	for _, budget := range []int{1, p / 2, 2*p - 2, 2 * p, 2*p + 10, 3 * p, 4 * p, 8 * p, 16*p - 2, 16 * p} {
+		got := testenv.Must(SHAP{background, budget, 2}.Explain(t.Context(), n, rows))(t)
+		off := testenv.Must(Distance(want, got))(t)
+		if t.Logf("%d coalitions: %.3f", budget, off); off > 0.4 {
+			t.Errorf("%d coalitions are off by %v", budget, off)
+		}
 	}
 }

@@ -50,3 +50,15 @@ func (x Rows) each(visit func(row []float64)) {
 		visit(row)
 	}
 }
+
+// Float32 returns the rows one after another, as a network takes them.
+func (x Rows) Float32() []float32 {
+	all, row := make([]float32, x.N*x.P), make([]float64, x.P)
+	for i := range x.N {
+		x.Read(i, row)
+		for j, v := range row {
+			all[i*x.P+j] = float32(v)
+		}
+	}
+	return all
+}

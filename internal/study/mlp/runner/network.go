@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/pcsweep/pcsweep/artifacts"
@@ -21,22 +22,18 @@ func (t *trial) network() mlp.Network {
 	if t.startsRandom() {
 		first.Weights, first.Activation = t.random.weights(c[declared.Init], 0, p, r), mlp.ReLU
 	} else {
-		first.Weights = appendNarrow(make([]float32, 0, p*r), t.start.own().Components(r))
+		first = mlp.Projection(t.start.own().Components(r))
 	}
 	if activation, given := c[declared.Activation]; given {
 		first.Activation = mlp.Activation(activation)
 	}
 
-	n := mlp.Network{first}
-	add := func(out int, activation mlp.Activation) {
-		weights := t.random.weights(c[declared.Init], len(n), r, out)
-		n = append(n, mlp.Layer{In: r, Out: out, Weights: weights, Bias: make([]float32, out), Activation: activation})
+	layer := 0 // each has a stream of its own
+	draw := func(_ *rand.Rand, in, out int) []float32 {
+		layer++
+		return t.random.weights(c[declared.Init], layer, in, out)
 	}
-	for range c.Int(declared.HiddenLayers) {
-		add(r, mlp.ReLU)
-	}
-	add(t.inputs.classes, mlp.Linear)
-	return n
+	return mlp.NewNetwork(first, c.Int(declared.HiddenLayers), t.inputs.classes, draw, nil)
 }
 
 func (t *trial) options() mlp.Options {
