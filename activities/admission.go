@@ -14,6 +14,8 @@ type lease struct {
 	*job
 	claim memory.Claim
 	slots int64 // 0 while it holds nothing
+	// share is that of the pack's trials which the budget can hold at once.
+	share float64
 }
 
 // admit waits for a slot and for the memory that a pack is estimated to need. Packs
@@ -25,6 +27,9 @@ func (j *job) admit(ctx context.Context, pack *planner.Pack) (*lease, error) {
 	}
 	shared := int64(pack.DataBytes)
 	l := &lease{job: j, claim: memory.Claim{Key: pack.DataKey, Shared: shared, Own: int64(min(pack.Bytes(), float64(j.config.Memory))) - shared}}
+	if l.share = 1; pack.Others > 0 {
+		l.share -= max(0, pack.Bytes()-float64(j.config.Memory)) / pack.Others
+	}
 	return l, l.hold(ctx, 1)
 }
 

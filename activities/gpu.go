@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/pcsweep/pcsweep/artifacts"
@@ -38,18 +39,26 @@ func (j *job) trainOnGPU(ctx context.Context, in protocol.PackRef) (progress pro
 	case <-ctx.Done():
 		return progress, ctx.Err()
 	case device := <-idle:
-		progress, err = j.withPack(ctx, in, func(tasks []*task) error { return trainTogether(ctx, device, tasks) })
-		if lost := device.Err(); lost == nil {
-			idle <- device
-		} else if j.config.Lost != nil {
-			j.config.Lost(lost)
-		}
-		return progress, err
+		defer func() {
+			if lost := device.Err(); lost == nil {
+				idle <- device
+			} else if j.config.Lost != nil {
+				j.config.Lost(lost)
+			}
+		}()
+		return j.withPack(ctx, in, func(tasks []*task) error { return trainTogether(ctx, device, tasks) })
 	}
 }
 
-// trainTogether leaves the trials that may crash a worker for last, one by one.
+// suspectGroup is how many trials train together once they have seen several crashes.
+const suspectGroup = 32
+
+// trainTogether leaves the trials that may crash a worker for last: in small
+// groups, and after another crash one by one.
 func trainTogether(ctx context.Context, device *gpu.Device, tasks []*task) error {
+	if len(tasks) == 0 {
+		return nil
+	}
 	wanted, strikes := make([]bool, len(tasks)), make([]int, len(tasks))
 	err := parallel.Each(len(tasks), func(i int) (err error) {
 		if wanted[i], err = tasks[i].begin(ctx); wanted[i] && tasks[i].wary(ctx) {
@@ -57,17 +66,17 @@ func trainTogether(ctx context.Context, device *gpu.Device, tasks []*task) error
 		}
 		return err
 	})
-	groups := [][]*task{nil}
+	var bySuspicion [3][]*task
 	for i, t := range tasks {
-		if wanted[i] && strikes[i] < strikesToIsolate {
-			groups[0] = append(groups[0], t)
-		} else if wanted[i] {
-			groups = append(groups, []*task{t})
+		if suspicion := min(max(strikes[i]-strikesToIsolate+1, 0), 2); wanted[i] {
+			bySuspicion[suspicion] = append(bySuspicion[suspicion], t)
 		}
 	}
-	for _, group := range groups {
-		if err == nil && len(group) > 0 {
-			err = trainGroup(ctx, device, group)
+	for suspicion, size := range []int{len(tasks), suspectGroup, 1} {
+		for group := range slices.Chunk(bySuspicion[suspicion], max(1, min(size, int(float64(len(tasks))*tasks[0].share)))) {
+			if err == nil {
+				err = trainGroup(ctx, device, group)
+			}
 		}
 	}
 	return err

@@ -24,6 +24,7 @@ for name in gpu runner; do
 done
 export PCSWEEP_TEST_GPU=1
 
+status=0
 echo "== Conformance"
 "$bin/gpu" -test.timeout 50s
 "$bin/runner" -test.timeout 40s -test.run GPU
@@ -31,7 +32,8 @@ echo "== Conformance"
 if command -v compute-sanitizer >/dev/null; then
   for tool in memcheck racecheck; do
     echo "== Conformance under $tool"
-    timeout 45 compute-sanitizer --tool "$tool" --error-exitcode 1 "$bin/gpu" -test.run 'MixedPacks|Plateau' -rapid.checks 10
+    timeout 45 compute-sanitizer --tool "$tool" --error-exitcode 1 "$bin/gpu" -test.run 'MixedPacks|Plateau' -rapid.checks 10 ||
+      { echo "$tool failed, or ran out of time (status $?)"; status=1; }
   done
 else
   echo "== compute-sanitizer is not installed, and was not run"
@@ -39,3 +41,4 @@ fi
 
 echo "== Speed"
 timeout 290 "${PYTHON:-python3}" bench/gpu.py "$bin/runner" "$@"
+exit "$status"

@@ -3,12 +3,8 @@ package gpu
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"runtime"
 	"slices"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/pcsweep/pcsweep/pcacore/internal/cuda"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
@@ -34,7 +30,7 @@ func (p *Pack) Advance(ctx context.Context) ([][]mlp.Epoch, error) {
 	if epochs == 0 {
 		return make([][]mlp.Epoch, p.Len()), nil
 	}
-	orders, err := p.orders(epochs)
+	orders, err := p.orders.next(epochs)
 	if err != nil {
 		return nil, err
 	}
@@ -46,9 +42,7 @@ func (p *Pack) Advance(ctx context.Context) ([][]mlp.Epoch, error) {
 			stopped = ctx.Err()
 			return stopped == nil && !s.Failed()
 		}
-		for at, order := range orders {
-			s.Upload(at, cuda.Bytes(order))
-		}
+		s.Upload(p.orders.at, cuda.Bytes(orders))
 		if p.project(s, goOn) && p.train(s, epochs, goOn) {
 			s.Download(cuda.Bytes(p.progress), p.launch.Progress)
 			s.Download(cuda.Bytes(records), p.launch.Records)
@@ -58,38 +52,6 @@ func (p *Pack) Advance(ctx context.Context) ([][]mlp.Epoch, error) {
 		return nil, err
 	}
 	return p.report(before, records, time.Since(began)), nil
-}
-
-// orders draws the coming epochs' orders of rows, by their place on the device.
-func (p *Pack) orders(epochs int) (map[cuda.Pointer][]int32, error) {
-	orders := map[cuda.Pointer][]int32{}
-	// Of the trials that share orders, the one that goes on longest draws them.
-	drawers := map[cuda.Pointer]int{}
-	for i, d := range p.described {
-		if other, taken := drawers[d.Order]; !p.Finished(i) && (!taken || d.LastEpoch > p.described[other].LastEpoch) {
-			drawers[d.Order] = i
-		}
-	}
-	var drawing errgroup.Group
-	drawing.SetLimit(runtime.GOMAXPROCS(0))
-	for at, i := range drawers {
-		t, done := &p.trials[i], int(p.progress[i].Epochs)
-		rows, all := t.rows(0), make([]int32, min(epochs, t.Epochs-done)*t.rows(0))
-		orders[at] = all
-		drawing.Go(func() error {
-			for e := range len(all) / rows {
-				order := t.Order(done + e + 1)
-				if len(order) != rows || slices.Min(order) < 0 || slices.Max(order) >= rows {
-					return fmt.Errorf("trial %d: the order of epoch %d is not one of %d rows", i, done+e+1, rows)
-				}
-				for place, row := range order {
-					all[e*rows+place] = int32(row)
-				}
-			}
-			return nil
-		})
-	}
-	return orders, drawing.Wait()
 }
 
 // project stores the outputs of the frozen first layers, once.

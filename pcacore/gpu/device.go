@@ -7,12 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"github.com/pcsweep/pcsweep/pcacore/internal/cuda"
 )
 
 var (
-	// ErrTooLarge means that not even one trial fits in the device's free memory.
+	// ErrTooLarge means that a trial would not fit even if the device were empty.
 	ErrTooLarge = errors.New("the trial does not fit in the GPU's memory")
 	// ErrLost means that the driver has failed, and the device is of no more
 	// use to this process.
@@ -23,6 +24,8 @@ var (
 type Device struct {
 	cuda *cuda.Device
 	lost atomic.Pointer[error]
+	// patience is how long the driver may take over one call. Launches are far shorter.
+	patience time.Duration
 	// separate gives each buffer an allocation of its own. That is slow, and
 	// lets a test's guard pages see an overrun.
 	separate bool
@@ -36,7 +39,7 @@ func Open() ([]*Device, error) {
 	}
 	devices := make([]*Device, len(opened))
 	for i, d := range opened {
-		devices[i] = &Device{cuda: d}
+		devices[i] = &Device{cuda: d, patience: time.Minute}
 	}
 	return devices, nil
 }
@@ -61,12 +64,32 @@ func (d *Device) do(work func(*cuda.Session)) error {
 	if err := d.Err(); err != nil {
 		return err
 	}
-	err := d.cuda.Do(work)
+	err := d.watch(work)
 	if err == nil || isOutOfMemory(err) {
 		return err
 	}
 	d.lost.Store(new(fmt.Errorf("%w (%s): %w", ErrLost, d.Name(), err)))
 	return d.Err()
+}
+
+// watch gives up on a driver that hangs, since no call to it can be interrupted.
+func (d *Device) watch(work func(*cuda.Session)) error {
+	done, ticker := make(chan error, 1), time.NewTicker(d.patience)
+	defer ticker.Stop()
+	var abandoned atomic.Bool
+	defer abandoned.Store(true)
+	go func() { done <- d.cuda.Do(func(s *cuda.Session) { s.Abandoned = &abandoned; work(s) }) }()
+	for answers := d.cuda.Answers.Load(); ; {
+		select {
+		case err := <-done:
+			return err
+		case <-ticker.C:
+			before := answers
+			if answers = d.cuda.Answers.Load(); answers == before {
+				return fmt.Errorf("the driver has not answered for %v", d.patience)
+			}
+		}
+	}
 }
 
 func isOutOfMemory(err error) bool {

@@ -23,12 +23,6 @@ type buffer struct {
 	fill func(*cuda.Session, cuda.Pointer)
 }
 
-// shuffle is the orders of the trials that share a seed and are at one epoch.
-type shuffle struct {
-	seed         int64
-	rows, epochs int
-}
-
 // memory lists a pack's buffers before any has an address.
 type memory struct {
 	buffers []*buffer
@@ -44,26 +38,22 @@ func (m *memory) reserve(user *cuda.Pointer, bytes int, fill func(*cuda.Session,
 	return b
 }
 
-func (m *memory) share(key any, user *cuda.Pointer, bytes int, fill func(*cuda.Session, cuda.Pointer)) {
-	if b := m.shared[key]; b != nil {
-		b.users = append(b.users, user)
-	} else {
-		m.shared[key] = m.reserve(user, bytes, fill)
-	}
-}
-
-// hold reserves a copy of values, as they are when the pack is filled.
+// hold reserves one copy of values, however many ask for it.
 func hold[T any](m *memory, user *cuda.Pointer, values []T) {
 	type slice struct {
 		first  *T
 		length int
 	}
-	bytes := cuda.Bytes(values)
-	m.share(slice{&values[0], len(values)}, user, len(bytes), func(s *cuda.Session, at cuda.Pointer) { s.Upload(at, bytes) })
+	key, bytes := slice{&values[0], len(values)}, cuda.Bytes(values)
+	if b := m.shared[key]; b != nil {
+		b.users = append(b.users, user)
+	} else {
+		m.shared[key] = m.reserve(user, len(bytes), func(s *cuda.Session, at cuda.Pointer) { s.Upload(at, bytes) })
+	}
 }
 
 // addTrial reserves what one trial needs, and describes it in d.
-func (m *memory) addTrial(d *cuda.Trial, t *Trial, stretch int) {
+func (m *memory) addTrial(d *cuda.Trial, t *Trial) {
 	*d = cuda.Trial{
 		LearningRate: t.Options.LearningRate, Depth: int32(len(t.Network)), SetCount: int32(len(t.Sets)),
 		BatchRows: int32(t.batchRows()), ScoreRows: scoreRows, LastEpoch: int32(t.Epochs),
@@ -103,7 +93,6 @@ func (m *memory) addTrial(d *cuda.Trial, t *Trial, stretch int) {
 			m.reserve(&d.Sets[i].Projected, floatBytes*t.rows(i)*t.Network[0].Out, nil)
 		}
 	}
-	m.share(shuffle{t.Seed, t.rows(0), int(t.progress().Epochs)}, &d.Order, 4*stretch*t.rows(0), nil)
 }
 
 // corrections is Adam's for every step. A device's pow would round them otherwise.
@@ -121,11 +110,18 @@ func (p *Pack) layOut() *memory {
 	p.described, p.progress = make([]cuda.Trial, n), make([]cuda.Progress, n)
 	for i := range p.trials {
 		p.progress[i] = p.trials[i].progress()
-		m.addTrial(&p.described[i], &p.trials[i], p.schedule.stretch)
+		m.addTrial(&p.described[i], &p.trials[i])
 	}
 	p.launch = cuda.Launch{CorrectionCount: kernel.AdamSettles, EpochUnits: int64(p.schedule.epochUnits), Depth: int32(p.schedule.depth)}
 	hold(m, &p.launch.Corrections, corrections())
-	hold(m, &p.launch.Trials, p.described)
+	p.orders = newOrders(p.trials, p.schedule.stretch)
+	m.reserve(&p.orders.at, 4*p.orders.length, nil)
+	m.reserve(&p.launch.Trials, len(cuda.Bytes(p.described)), func(s *cuda.Session, at cuda.Pointer) {
+		for i, offset := range p.orders.offsets {
+			p.described[i].Order = p.orders.at + cuda.Pointer(4*offset)
+		}
+		s.Upload(at, cuda.Bytes(p.described))
+	})
 	hold(m, &p.launch.Progress, p.progress)
 	m.reserve(&p.launch.Records, p.schedule.stretch*n*int(unsafe.Sizeof(cuda.Record{})), nil)
 	return m

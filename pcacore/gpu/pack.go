@@ -29,6 +29,7 @@ type Pack struct {
 	progress  []cuda.Progress
 	launch    cuda.Launch
 	projected bool
+	orders    orders
 }
 
 // Load puts as many of the first trials on the device as fit, and at least one.
@@ -42,8 +43,8 @@ func (d *Device) Load(trials []Trial) (*Pack, error) {
 			return nil, fmt.Errorf("trial %d: %w", i, err)
 		}
 	}
-	var free int
-	if err := d.do(func(s *cuda.Session) { free = s.FreeBytes() }); err != nil {
+	var free, total int
+	if err := d.do(func(s *cuda.Session) { free, total = s.Memory() }); err != nil {
 		return nil, err
 	}
 	plan := func(n int) (*Pack, *memory) {
@@ -68,7 +69,11 @@ func (d *Device) Load(trials []Trial) (*Pack, error) {
 		if closeErr := p.Close(); closeErr != nil || !isOutOfMemory(err) {
 			return nil, cmp.Or(closeErr, err)
 		} else if n == 1 {
-			return nil, fmt.Errorf("%w: it needs %s, and %s has %s free", ErrTooLarge, humanize.IBytes(uint64(m.bytes)), d.Name(), humanize.IBytes(uint64(free)))
+			sizes := fmt.Sprintf("it needs %s of the %s that %s has", humanize.IBytes(uint64(m.bytes)), humanize.IBytes(uint64(total)), d.Name())
+			if float64(m.bytes) > usableShare*float64(total) {
+				return nil, fmt.Errorf("%w: %s", ErrTooLarge, sizes)
+			}
+			return nil, fmt.Errorf("other processes leave a trial no room on the GPU: %s", sizes)
 		}
 	}
 }

@@ -7,7 +7,7 @@ import "github.com/pcsweep/pcsweep/pcacore/internal/cuda"
 const (
 	// launchRounds bounds what a block does in one launch, so that a pack can
 	// be stopped within moments.
-	launchRounds = 30000
+	launchRounds = 15000
 	// A step longer than this gains more from many blocks than its launches cost.
 	wideRounds = 300
 
@@ -31,7 +31,20 @@ type schedule struct {
 	// batches is the most units that train. The others have no phase after the loss.
 	batches int
 	// blocks is the most tiles that a trial has in each kind of phase.
-	blocks struct{ train, score, update int }
+	blocks blocks
+}
+
+type blocks struct{ train, score, update int }
+
+// cover grows to the trial's tiles of a given side.
+func (b *blocks) cover(t *Trial, side int) {
+	update := 0
+	for _, l := range t.Network {
+		across := portions(l.Out, side)
+		b.train, b.score = max(b.train, across*portions(t.batchRows(), side)), max(b.score, across*portions(t.scoreRows(), side))
+		update += across * portions(lead(l)+l.In, side)
+	}
+	b.update = max(b.update, update)
 }
 
 func tiles(m, n int) int { return portions(m, cuda.TileSide) * portions(n, cuda.TileSide) }
@@ -40,25 +53,30 @@ func rounds(m, n, k int) int { return tiles(m, n) * (portions(k, cuda.TileTerms)
 
 func newSchedule(trials []Trial, multiprocessors int) (s schedule) {
 	var longestUnit, longestStep, longestEpoch int
+	var fine blocks
 	for i := range trials {
 		t := &trials[i]
-		var step, score, update, scoreUnits int
+		var step, score, scoreUnits int
 		for at, l := range t.Network {
 			terms := lead(l) + l.In
 			step += rounds(t.batchRows(), l.Out, terms) + rounds(terms, l.Out, t.batchRows()) + min(at, 1)*rounds(t.batchRows(), l.In, l.Out)
-			score, update = score+rounds(t.scoreRows(), l.Out, terms), update+tiles(terms, l.Out)
-			s.blocks.train, s.blocks.score = max(s.blocks.train, tiles(t.batchRows(), l.Out)), max(s.blocks.score, tiles(t.scoreRows(), l.Out))
+			score += rounds(t.scoreRows(), l.Out, terms)
 		}
+		s.blocks.cover(t, cuda.TileSide)
+		fine.cover(t, cuda.TileSide/2)
 		for set := 1; set < len(t.Sets); set++ {
 			scoreUnits += portions(t.rows(set), scoreRows)
 		}
-		s.depth, s.batches, s.blocks.update = max(s.depth, len(t.Network)), max(s.batches, t.batches()), max(s.blocks.update, update)
+		s.depth, s.batches = max(s.depth, len(t.Network)), max(s.batches, t.batches())
 		s.epochUnits = max(s.epochUnits, 1+t.batches()+scoreUnits+1)
 		longestStep, longestUnit = max(longestStep, step), max(longestUnit, step, score)
 		longestEpoch = max(longestEpoch, t.batches()*step+scoreUnits*score)
 	}
 	// Two blocks fit on a multiprocessor, so that many trials fill the device by themselves.
 	s.spread = longestUnit > launchRounds || longestStep > wideRounds && len(trials) < 2*multiprocessors
+	if len(trials)*s.blocks.train < multiprocessors { // large tiles would leave some idle
+		s.blocks.train, s.blocks.score = fine.train, fine.score
+	}
 	s.stretch = min(max(launchRounds/longestEpoch, 1), mostEpochs)
 	if s.units = s.stretch * s.epochUnits; longestEpoch > launchRounds {
 		s.units = max(launchRounds/longestUnit, 1)

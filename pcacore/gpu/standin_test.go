@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/pcsweep/pcsweep/internal/testenv"
 	"github.com/pcsweep/pcsweep/internal/testenv/standin"
@@ -61,7 +62,11 @@ func TestALaunchServesTheWholePack(t *testing.T) {
 	wide := problem(1, []int{64}, mlp.Linear, 3000, 70, 2)
 	for name, trial := range map[string]Trial{"small": heart(1), "wide": wide} {
 		trial.Options.Freeze = 1
-		one, many := count(t, driver, []Trial{trial}, "launches", "copies"), count(t, driver, slices.Repeat([]Trial{trial}, 4), "launches", "copies")
+		four := slices.Repeat([]Trial{trial}, 4)
+		for i := range four {
+			four[i].Seed = int64(i)
+		}
+		one, many := count(t, driver, four[:1], "launches", "copies"), count(t, driver, four, "launches", "copies")
 		if !slices.Equal(one, many) {
 			t.Errorf("%s: launches and copies are %v for one trial and %v for four", name, one, many)
 		}
@@ -84,8 +89,8 @@ func TestProductsAreSpread(t *testing.T) {
 	}
 	mnist := problem(1, []int{128}, mlp.Linear, 784, 331, 331, 331, 331, 331, 331, 10)
 	mnist.Epochs = 1
-	if c := count(t, driver, []Trial{mnist}, "most_working_blocks", "copies"); c[0] < 200 || c[1] > 3 {
-		t.Errorf("an MNIST trial works on at most %d blocks at once, and copies %d times", c[0], c[1])
+	if c := count(t, driver, []Trial{mnist}, "working_blocks", "launches_of_under_20_blocks", "copies"); c[0] < 2*500 || c[1] > 2 || c[2] > 3 {
+		t.Errorf("two MNIST steps work on %d blocks, with %d small launches beside the two of ten classes, and %d copies", c[0], c[1]-2, c[2])
 	}
 }
 
@@ -123,6 +128,10 @@ func TestPacksFitTheMemory(t *testing.T) {
 	}
 	Check(t, compare(t, d, trials, nil))
 	driver.Set("hidden_memory", 2<<20)
+	if _, err := d.Load(trials); err == nil || errors.Is(err, ErrTooLarge) {
+		t.Errorf("on a busy device, got %v", err)
+	}
+	driver.Set("memory", 1<<19)
 	if _, err := d.Load(trials); !errors.Is(err, ErrTooLarge) || d.Err() != nil || driver.Get("allocations") != 0 {
 		t.Errorf("got %v; the device has %v and %d allocations", err, d.Err(), driver.Get("allocations"))
 	}
@@ -149,6 +158,17 @@ func TestEveryCallIsChecked(t *testing.T) {
 		if err := run(call + 1); err == nil || !strings.Contains(err.Error(), "CUDA_ERROR_UNKNOWN") {
 			t.Errorf("call %d failed, and the result is %v", call+1, err)
 		}
+	}
+}
+
+func TestADriverThatHangsIsLost(t *testing.T) {
+	driver := standin.Load(t)
+	d := open(t)
+	p := Must(d.Load([]Trial{problem(1, []int{5}, mlp.Linear, 3, 3, 2)}))(t)
+	driver.Set("hang_ms", 300)
+	d.patience = 10 * time.Millisecond
+	if _, err := p.Advance(t.Context()); !errors.Is(err, ErrLost) || !strings.Contains(err.Error(), "has not answered") {
+		t.Errorf("got %v", err)
 	}
 }
 

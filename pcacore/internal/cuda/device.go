@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"sync/atomic"
 )
 
 //go:embed train.ptx
@@ -31,6 +32,8 @@ var loadDriver = sync.OnceValues(func() (*driver, error) { return load("libcuda.
 type Device struct {
 	Name            string
 	Multiprocessors int
+	// Answers counts the calls that have returned, which shows that the driver is alive.
+	Answers atomic.Int64
 
 	*driver
 	handle  int32

@@ -9,7 +9,7 @@ const (
 	MaxTrials = 65535 // the height of a grid
 )
 
-// A product's tiles, from source/product.cuh. They are half as wide if that covers it.
+// A product's tiles, from source/product.cuh. Their sides are halved if there are blocks enough.
 const (
 	TileSide  = 64
 	TileTerms = 32

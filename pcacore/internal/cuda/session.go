@@ -1,7 +1,9 @@
 package cuda
 
 import (
+	"errors"
 	"runtime"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -10,24 +12,29 @@ type Pointer uint64
 
 // Session is a run of calls to one device. After one has failed, the others do nothing.
 type Session struct {
-	device *Device
-	err    error
+	// Abandoned, once set, fails the calls that are still to come.
+	Abandoned *atomic.Bool
+	device    *Device
+	err       error
 }
 
 // Failed reports whether a call has.
 func (s *Session) Failed() bool { return s.err != nil }
 
 func (s *Session) call(name string, call func() result) {
-	if s.err == nil {
+	if s.err == nil && s.Abandoned != nil && s.Abandoned.Load() {
+		s.err = errors.New("abandoned")
+	} else if s.err == nil {
 		s.err = s.device.check(name, call())
+		s.device.Answers.Add(1)
 	}
 }
 
-// FreeBytes is the device's unused memory.
-func (s *Session) FreeBytes() int {
+// Memory returns the device's unused bytes, and all that it has.
+func (s *Session) Memory() (int, int) {
 	var free, total uint64
 	s.call("cuMemGetInfo", func() result { return s.device.MemoryInfo(&free, &total) })
-	return int(free)
+	return int(free), int(total)
 }
 
 // Allocate returns memory that holds anything, or 0 if it fails.

@@ -23,19 +23,31 @@ struct Destination {
   float slope, rate, root_scale;
   bool fresh;  // the first step ignores the stored moments, which is how Adam is reset
 
-  __device__ void operator()(long long at, float sum) const {
-    if (pass != Pass::update) {
-      to[at] = sloped(sum, pass == Pass::forward ? sum < 0 : !(gate[at] > 0), slope);
-      return;
+  // put takes the first `count` of some neighbouring sums. It loads before it
+  // stores, or each load would wait for the store before it.
+  template <int wide>
+  __device__ void put(long long at, int count, const float (&sums)[wide]) const {
+    float old[wide] = {}, old_first[wide] = {}, old_second[wide] = {};
+#pragma unroll
+    for (int j = 0; j < wide; j++) {
+      if (j < count && pass != Pass::forward) old[j] = (pass == Pass::update ? to : gate)[at + j];
+      if (j < count && pass == Pass::update && !fresh) old_first[j] = first[at + j], old_second[j] = second[at + j];
     }
-    // Adam, operation for operation as on the processor.
-    const float g = flush(sum, 0x1p-50f);
-    const float m = flush(0.9f * (fresh ? 0.0f : first[at]) + 0.1f * g, 0x1p-90f);
-    float v = 0.999f * (fresh ? 0.0f : second[at]) + 0.001f * g * g;
-    if (v < 0x1p-120f) v = 0x1p-120f;
-    first[at] = m;
-    second[at] = v;
-    to[at] -= rate * m / (sqrtf(v) * root_scale + 1e-8f);
+#pragma unroll
+    for (int j = 0; j < wide; j++) {
+      if (j >= count) break;
+      if (pass != Pass::update) {
+        to[at + j] = sloped(sums[j], pass == Pass::forward ? sums[j] < 0 : !(old[j] > 0), slope);
+        continue;
+      }
+      // Adam, operation for operation as on the processor.
+      const float g = flush(sums[j], 0x1p-50f), m = flush(0.9f * old_first[j] + 0.1f * g, 0x1p-90f);
+      float v = 0.999f * old_second[j] + 0.001f * g * g;
+      if (v < 0x1p-120f) v = 0x1p-120f;
+      first[at + j] = m;
+      second[at + j] = v;
+      to[at + j] = old[j] - rate * m / (sqrtf(v) * root_scale + 1e-8f);
+    }
   }
 };
 

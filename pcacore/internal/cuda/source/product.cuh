@@ -2,10 +2,9 @@
 // as on the processor, so its bits owe nothing to tiles, blocks or the pack.
 
 constexpr int side = 16;  // a block's threads form a square
-constexpr int tile_rows = 4 * side;
 constexpr int terms = 32;  // of each sum, staged at once
 // Rows stay aligned for vector loads, and a warp's stores meet no bank twice.
-constexpr int pitch = tile_rows + 4;
+constexpr int pitch = 4 * side + 4;
 
 struct Staged {
   alignas(16) float a[terms][pitch];
@@ -60,14 +59,15 @@ struct Piece {
 
 __shared__ Staged staged;
 
-template <int wide, typename Finish>
+// Each thread has tall x wide sums of a tile.
+template <int tall, int wide, typename Finish>
 __device__ __forceinline__ int multiply_by(const Product& p, int tile, const Finish& finish) {
-  constexpr int tile_columns = wide * side;
+  constexpr int tile_rows = tall * side, tile_columns = wide * side;
   const int across = (p.n + tile_columns - 1) / tile_columns, count = across * ((p.m + tile_rows - 1) / tile_rows);
-  const int row = threadIdx.x / side * 4, column = threadIdx.x % side * wide;
+  const int row = threadIdx.x / side * tall, column = threadIdx.x % side * wide;
   for (; tile < count; tile += gridDim.x) {
     const int top = tile / across * tile_rows, left = tile % across * tile_columns;
-    float sums[4][wide] = {};
+    float sums[tall][wide] = {};
     Piece<tile_rows> a = {p.a_k_is_column};
     Piece<tile_columns> b = {p.b_k_is_column};
 #pragma unroll 1
@@ -86,30 +86,30 @@ __device__ __forceinline__ int multiply_by(const Product& p, int tile, const Fin
 #pragma unroll 2
       for (int t = 0; t < staged_terms; t++) {
 #pragma unroll
-        for (int i = 0; i < 4; i++) {
+        for (int i = 0; i < tall; i++) {
 #pragma unroll
           for (int j = 0; j < wide; j++) sums[i][j] = fmaf(staged.a[t][row + i], staged.b[t][column + j], sums[i][j]);
         }
       }
     }
-    const auto put = finish();
+    const auto destination = finish();
 #pragma unroll
-    for (int i = 0; i < 4; i++) {
-#pragma unroll
-      for (int j = 0; j < wide; j++) {
-        if (top + row + i < p.m && left + column + j < p.n) put((long long)(top + row + i) * p.n + left + column + j, sums[i][j]);
-      }
+    for (int i = 0; i < tall; i++) {
+      if (top + row + i < p.m) destination.put((long long)(top + row + i) * p.n + left + column, p.n - left - column, sums[i]);
     }
   }
   return tile - count;
 }
 
 // multiply deals a product's tiles to a trial's blocks in turn. It takes this
-// block's first tile, and returns its first in a product that follows.
+// block's first tile, and returns its first in a product that follows. Tiles
+// are small if there are blocks enough for them.
 //
-// finish returns a function that takes the place and the value of a sum. It is
+// finish returns where the sums go. It is
 // called late, since what it loads would not fit in registers beside the operands.
 template <typename Finish>
 __device__ __forceinline__ int multiply(const Product& p, int tile, const Finish& finish) {
-  return p.n > 2 * side ? multiply_by<4>(p, tile, finish) : multiply_by<2>(p, tile, finish);
+  constexpr int half = 2 * side;
+  if (gridDim.x > 1 && (long long)((p.m + half - 1) / half) * ((p.n + half - 1) / half) <= gridDim.x) return multiply_by<2, 2>(p, tile, finish);
+  return p.n > half ? multiply_by<4, 4>(p, tile, finish) : multiply_by<4, 2>(p, tile, finish);
 }

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <thread>
 
 #include "standin.h"
 
@@ -61,6 +62,10 @@ CUresult on_memory(CUdeviceptr at, size_t bytes, Body body) {
     body();
     return CUDA_SUCCESS;
   });
+}
+
+void hang(long long milliseconds) {
+  if (milliseconds) std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
 }
 
 size_t pages(size_t bytes) { return (bytes + page - 1) / page * page; }
@@ -132,7 +137,7 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
 }
 
 CUresult cuCtxSetCurrent(CUcontext context) { return call([&] { return current = context, CUDA_SUCCESS; }); }
-CUresult cuCtxSynchronize() { return in_context([] { return CUDA_SUCCESS; }); }
+CUresult cuCtxSynchronize() { return in_context([] { return hang(knob("hang_ms")), CUDA_SUCCESS; }); }
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   return in_context([&] { return current->ptx = (const char*)image, *module = (CUmodule)current, CUDA_SUCCESS; });

@@ -87,8 +87,6 @@ bool run_block(unsigned threads, long long kind) {
   return true;
 }
 
-void raise(const char* name, long long value) { knob(name) = std::max(knob(name), value); }
-
 }  // namespace
 
 void barrier(int number) {
@@ -107,7 +105,9 @@ bool run_grid(const Kernel& kernel, unsigned width, unsigned height, unsigned th
     for (unsigned i = 0; i < threads; i++) busiest = std::max(busiest, fibers[i].products), all += fibers[i].products;
     knob("products") += all;
     knob("products_of_busiest_threads") += busiest;
-    raise("most_working_blocks", working[blockIdx.y] += all > 0);
+    working[blockIdx.y] += all > 0;
   }
+  knob("working_blocks") += working[0];
+  knob("launches_of_under_20_blocks") += working[0] > 0 && working[0] < 20;
   return true;
 }
