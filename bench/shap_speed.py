@@ -74,7 +74,7 @@ def models(task: Task) -> dict[str, Model]:
         h = torch.from_numpy(x)
         for i, (weights, bias) in enumerate(tensors):
             h = torch.addmm(bias, h.relu_() if i else h, weights)
-        return h.numpy()
+        return np.asarray(h.numpy())
 
     def chunked(model: Model) -> Model:
         return lambda x: np.concatenate(
@@ -133,7 +133,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         program, root = Path(folder, "explain.test"), Path(__file__).parents[1]
         subprocess.run(["go", "test", "-c", "-o", program, "./pcacore/explain"], cwd=root, check=True)
-        sides = {"pcsweep": lambda: ours(program, task)}
+        sides = {"pcsweep": partial(ours, program, task)}
         sides |= {f"shap with {name}": partial(theirs, model, task) for name, model in models(task).items()}
         rounds = [{name: side() for name, side in sides.items()} for _ in range(ROUNDS)]
         target = ours(program, replace(task, coalitions=LARGER * task.coalitions, seed=1))[1]
