@@ -40,14 +40,9 @@ covers the trials that are finished.`,
 }
 
 func (a *app) results(ctx context.Context, o resultsOptions, name string) error {
-	if extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(o.output), ".")); slices.Contains(render.Formats, extension) {
-		o.format = cmp.Or(o.format, extension)
-	}
-	switch o.format = cmp.Or(o.format, "table"); {
-	case !slices.Contains(render.Formats, o.format):
-		return usagef("unknown format %q %s", o.format, spelling.Hint(o.format, render.Formats))
-	case render.IsBinary(o.format) && o.output == "" && console.IsTerminal(a.out):
-		return usagef("%s is a binary format; name a file with -o", o.format)
+	format, err := a.tableFormat(o.format, o.output)
+	if err != nil {
+		return err
 	}
 	s, err := a.findRun(ctx, name, o.run)
 	if err != nil {
@@ -65,7 +60,21 @@ func (a *app) results(ctx context.Context, o resultsOptions, name string) error 
 	if err != nil {
 		return err
 	}
-	return a.writeOutput(o.output, func(w io.Writer) error { return render.Table(w, file, o.format) })
+	return a.writeOutput(o.output, func(w io.Writer) error { return render.Table(w, file, format) })
+}
+
+// tableFormat returns the format that was named, or else that of the output's extension.
+func (a *app) tableFormat(format, output string) (string, error) {
+	if extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(output), ".")); slices.Contains(render.Formats, extension) {
+		format = cmp.Or(format, extension)
+	}
+	switch format = cmp.Or(format, "table"); {
+	case !slices.Contains(render.Formats, format):
+		return "", usagef("unknown format %q %s", format, spelling.Hint(format, render.Formats))
+	case render.IsBinary(format) && output == "" && console.IsTerminal(a.out):
+		return "", usagef("%s is a binary format; name a file with -o", format)
+	}
+	return format, nil
 }
 
 // openTables also tells the user if the tables do not cover the whole sweep.

@@ -103,7 +103,8 @@ data, 130 interrupted.`,
 	}
 	a.bind(root.PersistentFlags())
 	root.AddCommand(a.runCommand(), a.planCommand(), a.upCommand(), a.workerCommand(), a.listCommand(), a.statusCommand(),
-		a.pauseCommand(), a.resumeCommand(), a.cancelCommand(), a.resultsCommand(), a.reportCommand(), a.scheduleCommand(), a.dataCommand())
+		a.pauseCommand(), a.resumeCommand(), a.cancelCommand(), a.resultsCommand(), a.reportCommand(),
+		a.predictCommand(), a.exportCommand(), a.scheduleCommand(), a.dataCommand())
 	return root
 }
 

@@ -16,7 +16,8 @@ const mostCategories = 50
 // feature is a column that stays, as a number or as one column per category.
 type feature struct {
 	column     int
-	categories map[uint64]int
+	categories []string
+	places     map[uint64]int // of a cell's key among the categories
 }
 
 // census is what one pass over the rows learns of a column.
@@ -53,11 +54,12 @@ func (s *sheet) chooseFeatures(keep map[int]bool) ([]feature, error) {
 		case categories == nil:
 			features, s.info.FeatureNames = append(features, feature{column: j}), append(s.info.FeatureNames, name)
 		default:
-			features, encoded = append(features, feature{j, categories.indices()}), append(encoded, name)
+			f := feature{column: j, places: categories.indices()}
 			s.noteLookalikes(j, categories)
 			for _, category := range categories.all {
-				s.info.FeatureNames = append(s.info.FeatureNames, name+"="+category.text)
+				f.categories, s.info.FeatureNames = append(f.categories, category.text), append(s.info.FeatureNames, name+"="+category.text)
 			}
+			features, encoded = append(features, f), append(encoded, name)
 		}
 	}
 	for _, reason := range reasons {
@@ -210,7 +212,9 @@ func (s *sheet) encode(features []feature) {
 			out = out[:len(out)+len(f.categories)]
 			hot := out[len(out)-len(f.categories):]
 			clear(hot)
-			hot[f.categories[cellKey(cell)]] = 1
+			if place, seen := f.places[cellKey(cell)]; seen {
+				hot[place] = 1
+			}
 		}
 		s.rows[i] = append(row[:0], out...)
 	}

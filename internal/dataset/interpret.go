@@ -34,6 +34,9 @@ func (s *sheet) interpret(d sweep.Dataset, e entry, targets bool) (*Table, *Info
 	if err := s.handleMissing(features, d.Missing); err != nil {
 		return nil, nil, err
 	}
+	if err := s.checkRows(); err != nil {
+		return nil, nil, err
+	}
 
 	t := &Table{}
 	if err := s.classify(label, t, targets); err != nil {
@@ -45,6 +48,7 @@ func (s *sheet) interpret(d sweep.Dataset, e entry, targets bool) (*Table, *Info
 	if err := s.placeRows(t, group); err != nil {
 		return nil, nil, err
 	}
+	s.recordEncoding(features, label)
 	s.encode(features)
 	t.Rows = s.rows
 	return t, s.info, nil
@@ -131,7 +135,7 @@ func (s *sheet) handleMissing(features []feature, policy string) error {
 		if n := s.dropRows(func(row []float64) bool { return missing(row) >= 0 }); n > 0 {
 			s.info.notef("dropped %s with missing cells", format.Count(n, "row"))
 		}
-		return s.checkRows()
+		return nil
 	}
 	for i, row := range s.rows {
 		first := missing(row)

@@ -74,29 +74,36 @@ func (l *Loader) Load(ctx context.Context, d sweep.Dataset, split sweep.Split) (
 }
 
 func (l *Loader) loadFiles(ctx context.Context, d sweep.Dataset) (*Table, *Info, error) {
+	s, d, err := l.readSheet(ctx, d, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	return s.interpret(d, catalogue[d.From], l.Targets && d.Label != "")
+}
+
+// readSheet also returns the keys with those of any catalogue entry. Rows that
+// are to be scored, of which something is known, need no labels.
+func (l *Loader) readSheet(ctx context.Context, d sweep.Dataset, known *format.Known) (*sheet, sweep.Dataset, error) {
 	e := catalogue[d.From]
 	d.Format, d.Header, d.Label = cmp.Or(d.Format, e.reading.Format), cmp.Or(d.Header, e.reading.Header), cmp.Or(d.Label, e.reading.Label)
 	d.Drop = slices.Concat(e.reading.Drop, d.Drop)
 	r := reader{l, format.Options{
 		Format: d.Format, Delimiter: d.Delimiter, Decimal: d.Decimal, Sheet: d.Sheet, Memory: l.Memory,
-		Header: d.Header, Label: d.Label, Group: d.Group, Texts: &format.Texts{},
+		Header: d.Header, Label: d.Label, Group: d.Group, Texts: &format.Texts{}, Known: known,
 	}}
 	if d.Path != "" {
 		e.test = nil // another file's test part would not belong to these rows
 	}
 	train, err := r.frames(ctx, d.Path, d.LabelPath, e.train)
 	if err != nil {
-		return nil, nil, err
+		return nil, d, err
 	}
 	test, err := r.frames(ctx, d.TestPath, d.TestLabelPath, e.test)
 	if err != nil {
-		return nil, nil, err
+		return nil, d, err
 	}
 	s, err := join(train, test)
-	if err != nil {
-		return nil, nil, err
-	}
-	return s.interpret(d, e, l.Targets && d.Label != "")
+	return s, d, err
 }
 
 // reader reads the files of one data set alike.
@@ -132,8 +139,8 @@ var labelsBeside = strings.NewReplacer("images-idx3", "labels-idx1", "images.idx
 
 func (r reader) own(ctx context.Context, location, labelsAt string) (*format.Frame, error) {
 	f, err := r.located(ctx, location)
-	if err != nil {
-		return nil, err
+	if err != nil || r.options.Known != nil {
+		return f, err
 	}
 	if beside := labelsBeside.Replace(location); f.Unlabelled && beside != location {
 		labelsAt = cmp.Or(labelsAt, beside)

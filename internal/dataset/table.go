@@ -82,6 +82,8 @@ type Info struct {
 	ClassCounts  []int    `json:"class_counts"`
 	FeatureNames []string `json:"feature_names"`
 	Image        []int    `json:"image,omitempty"`
+	// Encoding is nil for generated data.
+	Encoding *Encoding `json:"encoding,omitempty"`
 	// SourceRows gives each row's place among its file's data rows, where
 	// dropped rows make that differ from its place in the table.
 	SourceRows []int32  `json:"source_rows,omitempty"`

@@ -109,11 +109,16 @@ func (s *sheet) makeNumeric(column int, v *values) {
 	}
 }
 
+// likeness is a text without its case, width, spacing and final punctuation.
+func likeness(text string) string {
+	return strings.Join(strings.Fields(strings.TrimRight(format.Fold(width.Fold.String(text)), ".,;")), " ")
+}
+
 // noteLookalikes warns of values that may be one, spelt in two ways.
 func (s *sheet) noteLookalikes(column int, v *values) {
 	folded := map[string]string{}
 	for _, seen := range v.all {
-		key := strings.Join(strings.Fields(strings.TrimRight(strings.ToLower(width.Fold.String(seen.text)), ".,;")), " ")
+		key := likeness(seen.text)
 		if other, taken := folded[key]; taken {
 			s.info.notef("%q has both %.40q and %.40q, which are kept apart", s.names[column], other, seen.text)
 			return

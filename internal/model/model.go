@@ -18,11 +18,13 @@ type Model struct {
 	Data    string
 	Scaler  pca.Scaler
 	Network mlp.Network
+	// Whitened says that the first layer holds a whitening.
+	Whitened bool
 }
 
 // Bundle returns the stored form.
 func (m *Model) Bundle() artifacts.Bundle {
-	b := artifacts.Bundle{"data": m.Data, "mean": m.Scaler.Mean, "deviation": m.Scaler.Deviation}
+	b := artifacts.Bundle{"data": m.Data, "mean": m.Scaler.Mean, "deviation": m.Scaler.Deviation, "whitened": m.Whitened}
 	PutNetwork(b, "", m.Network)
 	return b
 }
@@ -30,9 +32,10 @@ func (m *Model) Bundle() artifacts.Bundle {
 // Decode is the inverse of Bundle. The model shares the bundle's memory.
 func Decode(b artifacts.Bundle) (*Model, error) {
 	m := &Model{
-		Data:    artifacts.Field[string](b, "data"),
-		Scaler:  pca.Scaler{Mean: artifacts.Field[[]float64](b, "mean"), Deviation: artifacts.Field[[]float64](b, "deviation")},
-		Network: GetNetwork(b, ""),
+		Data:     artifacts.Field[string](b, "data"),
+		Scaler:   pca.Scaler{Mean: artifacts.Field[[]float64](b, "mean"), Deviation: artifacts.Field[[]float64](b, "deviation")},
+		Network:  GetNetwork(b, ""),
+		Whitened: artifacts.Field[bool](b, "whitened"),
 	}
 	if len(m.Network) == 0 || len(m.Scaler.Mean) != m.Features() || len(m.Scaler.Deviation) != m.Features() {
 		return nil, errors.New("it holds no network with a mean and a deviation for each input")
@@ -75,11 +78,16 @@ func (m *Model) Standardise(rows [][]float64) []float32 {
 }
 
 // Score returns Classes probabilities for each raw row, and its likeliest class.
+// Unless the model is whitened, they have the bits that training gave.
 func (m *Model) Score(rows [][]float64) (probabilities []float32, predicted []int32, err error) {
 	for i, row := range rows {
 		if len(row) != m.Features() {
 			return nil, nil, fmt.Errorf("row %d has %d features, and the model takes %d", i, len(row), m.Features())
 		}
+	}
+	if m.Whitened && len(rows) > 0 {
+		probabilities, predicted = m.scoreWide(rows)
+		return probabilities, predicted, nil
 	}
 	logits, err := m.Network.Logits(m.Standardise(rows))
 	if err != nil {

@@ -48,3 +48,17 @@ func TestLoad(t *testing.T) {
 		}
 	}
 }
+
+func TestAWhitenedModelKeepsSmallDifferencesOfLargeSums(t *testing.T) {
+	m := &Model{
+		Scaler:  pca.Scaler{Mean: []float64{0, 0}, Deviation: []float64{1, 1}},
+		Network: mlp.Network{{In: 2, Out: 1, Weights: []float32{1e5, -1e5}, Activation: mlp.LeakyReLU}, logistic.Network[1]}, Whitened: true,
+	}
+	probabilities, predicted, err := Must(Decode(m.Bundle()))(t).Score([][]float64{{3.00001, 3}, {3, 3.001}})
+	Check(t, err)
+	for i, z := range []float64{1, -1} {
+		if got, want := float64(probabilities[2*i+1]), 1/(1+math.Exp(-z)); math.Abs(got-want) > 1e-6 || (predicted[i] == 1) != (z > 0) {
+			t.Errorf("row %d: got class %d with %v, want %v", i, predicted[i], got, want)
+		}
+	}
+}

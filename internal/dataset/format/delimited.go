@@ -38,6 +38,7 @@ func readDelimited(in *input, f *Frame, o Options) error {
 	}
 	err := readRecords(f, records, s.next, o)
 	f.Unterminated = l.unterminated
+	noteSkipped(f, s.hollow, "row", " of empty cells")
 	return err
 }
 
@@ -55,12 +56,18 @@ func readRecords(f *Frame, sample []*record, next func() (*record, error), o Opt
 		return Errorf("%s has no data", f.File)
 	}
 	l := layout{profile: newProfile(sample)}
-	l.header, l.after = l.findHeader(sample, o)
+	if o.Known == nil {
+		l.header, l.after = l.findHeader(sample, o)
+	} else {
+		l.header, l.after = l.findKnownHeader(sample, o)
+	}
 	if l.header == nil && o.Header > 0 {
 		return Errorf("%s: `header` says that the names are here, but the line is empty or past the end", f.line(o.Header))
 	}
 	body := slices.DeleteFunc(slices.Clone(sample), func(r *record) bool { return r.line <= l.after || l.isComment(r) })
-	l.setColumns(f, body)
+	if l.setColumns(f, body); o.Known != nil && l.header == nil {
+		f.Width, _ = commonWidth(body) // the last cell may be missing in every row
+	}
 	if o.Header == sweep.DetectHeader && l.header == nil {
 		f.notef("found no header; if the first row is one, set `header: true`")
 	} else if o.Header == sweep.DetectHeader && slices.ContainsFunc(l.header.fields, func(name []byte) bool { return kindOf(name) == number }) {

@@ -36,6 +36,7 @@ type npzReader struct {
 
 func readNPZ(in *input, f *Frame, o Options) error {
 	return throughLibrary(f, func() error {
+		o.Known = nil // here a vector holds labels or names, and is no row
 		r := &npzReader{in: in, frame: f, options: o}
 		if err := r.list(); err != nil {
 			return err
@@ -133,8 +134,12 @@ func (r *npzReader) part(test bool) (*Frame, error) {
 // finish takes the features' names if they are there, and notes what was not used.
 func (r *npzReader) finish() error {
 	f := r.frame
+	features := f.Width
+	if f.Label >= 0 {
+		features--
+	}
 	for _, a := range slices.Clone(r.unused) {
-		if a.name != "feature_names" || f.Label < 0 || !slices.Equal(a.shape, []int{f.Width - 1}) {
+		if a.name != "feature_names" || !slices.Equal(a.shape, []int{features}) {
 			f.notef("did not use the array %q", a.name)
 			continue
 		}
@@ -145,7 +150,7 @@ func (r *npzReader) finish() error {
 		for _, row := range names.Rows {
 			f.Names = append(f.Names, f.Texts.String(row[0]))
 		}
-		f.Names = append(f.Names, "")
+		f.Names = append(f.Names, make([]string, f.Width-features)...)
 	}
 	return nil
 }

@@ -30,6 +30,9 @@ func readNPY(in *input, f *Frame, o Options) error {
 		if err != nil {
 			return err
 		}
+		if o.Known != nil && len(shape) == 1 && len(o.Known.Names) > 1 {
+			shape = []int{1, shape[0]} // as X[0] is saved
+		}
 		if err := f.setShape(shape); err != nil {
 			return err
 		}

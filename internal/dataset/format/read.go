@@ -20,6 +20,8 @@ type Options struct {
 	// Label and Group are the columns that the user named.
 	Label, Group string
 	Texts        *Texts
+	// Known is set for a file that is to be scored.
+	Known *Known
 	// Memory, if set, is the most bytes that the cells may take.
 	Memory int64
 	// Progress is told how many bytes of the file have been read.

@@ -41,6 +41,7 @@ type splitter struct {
 	arff      bool // single quotes and backslash escapes too
 	record    record
 	unquoted  []byte
+	hollow    int // the records skipped that had cells, all empty
 }
 
 // next returns the next record that is not blank, or io.EOF.
@@ -58,6 +59,8 @@ func (s *splitter) next() (*record, error) {
 		}
 		if s.record.filled() > 0 {
 			return &s.record, nil
+		} else if len(bytes.Trim(line, " ")) > 0 {
+			s.hollow++
 		}
 	}
 }

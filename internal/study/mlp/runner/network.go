@@ -53,5 +53,5 @@ func (t *trial) model(n mlp.Network) artifacts.Bundle {
 	if n = slices.Clone(n); t.inputs.whitener != nil {
 		n[0].Weights = appendNarrow(nil, t.inputs.whitener.Apply(n[0].Matrix()))
 	}
-	return (&model.Model{Data: t.Data, Scaler: t.inputs.scaler, Network: n}).Bundle()
+	return (&model.Model{Data: t.Data, Scaler: t.inputs.scaler, Network: n, Whitened: t.inputs.whitener != nil}).Bundle()
 }

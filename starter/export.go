@@ -1,0 +1,72 @@
+package starter
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pcsweep/pcsweep/internal/onnx"
+)
+
+type exportOptions struct {
+	naming
+	output string
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	var o exportOptions
+	cmd := &cobra.Command{
+		Use:   "export TRIAL -o FILE.onnx",
+		Short: "Write a trial's model as ONNX",
+		Long: `Export writes one model that takes raw features as float64, with NaN for a
+missing one. Filling, scaling and any whitening are inside it, and the names of
+features and classes are in its metadata. TRIAL is an id or a unique prefix of
+one. It works from the store alone.`,
+		Example: "  pcsweep export 3fa9 -o model.onnx",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 || o.output == "" {
+				return errors.New("give a trial's id, and a file with -o; `pcsweep results NAME --table trials` lists ids")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return a.export(cmd.Context(), o, args[0]) },
+	}
+	o.bind(cmd)
+	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write to this `file`")
+	return cmd
+}
+
+func (a *app) export(ctx context.Context, o exportOptions, prefix string) error {
+	l, err := a.openLedger()
+	if err != nil {
+		return err
+	}
+	t, err := a.findModel(ctx, l, prefix, o.naming)
+	if err != nil {
+		return err
+	}
+	a.introduce(t)
+	info, categories := t.place.Info, map[string][]string{}
+	for _, in := range info.Inputs() {
+		if in.Categories != nil {
+			categories[in.Name] = in.Categories
+		}
+	}
+	content, err := onnx.Encode(t.Model, map[string]string{
+		"feature_names": quoted(info.FeatureNames), "class_names": quoted(info.ClassNames), "categories": quoted(categories),
+		"trial_id": t.place.ID, "dataset": info.Name, "label": info.Label, "seed": strconv.FormatInt(t.place.Seed, 10), "params": quoted(t.place.Params),
+	})
+	if err != nil {
+		return usageError{err}
+	}
+	if len(categories) > 0 {
+		a.console.Note("the model takes text columns one-hot encoded; see `categories` in its metadata")
+	}
+	return a.writeOutput(o.output, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
