@@ -80,6 +80,7 @@ func (a *Activities) RegisterControl(r worker.ActivityRegistry) {
 	register(a, r, protocol.Submit, func(in protocol.Submission) protocol.Run { return in.Schedule }, (*job).submit)
 	register(a, r, protocol.Ingest, func(in protocol.DatasetRef) protocol.Run { return in.Run }, (*job).ingest)
 	register(a, r, protocol.Plan, func(in protocol.DatasetRef) protocol.Run { return in.Run }, (*job).plan)
+	register(a, r, protocol.PlanExplanations, func(in protocol.DatasetRef) protocol.Run { return in.Run }, (*job).planExplanations)
 	register(a, r, protocol.Collect, func(in protocol.Run) protocol.Run { return in }, (*job).collect)
 	register(a, r, protocol.Report, func(in protocol.Run) protocol.Run { return in }, (*job).report)
 	register(a, r, protocol.Finish, func(in protocol.Ending) protocol.Run { return in.Run }, (*job).finish)
@@ -89,6 +90,7 @@ func (a *Activities) RegisterControl(r worker.ActivityRegistry) {
 func (a *Activities) RegisterCompute(r worker.ActivityRegistry) {
 	register(a, r, protocol.Prepare, func(in protocol.PackRef) protocol.Run { return in.Run }, (*job).prepare)
 	register(a, r, protocol.Train, func(in protocol.PackRef) protocol.Run { return in.Run }, (*job).train)
+	register(a, r, protocol.Explain, func(in protocol.PackRef) protocol.Run { return in.Run }, (*job).explain)
 }
 
 // job is one attempt at one activity.

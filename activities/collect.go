@@ -55,5 +55,8 @@ func (j *job) finish(ctx context.Context, in protocol.Ending) (struct{}, error) 
 	if in.Outcome.Status == protocol.Skipped { // or it would pass for the sweep's latest run
 		return struct{}{}, artifacts.DeleteFolder(ctx, j.config.Store, string(j.run.Keys()))
 	}
+	if in.Request > 0 {
+		return struct{}{}, artifacts.DeleteFolder(ctx, j.config.Store, j.run.Keys().Work())
+	}
 	return struct{}{}, j.ledger.End(ctx, j.run, in.Outcome)
 }

@@ -9,19 +9,26 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/planner"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 )
 
 // plan stores the packs of a data set's unfinished trials.
-func (j *job) plan(ctx context.Context, in protocol.DatasetRef) (out protocol.Planned, err error) {
+func (j *job) plan(ctx context.Context, in protocol.DatasetRef) (protocol.Planned, error) {
+	return j.planWith(ctx, in, "train", func(info *dataset.Info) (*planner.Plan, error) {
+		return planner.Make(ctx, j.ledger, j.run, j.study.Study, info)
+	})
+}
+
+func (j *job) planWith(ctx context.Context, in protocol.DatasetRef, work string, makePlan func(*dataset.Info) (*planner.Plan, error)) (out protocol.Planned, err error) {
 	info, err := j.ledger.Info(ctx, j.run, in.Dataset)
 	if err != nil {
 		return out, err
 	} else if info == nil {
 		return out, artifacts.Damaged(j.config.Store, j.run.Keys().Dataset(in.Dataset))
 	}
-	plan, err := planner.Make(ctx, j.ledger, j.run, j.study.Study, info)
+	plan, err := makePlan(info)
 	if err != nil {
 		return out, err
 	}
@@ -31,8 +38,8 @@ func (j *job) plan(ctx context.Context, in protocol.DatasetRef) (out protocol.Pl
 	if out.Prepare, err = j.savePacks(ctx, attempt+"prepare", plan.Prepare); err != nil {
 		return out, err
 	}
-	out.Train, err = j.savePacks(ctx, attempt+"train", plan.Train)
-	out.Progress, out.Progress.Work, out.Progress.Notes = plan.Progress, plan.Seconds(), j.notes
+	out.Train, err = j.savePacks(ctx, attempt+work, plan.Train)
+	out.Progress, out.Progress.Work, out.Progress.Notes = plan.Progress, plan.Seconds(), protocol.AddNotes(plan.Notes, j.notes...)
 	return out, err
 }
 

@@ -42,9 +42,8 @@ func (t *task) begin(ctx context.Context) (wanted bool, err error) {
 		t.count(t.stored.Result)
 		return false, nil
 	}
-	if budget := float64(t.config.Memory); t.Bytes > budget {
-		return false, t.end(ctx, nil, nil, &study.Failure{Cause: fmt.Errorf("it needs about %s of memory, and the worker's budget is %s; see --memory",
-			render.Bytes(t.Bytes), render.Bytes(budget))})
+	if failure := t.tooLarge(); failure != nil {
+		return false, t.end(ctx, nil, nil, failure)
 	}
 	t.checkpoints = t.ledger.Checkpoints(t.run, t.run.Spec.Lineage(t.Trial, t.study.Length), t.ID, t.config.CheckpointEvery)
 	t.checkpoints.Reached = func(epoch int, saved bool) {
@@ -54,6 +53,14 @@ func (t *task) begin(ctx context.Context) (wanted bool, err error) {
 		}
 	}
 	return true, nil
+}
+
+func (t *task) tooLarge() *study.Failure {
+	budget := float64(t.config.Memory)
+	if t.Bytes <= budget {
+		return nil
+	}
+	return &study.Failure{Cause: fmt.Errorf("it needs about %s of memory, and the worker's budget is %s; see --memory", render.Bytes(t.Bytes), render.Bytes(budget))}
 }
 
 // end stores and counts a result or a failure, even if the worker is stopping.

@@ -26,6 +26,9 @@ func TrialKey(id string) string { return sharded("trials", id) }
 // ModelKey is a trial's trained model.
 func ModelKey(id string) string { return sharded("models", id) }
 
+// ExplanationKey is what one explainer found in a trial's model.
+func ExplanationKey(id string) string { return sharded("explanations", id) }
+
 // CheckpointsFolder lists the lineages that have checkpoints or, given one, its checkpoints.
 func CheckpointsFolder(lineage ...string) string {
 	return path.Join("checkpoints", path.Join(lineage...))
@@ -82,6 +85,12 @@ func (r RunKeys) Failures() string { return string(r) + "/failures" }
 
 // Failure is why a trial failed.
 func (r RunKeys) Failure(trial string) string { return r.Failures() + "/" + trial }
+
+// Requests is the folder of the explanations that were asked for after the run.
+func (r RunKeys) Requests() string { return string(r) + "/explain" }
+
+// Request is one of those. They are numbered from 1, and their keys sort by number.
+func (r RunKeys) Request(number int) string { return fmt.Sprintf("%s/%06d.json", r.Requests(), number) }
 
 // Work is the folder of packs, which is removed when the run ends.
 func (r RunKeys) Work() string { return string(r) + "/work" }

@@ -39,6 +39,15 @@ func TestClusterWithTwoWorkersAndMinIO(t *testing.T) {
 		t.Errorf("the Parquet file has %s rows", got)
 	}
 
+	for _, computed := range []int{6, 0} {
+		if s := u.json("explain", "s", "--method", "pca-nn", "--coalitions", "32"); s.Explained.Total != 6 || s.Explained.Computed != computed {
+			t.Errorf("explain gave %+v, want %d computed", s, computed)
+		}
+	}
+	if rows := u.table("s", "attributions"); len(rows) != 3*2*(3*2+2*20) { // seeds, routes, classes and features
+		t.Errorf("attributions has %d rows", len(rows))
+	}
+
 	u.runs(0, 36, "s.yaml")
 	u.start("run", "s.yaml", "--store", "s3://"+bucket+"/other").exits(1).says("another store")
 	u.start("run", "s.yaml", "--store", "s3://absent").exits(1).says("does not exist")

@@ -161,7 +161,7 @@ func decode[T any](p *process) (value T) {
 // state is what run, plan and status print with --json.
 type state struct {
 	Name, Run, Status, Report, Error string
-	Trials                           protocol.Counts
+	Trials, Explained                protocol.Counts
 	Notes                            []string
 }
 

@@ -2,6 +2,7 @@ package starter
 
 import (
 	"context"
+	"log/slog"
 
 	"github.com/spf13/cobra"
 
@@ -47,6 +48,9 @@ func (a *app) steer(ctx context.Context, name string, act func(*connection, *exe
 // cancel terminates the workflow and records the end itself, so that it works
 // when no worker is running.
 func (a *app) cancel(ctx context.Context, name string) error {
+	if stopped, err := a.cancelExplaining(ctx, name); stopped {
+		return err
+	}
 	return a.steer(ctx, name, func(c *connection, e *execution, s stored) error {
 		if err := c.terminate(ctx, e.GetExecution(), "cancelled with pcsweep cancel"); err != nil {
 			return err
@@ -57,4 +61,25 @@ func (a *app) cancel(ctx context.Context, name string) error {
 		}
 		return err
 	})
+}
+
+// cancelExplaining stops `pcsweep explain`, unless the sweep itself is running.
+// A server that cannot be asked is left for steer to report.
+func (a *app) cancelExplaining(ctx context.Context, name string) (stopped bool, err error) {
+	c, err := a.connect(ctx, slog.DiscardHandler)
+	if c == nil || err != nil {
+		return false, err
+	}
+	defer c.close()
+	if e, err := c.latest(ctx, a.project, name); err != nil || e.running() {
+		return false, err
+	}
+	e, err := c.latestOf(ctx, protocol.ExplainID(a.project, name))
+	if !e.running() {
+		return false, err
+	}
+	if err = c.terminate(ctx, e.GetExecution(), "cancelled with pcsweep cancel"); err == nil {
+		a.console.Printf("Cancelled the explanations of %s; those that are finished are kept.", name)
+	}
+	return true, err
 }

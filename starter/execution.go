@@ -34,7 +34,11 @@ func (e *execution) running() bool {
 
 // latest returns nil if Temporal knows of no such sweep.
 func (c *connection) latest(ctx context.Context, project, name string) (*execution, error) {
-	described, err := c.DescribeWorkflowExecution(ctx, protocol.WorkflowID(project, name), "")
+	return c.latestOf(ctx, protocol.WorkflowID(project, name))
+}
+
+func (c *connection) latestOf(ctx context.Context, workflowID string) (*execution, error) {
+	described, err := c.DescribeWorkflowExecution(ctx, workflowID, "")
 	if isNotFound(err) {
 		return nil, nil
 	} else if err != nil {
@@ -66,7 +70,7 @@ func (c *connection) isOrphan(m protocol.Memo) bool {
 // finished trials are in the store.
 func (c *connection) stopOrphans(ctx context.Context) error {
 	listed, err := c.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{
-		Query: fmt.Sprintf("WorkflowType = %q AND ExecutionStatus = 'Running'", protocol.SweepWorkflow),
+		Query: fmt.Sprintf("WorkflowType IN (%q, %q) AND ExecutionStatus = 'Running'", protocol.SweepWorkflow, protocol.ExplainWorkflow),
 	})
 	for _, e := range listed.GetExecutions() {
 		if c.isOrphan(readMemo(e.GetMemo())) {

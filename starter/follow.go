@@ -80,10 +80,13 @@ func (a *app) showProgress(ctx context.Context, c *connection, e *commonpb.Workf
 			a.console.Note(c.faults(ctx, e.GetWorkflowId(), pool)...)
 		}
 		if s, err := c.snapshot(ctx, e); err == nil && (s.Status == protocol.Running || s.Status == protocol.Paused) {
+			if s.Phase == protocol.Explaining {
+				s.Trials = s.Explained
+			}
 			if a.console.Note(s.Notes...); s.Status == protocol.Paused {
 				s.Phase = string(s.Status)
 			}
-			a.console.Progress(s.Phase, float64(s.Trials.Finished())/float64(s.Trials.Total), describeProgress(s.Trials, s.SecondsLeft))
+			a.console.Progress(s.Phase, float64(s.Trials.Finished())/float64(max(s.Trials.Total, 1)), describeProgress(s.Trials, s.SecondsLeft))
 		} else if now := a.home().Running(); c.local != nil && c.worker == nil && (now == nil || *now != *c.local) {
 			return errServerGone
 		}

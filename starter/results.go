@@ -56,6 +56,9 @@ func (a *app) results(ctx context.Context, o resultsOptions, name string) error 
 		return err
 	}
 	defer tables.Close()
+	if analysis.IsExplanation(o.table) && tables.Explained == 0 {
+		a.console.Printf("No trial of this run has been explained; see `pcsweep explain %s`.", shellWord(s.Name))
+	}
 	file, err := tables.File(o.table)
 	if err != nil {
 		return err

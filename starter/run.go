@@ -53,10 +53,12 @@ type runState struct {
 	Report *string         `json:"report"`
 	Trials protocol.Counts `json:"trials"`
 	Error  string          `json:"error,omitempty"`
+
+	Explained protocol.Counts `json:"explained,omitzero"`
 }
 
 func stateOf(run protocol.Run, o protocol.Outcome) runState {
-	s := runState{Name: run.Name, Run: run.ID, Status: o.Status, Trials: o.Trials, Error: o.Error}
+	s := runState{Name: run.Name, Run: run.ID, Status: o.Status, Trials: o.Trials, Error: o.Error, Explained: o.Explained}
 	if o.Report != "" {
 		s.Report = &o.Report
 	}
@@ -104,6 +106,9 @@ func (a *app) run(ctx context.Context, o *runOptions, args []string) error {
 		t := outcome.Trials
 		a.console.Printf("\n%s in %s: %d computed, %d reused, %d diverged, %d failed.", format.Count(t.Total, "trial"),
 			render.Duration(time.Since(began).Seconds()), t.Computed, t.Reused, t.Diverged, t.Failed)
+		if s.Spec.Explain != nil {
+			a.printExplained(outcome.Explained)
+		}
 		if outcome.Report != "" {
 			a.console.Printf("Report: %s", outcome.Report)
 		}

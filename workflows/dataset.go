@@ -29,6 +29,8 @@ type datasetState struct {
 	// already counted these trials as computed.
 	Twin   bool `json:"twin,omitempty"`
 	Paused bool `json:"paused,omitempty"`
+	// Explain is set when the packs explain trials that are trained already.
+	Explain bool `json:"explain,omitempty"`
 
 	Plan *protocol.Planned `json:"plan,omitempty"`
 	// Packs are numbered through those to prepare and then those to train. Next is
@@ -87,7 +89,11 @@ func runDataset(ctx workflow.Context, state datasetState) (protocol.Progress, er
 }
 
 func (d *dataset) plan(ctx workflow.Context) error {
-	if err := execute(ctx, protocol.ControlPool, protocol.Plan, d.Name, untilDone, d.DatasetRef).Get(ctx, &d.Plan); err != nil {
+	name := protocol.Plan
+	if d.Explain {
+		name = protocol.PlanExplanations
+	}
+	if err := execute(ctx, protocol.ControlPool, name, d.Name, untilDone, d.DatasetRef).Get(ctx, &d.Plan); err != nil {
 		return err
 	}
 	d.Progress = d.Plan.Progress
@@ -116,6 +122,9 @@ func (d *dataset) start(ctx workflow.Context) {
 	name, pool, packs, number := protocol.Prepare, protocol.CPUPool, d.Plan.Prepare, pack
 	if number >= packs.Count {
 		name, pool, packs, number = protocol.Train, d.Pool, d.Plan.Train, number-packs.Count
+	}
+	if d.Explain {
+		name, pool = protocol.Explain, protocol.CPUPool
 	}
 	summary := fmt.Sprintf("%.40s, pack %d of %d", d.Name, number+1, packs.Count)
 	if number < len(packs.Labels) {

@@ -52,6 +52,9 @@ func (t *tracker) show(ctx workflow.Context) {
 		text += fmt.Sprintf(", about %s left", (time.Duration(min(*s.SecondsLeft, 1e9)) * time.Second).String())
 	}
 	lines := []string{fmt.Sprintf("%d computed, %d reused, %d diverged, %d failed", c.Computed, c.Reused, c.Diverged, c.Failed)}
+	if e := s.Explained; e.Total > 0 {
+		lines = append(lines, fmt.Sprintf("%d of %d models explained", e.Computed+e.Reused, e.Total))
+	}
 	for _, l := range s.Leaders {
 		lines = append(lines, l.Describe(s.Metric))
 	}

@@ -64,10 +64,13 @@ func (s *sweep) run(ctx workflow.Context) (protocol.Outcome, error) {
 	}
 	for round := 1; len(collected.Incomplete) > 0; round++ {
 		if round > mostRounds {
-			return protocol.Outcome{}, temporal.NewApplicationError("results keep vanishing from the store; check its disk or bucket", protocol.Unusable)
+			return protocol.Outcome{}, vanishing()
 		}
 		s.enter(ctx, "training")
-		if err := s.train(ctx, collected.Incomplete); err != nil {
+		if err := s.runChildren(ctx, slices.Clone(collected.Incomplete)); err != nil {
+			return protocol.Outcome{}, err
+		}
+		if err := s.explain(ctx, collected.Incomplete); err != nil {
 			return protocol.Outcome{}, err
 		}
 		s.enter(ctx, "analysing")
@@ -89,6 +92,10 @@ func (s *sweep) run(ctx workflow.Context) (protocol.Outcome, error) {
 	return outcome, nil
 }
 
+func vanishing() error {
+	return temporal.NewApplicationError("results keep vanishing from the store; check its disk or bucket", protocol.Unusable)
+}
+
 // ingest reads every data set before any trains, so that bad data costs nothing.
 func (s *sweep) ingest(ctx workflow.Context) error {
 	futures := make([]workflow.Future, len(s.Datasets))
@@ -105,9 +112,9 @@ func (s *sweep) ingest(ctx workflow.Context) error {
 	return nil
 }
 
-// train runs a child for each data set. One with the content of a running one
+// runChildren runs a child for each data set. One with the content of a running one
 // waits for it, and then finds its trials stored.
-func (s *sweep) train(ctx workflow.Context, waiting []int) (err error) {
+func (s *sweep) runChildren(ctx workflow.Context, waiting []int) (err error) {
 	limit := concurrentDatasets
 	if s.Parallelism > 0 {
 		limit = 1 // the one child's window is then the whole sweep's
@@ -143,9 +150,16 @@ func (s *sweep) startChild(ctx workflow.Context, i int) workflow.ChildWorkflowFu
 	if s.Parallelism > 0 {
 		in.Window = min(s.Parallelism, widestWindow)
 	}
+	id := fmt.Sprintf("%s/%s/%s", protocol.WorkflowID(s.Run.Project, s.Run.Name), s.Run.ID, s.Datasets[i])
+	summary := fmt.Sprintf("%s: %d trials", s.Datasets[i], s.Trials)
+	if s.phase == protocol.Explaining {
+		in.Explain, in.Request = true, s.Request
+		id = fmt.Sprintf("%s/%s/%s", protocol.ExplainID(s.Run.Project, s.Run.Name), s.Run.ID, s.Datasets[i])
+		summary = s.Datasets[i] + ": explanations"
+	}
 	return workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
-		WorkflowID:            fmt.Sprintf("%s/%s/%s", protocol.WorkflowID(s.Run.Project, s.Run.Name), s.Run.ID, s.Datasets[i]),
-		StaticSummary:         protocol.Markdown(fmt.Sprintf("%s: %d trials", s.Datasets[i], s.Trials)),
+		WorkflowID:            id,
+		StaticSummary:         protocol.Markdown(summary),
 		TypedSearchAttributes: temporal.NewSearchAttributes(attributes(s.SweepInput, s.Datasets[i])...),
 	}), protocol.DatasetWorkflow, in)
 }
@@ -162,9 +176,10 @@ func (s *sweep) finish(ctx workflow.Context, outcome protocol.Outcome, err error
 		// The store may be what failed.
 		attempts, err = 3, temporal.NewNonRetryableApplicationError(message, kind, nil)
 	}
-	outcome.Notes = s.notes
+	outcome.Notes, outcome.Explained = s.notes, sum(s.explained).Trials
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
-	recording := execute(ctx, protocol.ControlPool, protocol.Finish, string(outcome.Status), attempts, protocol.Ending{Run: s.Run, Outcome: outcome})
+	recording := execute(ctx, protocol.ControlPool, protocol.Finish, string(outcome.Status), attempts,
+		protocol.Ending{Run: s.Run, Outcome: outcome, Request: s.Request})
 	if recordErr := recording.Get(ctx, nil); err == nil {
 		err = recordErr
 	}

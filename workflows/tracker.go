@@ -18,12 +18,13 @@ type report struct {
 
 // tracker adds up the data sets' progress, and shows it.
 type tracker struct {
-	in       protocol.SweepInput
-	total    int
-	phase    string
-	datasets []protocol.Progress
-	notes    []string
-	outcome  *protocol.Outcome
+	in    protocol.SweepInput
+	total int
+	phase string
+	// datasets holds the progress of each one's training, and explained that of its explanations.
+	datasets, explained []protocol.Progress
+	notes               []string
+	outcome             *protocol.Outcome
 	// Work has been timed from began to updated.
 	began, updated time.Time
 	// toggles counts pauses and resumptions, of which the last was at toggled.
@@ -33,7 +34,15 @@ type tracker struct {
 }
 
 func newTracker(in protocol.SweepInput) *tracker {
-	return &tracker{in: in, total: in.Trials * len(in.Datasets), datasets: make([]protocol.Progress, len(in.Datasets))}
+	n := len(in.Datasets)
+	return &tracker{in: in, total: in.Trials * n, datasets: make([]protocol.Progress, n), explained: make([]protocol.Progress, n)}
+}
+
+func sum(parts []protocol.Progress) (all protocol.Progress) {
+	for _, p := range parts {
+		all.Add(p)
+	}
+	return all
 }
 
 func (t *tracker) enter(ctx workflow.Context, phase string) {
@@ -54,22 +63,28 @@ func (t *tracker) setPaused(ctx workflow.Context, paused bool) {
 
 func (t *tracker) update(ctx workflow.Context, dataset int, p protocol.Progress) {
 	t.notes, p.Notes = protocol.AddNotes(t.notes, p.Notes...), nil
-	t.datasets[dataset], t.updated = p, workflow.Now(ctx)
+	if t.updated = workflow.Now(ctx); t.phase == protocol.Explaining {
+		t.explained[dataset] = p
+	} else {
+		t.datasets[dataset] = p
+	}
 	t.show(ctx)
 }
 
 func (t *tracker) snapshot() protocol.Snapshot {
 	s := protocol.Snapshot{Run: t.in.Run.ID, Status: protocol.Running, Phase: t.phase, Pool: t.in.Pool, Metric: t.in.Metric, Leaders: t.leaders(), Notes: t.notes}
-	if t.outcome != nil {
+	explained := sum(t.explained)
+	if s.Explained = explained.Trials; t.outcome != nil {
 		s.Status, s.Trials = t.outcome.Status, t.outcome.Trials
 		return s
 	}
-	var all protocol.Progress
-	for _, p := range t.datasets {
-		all.Add(p)
-	}
+	all := sum(t.datasets)
 	if t.paused {
 		s.Status = protocol.Paused
+	} else if t.phase == protocol.Explaining {
+		if explained.Done > 0 && t.updated.After(t.began) {
+			s.SecondsLeft = new(t.updated.Sub(t.began).Seconds() * max(0, explained.Work-explained.Done) / explained.Done)
+		}
 	} else if all.Trials.Computed > 0 && all.Done > 0 && t.updated.After(t.began) {
 		// Preparation alone is too short to go by. Data sets not yet planned are taken to be like those that are.
 		work := all.Work * float64(t.total) / float64(all.Trials.Total)

@@ -19,6 +19,7 @@ func Register(r interface {
 },
 ) {
 	r.RegisterWorkflowWithOptions(runSweep, workflow.RegisterOptions{Name: protocol.SweepWorkflow})
+	r.RegisterWorkflowWithOptions(runExplain, workflow.RegisterOptions{Name: protocol.ExplainWorkflow})
 	r.RegisterWorkflowWithOptions(runTick, workflow.RegisterOptions{Name: protocol.TickWorkflow})
 	r.RegisterWorkflowWithOptions(runDataset, workflow.RegisterOptions{Name: protocol.DatasetWorkflow})
 }

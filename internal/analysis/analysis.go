@@ -5,6 +5,7 @@ package analysis
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/dataset"
@@ -21,6 +22,8 @@ type builder struct {
 	columns    func(*scope) []table.Column
 	eachConfig func(*scope, *configuration, sink)
 	eachData   func(*scope, []*digest, sink)
+	// explains is set if the rows come from explanations.
+	explains bool
 }
 
 // sink takes a row, which may be reused afterwards.
@@ -36,6 +39,10 @@ var builders = map[string]builder{
 	"comparisons":   {columns: comparisonColumns, eachData: comparisonRows},
 	"running_time":  {columns: timeColumns, eachData: timeRows},
 	"conditioning":  {columns: conditioningColumns, eachConfig: conditioningRows},
+
+	"attributions":        {columns: attributionColumns, eachConfig: attributionRows, explains: true},
+	"local_attributions":  {columns: localColumns, eachConfig: localRows, explains: true},
+	"explanation_quality": {columns: qualityColumns, eachData: qualityRows, explains: true},
 }
 
 // scope is the run, and the data set that is being read.
@@ -46,6 +53,8 @@ type scope struct {
 	info  *dataset.Info
 	// twin is set when an earlier data set has the same content, and so the same trials.
 	twin bool
+	// requests is nil unless a table of explanations is being made.
+	requests *ledger.Requests
 }
 
 // configuration holds the finished trials of one configuration.
@@ -54,6 +63,8 @@ type configuration struct {
 	params sweep.Config
 	trials []ledger.Entry
 	places []int // of each trial's seed among the sweep's
+	// explained has an entry for each trial and explainer.
+	explained []explained
 }
 
 // configColumns start every table with a row per configuration.
@@ -96,6 +107,9 @@ func Count(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Stud
 func build(ctx context.Context, l *ledger.Ledger, s *scope, sinks map[string]sink) (protocol.Collected, error) {
 	collected := protocol.Collected{Trials: protocol.Counts{Total: s.spec.Trials()}}
 	results, err := l.Results(ctx, s.run, false)
+	if err == nil && slices.ContainsFunc(slices.Collect(maps.Keys(sinks)), IsExplanation) {
+		s.requests, err = l.Requests(ctx, s.run, s.study)
+	}
 	var hashes []string
 	for i := 0; i < len(s.spec.Datasets) && err == nil; i++ {
 		before := collected.Trials.Finished()
@@ -122,6 +136,9 @@ func (s *scope) buildDataset(ctx context.Context, results *ledger.Results, sinks
 		}
 		if len(c.trials) == 0 || len(sinks) == 0 {
 			return nil
+		}
+		if err := s.readExplanations(ctx, c, collected); err != nil {
+			return err
 		}
 		digests = append(digests, s.digest(c))
 		for name, emit := range sinks {

@@ -31,6 +31,8 @@ type digest struct {
 	rowRatio float64
 	timings  []timing
 	baseline *digest
+	// qualities has an entry for each explained trial and explainer.
+	qualities []quality
 }
 
 func (s *scope) summarised() []table.Column {
@@ -71,6 +73,7 @@ func rowsOf(metric string) string {
 
 func (s *scope) digest(c *configuration) *digest {
 	d := &digest{id: c.id, params: c.params, scores: s.bySeed(c, s.spec.Metric), accuracies: s.bySeed(c, "test_accuracy"), timings: timingsOf(c)}
+	d.qualities = s.qualitiesOf(c)
 	d.rowRatio = stat.Mean(c.values(rowsOf(s.spec.Metric)), nil) / stat.Mean(c.values("train_rows"), nil)
 	for _, e := range c.trials {
 		switch e.Result.Status() {

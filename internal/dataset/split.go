@@ -17,6 +17,7 @@ type Parts struct{ Train, Validation, Test []int }
 // class keeps a training row. Validation rows come out of the training part, so
 // asking for them leaves the test rows alone.
 func (t *Table) Split(split sweep.Split, seed int64) (Parts, error) {
+	seed = split.SeedFor(seed)
 	all := make([]int, len(t.Labels))
 	for i := range all {
 		all[i] = i

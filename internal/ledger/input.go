@@ -13,7 +13,7 @@ func (r *Run) Input(pool string, searchable bool) protocol.SweepInput {
 	spec := r.Spec
 	in := protocol.SweepInput{
 		Run: r.Run, Trials: spec.TrialsPerDataset(), Pool: pool, Parallelism: spec.Parallelism,
-		Metric: spec.Metric, LowerIsBetter: spec.Goal == sweep.Min, Searchable: searchable,
+		Metric: spec.Metric, LowerIsBetter: spec.Goal == sweep.Min, Searchable: searchable, Explain: spec.Explain != nil,
 	}
 	for _, d := range spec.Datasets {
 		in.Datasets = append(in.Datasets, d.Name)

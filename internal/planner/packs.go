@@ -88,6 +88,6 @@ func (p *Pack) add(item priced, inputs string) {
 	} else if p.DataKey != inputs {
 		p.DataKey = ""
 	}
-	p.Items, p.Seconds = append(p.Items, Item{item.trial, item.cost.Bytes}), p.Seconds+item.cost.Seconds
+	p.Items, p.Seconds = append(p.Items, Item{Trial: item.trial, Bytes: item.cost.Bytes}), p.Seconds+item.cost.Seconds
 	p.DataBytes = max(p.DataBytes, item.cost.SharedBytes)
 }

@@ -33,6 +33,8 @@ type Pack struct {
 type Item struct {
 	sweep.Trial
 	Bytes float64 `json:"bytes"`
+	// Jobs are the explanations that it lacks, in a pack that explains.
+	Jobs []sweep.Job `json:"jobs,omitempty"`
 }
 
 // Bytes estimates the pack's memory at its peak.

@@ -18,6 +18,8 @@ func TaskQueue(pool string) string { return "pcsweep-" + pool }
 const (
 	SweepWorkflow   = "Sweep"
 	DatasetWorkflow = "Dataset"
+	// ExplainWorkflow is a Sweep that goes over a finished run again, to explain it.
+	ExplainWorkflow = "Explain"
 
 	ProgressQuery = "progress"
 	PauseSignal   = "pause"
@@ -33,6 +35,9 @@ const (
 	Collect = "Collect"
 	Report  = "Report"
 	Finish  = "Finish"
+
+	PlanExplanations = "PlanExplanations"
+	Explain          = "Explain"
 )
 
 // Types of error that are not retried.
@@ -68,6 +73,12 @@ type Run struct {
 // WorkflowID is the same for every run of a sweep, so that only one runs at a time.
 func WorkflowID(project, name string) string { return project + "/" + name }
 
+// ExplainID is the WorkflowID of a sweep's explanations. No name has a colon.
+func ExplainID(project, name string) string { return WorkflowID(project, name) + ":explain" }
+
+// Explaining is the phase in which a Snapshot's Explained moves.
+const Explaining = "explaining"
+
 // SweepInput starts a Sweep workflow.
 type SweepInput struct {
 	Run      Run      `json:"run"`
@@ -82,12 +93,17 @@ type SweepInput struct {
 	About []string `json:"about,omitempty"`
 	// Searchable is set if the cluster has the search attributes.
 	Searchable bool `json:"searchable,omitempty"`
+	// Explain asks for explanations after training: the sweep file's, or for a run
+	// that has ended, those of the numbered Request.
+	Explain bool `json:"explain,omitempty"`
+	Request int  `json:"request,omitempty"`
 }
 
-// DatasetRef is the input of Ingest and Plan.
+// DatasetRef is the input of Ingest, Plan and PlanExplanations.
 type DatasetRef struct {
 	Run     Run `json:"run"`
 	Dataset int `json:"dataset"`
+	Request int `json:"request,omitempty"`
 }
 
 // Ingested is the output of Ingest.
@@ -104,14 +120,14 @@ type Packs struct {
 	Labels []string `json:"labels,omitempty"`
 }
 
-// Planned is the output of Plan.
+// Planned is the output of Plan, and of PlanExplanations, whose packs stand in Train.
 type Planned struct {
 	Prepare  Packs    `json:"prepare"`
 	Train    Packs    `json:"train"`
 	Progress Progress `json:"progress"`
 }
 
-// PackRef is the input of Prepare and Train, whose output is a Progress.
+// PackRef is the input of Prepare, Train and Explain, whose output is a Progress.
 type PackRef struct {
 	Run  Run    `json:"run"`
 	List string `json:"list"`
@@ -124,6 +140,8 @@ type Collected struct {
 	Notes  []string `json:"notes,omitempty"`
 	// Incomplete lists the data sets that lack a trial's result.
 	Incomplete []int `json:"incomplete,omitempty"`
+	// Explained counts the trials in the tables of explanations, if those were made.
+	Explained int `json:"explained,omitempty"`
 }
 
 // Reported is the output of Report.
@@ -136,6 +154,8 @@ type Reported struct {
 type Ending struct {
 	Run     Run     `json:"run"`
 	Outcome Outcome `json:"outcome"`
+	// Request is set if the run had ended before, and keeps that outcome.
+	Request int `json:"request,omitempty"`
 }
 
 // Status is the state of a run.
@@ -161,6 +181,8 @@ type Outcome struct {
 	Notes  []string `json:"notes,omitempty"`
 	// Report is where the report is, if one was written.
 	Report string `json:"report,omitempty"`
+	// Explained counts the trials whose models were to be explained.
+	Explained Counts `json:"explained,omitzero"`
 }
 
 // Counts counts trials. A finished one is computed, reused or failed, and
@@ -240,6 +262,8 @@ type Snapshot struct {
 	Pool   string `json:"pool"`
 	// Trials has as its Total all the sweep's trials.
 	Trials Counts `json:"trials"`
+	// Explained counts the trials that are to be explained, in the data sets planned so far.
+	Explained Counts `json:"explained,omitzero"`
 	// SecondsLeft is absent until some work has been timed.
 	SecondsLeft *float64 `json:"seconds_left,omitempty"`
 	Metric      string   `json:"metric"`

@@ -110,9 +110,10 @@ func (s *section) spectrumFigure() []figure {
 		}
 	}
 	ch.Add(chart.Series{Style: chart.Plain(chart.Solid), Points: points})
-	caption := fmt.Sprintf("The training rows of seed %d.", s.spectrum.Trial.Seed)
+	seed := s.spec.Split.SeedFor(s.spectrum.Trial.Seed)
+	caption := fmt.Sprintf("The training rows of seed %d.", seed)
 	if s.axis("noise") >= 0 {
-		caption = fmt.Sprintf("The training rows of seed %d, at noise %s.", s.spectrum.Trial.Seed, s.spectrum.Trial.Params["noise"])
+		caption = fmt.Sprintf("The training rows of seed %d, at noise %s.", seed, s.spectrum.Trial.Params["noise"])
 	}
 	cuts := s.cuts()
 	for i, cut := range cuts {

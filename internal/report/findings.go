@@ -97,9 +97,13 @@ func (r *Report) caveats() (caveats []string) {
 	default:
 		caveats = append(caveats, fmt.Sprintf("Configurations are ranked by %s, which says how well they fit and not how well they predict.", words(spec.Metric)))
 	}
-	if len(spec.Seeds) == 1 {
+	switch {
+	case len(spec.Seeds) == 1:
 		caveats = append(caveats, "There is one seed, so there are no intervals and no bias or variance: those measure how results differ between seeds.")
-	} else {
+	case spec.Split.Fixed:
+		caveats = append(caveats, "Intervals are 95% t intervals over seeds that all share one split. Neither they nor the corrected intervals cover "+
+			"the choice of rows, so a lead holds for this split alone. To compare methods, leave out the split's seed.")
+	default:
 		caveats = append(caveats, "Intervals are 95% t intervals over seeds. Random splits overlap, so they are too narrow for new data; "+
 			"a lead is claimed only where Nadeau and Bengio's corrected interval excludes 0.")
 	}
@@ -119,7 +123,10 @@ func (s *section) remarks() []string {
 	for i, line := range remarks {
 		remarks[i] = strings.TrimPrefix(line, s.info.Name+": ")
 	}
-	if s.info.Data.OwnTest {
+	if s.spec.Split.Fixed {
+		remarks = append(remarks, fmt.Sprintf("the split and any noise are those of seed %d, so seeds vary only the initial weights, the order of rows and any subset; "+
+			"variance and intervals leave out the choice of training data", s.spec.Split.Seed))
+	} else if s.info.Data.OwnTest {
 		remarks = append(remarks, "the test part is fixed, so seeds vary only the initial weights, the order of rows, any subset, noise and validation rows; "+
 			"variance and intervals leave out the choice of training data")
 	}

@@ -16,7 +16,9 @@ import (
 )
 
 // Tables names the tables that a report is made from.
-var Tables = []string{"summary", "trials", "epochs", "bias_variance", "comparisons", "running_time", "conditioning"}
+var Tables = []string{
+	"summary", "trials", "epochs", "bias_variance", "comparisons", "running_time", "conditioning", "attributions", "explanation_quality",
+}
 
 // The report lists this many diverged and failed trials.
 const mostTroubles = 200
@@ -65,10 +67,13 @@ func Load(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Study
 		}
 		r.sections, r.byName[d.Name] = append(r.sections, section), section
 	}
-	for _, step := range []func() error{r.summary, r.perConfig, r.runningTime, r.trials, r.epochs, r.conditioning} {
+	for _, step := range []func() error{r.summary, r.perConfig, r.runningTime, r.trials, r.epochs, r.conditioning, r.explanations} {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {
 			return nil, err
 		}
+	}
+	if err := r.examples(ctx, l, s); err != nil {
+		return nil, err
 	}
 	return r.Report, r.changes(ctx, l, s)
 }

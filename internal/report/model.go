@@ -70,6 +70,8 @@ type config struct {
 	unfrozenAt     mean
 	// detail is set for each method's best.
 	detail *detail
+	// explained is set for each method's best among those with explanations.
+	explained *explained
 }
 
 // detail holds the values of every seed: by column, then by epoch or layer.

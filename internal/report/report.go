@@ -46,11 +46,11 @@ type pageFigure struct {
 }
 
 type pageSection struct {
-	Name, Finding, Hash, Credit string
-	Remarks                     []string
-	Figures                     []pageFigure
-	Unillustrated               bool
-	Times, Changes, Configs     grid
+	Name, Finding, Hash, Credit      string
+	Remarks                          []string
+	Figures, Explanations            []pageFigure
+	Unillustrated                    bool
+	Times, Changes, Configs, Quality grid
 }
 
 // WriteHTML writes the report.
@@ -60,11 +60,10 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		p := pageSection{
 			Name: s.info.Name, Finding: s.finding(), Hash: s.info.Data.Hash, Credit: r.credit(s), Remarks: s.remarks(),
 			Unillustrated: i >= mostIllustrated, Times: s.timeTable(), Changes: s.changeTable(), Configs: s.configTable(mostTableRows / len(r.sections)),
+			Quality: s.qualityTable(),
 		}
 		if !p.Unillustrated {
-			for _, f := range s.figures() {
-				p.Figures = append(p.Figures, pageFigure{template.HTML(f.SVG()), f.title, f.caption, f.Wide}) // SVG escapes its text
-			}
+			p.Figures, p.Explanations = drawn(s.figures()), drawn(s.explanationFigures())
 		}
 		sections = append(sections, p)
 	}
@@ -80,6 +79,13 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		"Style": template.CSS(pageStyle), "Script": template.JS(pageScript),
 		"Policy": "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'",
 	})
+}
+
+func drawn(figures []figure) (onPage []pageFigure) {
+	for _, f := range figures {
+		onPage = append(onPage, pageFigure{template.HTML(f.SVG()), f.title, f.caption, f.Wide}) // SVG escapes its text
+	}
+	return onPage
 }
 
 func (r *Report) credit(s *section) string {
@@ -105,7 +111,7 @@ func (r *Report) WriteFigures(dir string) (count int, err error) {
 			prefix = fmt.Sprint(prefix, i+1)
 		}
 		taken[strings.ToLower(prefix)] = true
-		for _, f := range s.figures() {
+		for _, f := range slices.Concat(s.figures(), s.explanationFigures()) {
 			var pdf bytes.Buffer
 			if err := f.WritePDF(&pdf); err != nil {
 				return count, err

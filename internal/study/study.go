@@ -28,6 +28,9 @@ type Study struct {
 	Preparation func(sweep.Trial) (group, need string)
 	// Estimate prices a trial, roughly and without looking at the data.
 	Estimate func(sweep.Config, Shape) Cost
+
+	// Explanation returns the id of what a job finds in a trial's model. It is nil if the study has no explainers.
+	Explanation func(sweep.Trial, sweep.Job) string
 }
 
 // Shape is the size of a split data set.

@@ -28,10 +28,11 @@ type Trial struct {
 
 // SplitOf returns the split that takes effect on the data.
 func (s *Spec) SplitOf(data Data) Split {
+	split := s.Split
 	if data.OwnTest {
-		return Split{Validation: s.Split.Validation}
+		split.Test = 0
 	}
-	return s.Split
+	return split
 }
 
 // TrialsOf returns a configuration's trials, one for each seed.
@@ -75,6 +76,14 @@ func (s *Spec) describe(c Config) string {
 
 // String is the split's part of an id.
 func (s Split) String() string {
+	if s.Fixed {
+		return s.Shares() + " seed=" + strconv.FormatInt(s.Seed, 10)
+	}
+	return s.Shares()
+}
+
+// Shares is String without any seed.
+func (s Split) Shares() string {
 	return "test=" + formatFloat(s.Test) + " validation=" + formatFloat(s.Validation)
 }
 

@@ -52,7 +52,12 @@ type position struct {
 	line, column int
 }
 
-func (p position) String() string { return fmt.Sprintf("%s:%d:%d", p.file, p.line, p.column) }
+func (p position) String() string {
+	if p.line == 0 { // a flag
+		return p.file
+	}
+	return fmt.Sprintf("%s:%d:%d", p.file, p.line, p.column)
+}
 
 func (n *node) errorf(format string, args ...any) error {
 	return &Error{n.at.String(), fmt.Sprintf(format, args...)}

@@ -32,6 +32,8 @@ type Study struct {
 	Metrics []Metric
 	// Baseline is the method that the others are compared with by default.
 	Baseline string
+	// Explainers are the ways in which its models can be explained, the default first.
+	Explainers []string
 }
 
 // MethodParam is the parameter whose values a baseline names.

@@ -79,8 +79,12 @@ func (s *Spec) keys(study Study, v Vocabulary) keys {
 			return err
 		},
 		"split": func(_ string, n *node) error {
-			return keys{"test": share(&s.Split.Test, false), "validation": share(&s.Split.Validation, true)}.read(n, "split key")
+			return keys{
+				"test": share(&s.Split.Test, false), "validation": share(&s.Split.Validation, true),
+				"seed": one(seedParam, func(text string) { s.Split.Fixed, s.Split.Seed = true, parseSeed(text) }),
+			}.read(n, "split key")
 		},
+		"explain": func(string, *node) error { return nil }, // its filters need the other keys
 	}
 }
 
@@ -94,6 +98,13 @@ func (study Study) metricNames() (names []string) {
 	return names
 }
 
+var seedParam = Param{Name: "seeds", Type: table.Int, Max: 1<<53 - 1}
+
+func parseSeed(canonical string) int64 {
+	seed, _ := strconv.ParseInt(canonical, 10, 64)
+	return seed
+}
+
 func (s *Spec) readSeeds(key string, n *node) error {
 	if n.kind == scalar {
 		var count int
@@ -101,10 +112,10 @@ func (s *Spec) readSeeds(key string, n *node) error {
 		s.Seeds = firstSeeds(count)
 		return err
 	}
-	values, err := Param{Name: key, Type: table.Int, Max: 1<<53 - 1}.values(n)
+	values, err := seedParam.values(n)
 	s.Seeds = make([]int64, len(values))
 	for i, value := range values {
-		s.Seeds[i], _ = strconv.ParseInt(value, 10, 64)
+		s.Seeds[i] = parseSeed(value)
 	}
 	return err
 }
@@ -145,7 +156,7 @@ func (s *Spec) complete(study Study, root *node) error {
 	}
 	s.Pool, s.Device = cmp.Or(s.Pool, CPU), cmp.Or(s.Device, CPU)
 	s.noteIdleSettings(root)
-	return s.completeMetric(study, root)
+	return errors.Join(s.completeMetric(study, root), s.readExplain(study, root.get("explain")))
 }
 
 func checkPool(name string) error {

@@ -43,6 +43,7 @@ type Spec struct {
 	Goal        Goal      `json:"goal"`
 	Baseline    string    `json:"baseline"`
 	KeepModels  bool      `json:"keep_models"`
+	Explain     *Explain  `json:"explain,omitempty"`
 
 	// Notes tell the user of settings that have no effect.
 	Notes []string `json:"-"`
@@ -53,6 +54,17 @@ type Spec struct {
 type Split struct {
 	Test       float64 `json:"test"`
 	Validation float64 `json:"validation"`
+	// Fixed makes Seed draw the split and the noise of every trial.
+	Fixed bool  `json:"fixed,omitempty"`
+	Seed  int64 `json:"seed,omitempty"`
+}
+
+// SeedFor returns the seed that draws the split and the noise of a trial with the given one.
+func (s Split) SeedFor(seed int64) int64 {
+	if s.Fixed {
+		return s.Seed
+	}
+	return seed
 }
 
 // Goal says which end of a metric is better.

@@ -202,6 +202,7 @@ func (ch *Chart) SVG() []byte {
 	_, _ = canvas.WriteTo(&out) // a buffer takes everything
 	_, element, _ := bytes.Cut(out.Bytes(), []byte("<svg"))
 	svg := append([]byte("<svg"), element...)
+	svg = bytes.ReplaceAll(svg, []byte(`href="data:image/jpg;`), []byte(`href="data:image/png;`)) // vgsvg misnames its PNGs
 	// Arial and Helvetica have the widths that the layout was measured with.
 	return bytes.ReplaceAll(svg, []byte("font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal"),
 		[]byte("font-family:Liberation Sans,Arial,Helvetica,sans-serif"))

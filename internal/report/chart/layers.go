@@ -131,3 +131,21 @@ func (ch *Chart) Bar(level int, x float64, label string) {
 	ch.layers = append(ch.layers, layer(func(c draw.Canvas, at func(x, y float64) vg.Point) { fill(c, shade(0.7), at(0, y-0.35), at(x, y+0.35)) }))
 	ch.Note(x, y, label)
 }
+
+// Span draws a bar from 0 to x at a level of the vertical axis, as one of several that stand there from the top down.
+func (ch *Chart) Span(level int, x float64, place, of int, s Style) {
+	const room = 0.76
+	top := float64(level) + room/2 - room*float64(place)/float64(of)
+	ch.X.include(0)
+	ch.X.include(x)
+	ch.Y.include(top)
+	ch.layers = append(ch.layers, layer(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		fill(c, s.Colour, at(0, top-room/float64(of)), at(x, top))
+	}))
+}
+
+// Muted returns the style of bars that stand beside those of a series.
+func Muted() Style { return Style{Colour: color.NRGBA{0x99, 0x99, 0x99, 0xff}} }
+
+// Swatch returns the style as a patch of colour, for the legend of bars.
+func (s Style) Swatch() Style { return Style{Colour: s.Colour, Shape: swatch{}} }

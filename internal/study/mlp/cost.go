@@ -26,8 +26,14 @@ const TableBytes = 128 << 20
 // Reading such a table in order holds a few blocks.
 const streamBytes = 64 << 20
 
-// guessWidth fits the r that the catalogue's data sets have, within a factor of two.
-func guessWidth(c sweep.Config, rank float64) float64 {
+// Reading prices one pass over a data set's table.
+func Reading(s study.Shape) study.Cost {
+	cells := float64(s.Train+s.HeldOut) * float64(s.Features)
+	return study.Cost{Seconds: cells/cellRate + trialOverhead, SharedBytes: min(8*cells, TableBytes+streamBytes), Inputs: "table"}
+}
+
+// GuessWidth fits the r that the catalogue's data sets have, within a factor of two.
+func GuessWidth(c sweep.Config, rank float64) float64 {
 	if fixed := c.Float(Components); fixed > 0 {
 		return min(fixed, rank)
 	}
@@ -49,7 +55,7 @@ func pcaBytes(rows, p float64) float64 {
 func estimate(c sweep.Config, s study.Shape) study.Cost {
 	n, all, p, classes := float64(s.Train), float64(s.Train+s.HeldOut), float64(s.Features), float64(s.Classes)
 	rank := min(n-1, p)
-	r, epochs, batch := guessWidth(c, rank), c.Float(Epochs), min(c.Float(BatchSize), n)
+	r, epochs, batch := GuessWidth(c, rank), c.Float(Epochs), min(c.Float(BatchSize), n)
 	first, upper := p*r, r*(r*c.Float(HiddenLayers)+classes)
 	unfrozen := epochs - min(c.Float(Freeze), epochs)
 	if c[Method] == PCANN {

@@ -17,7 +17,7 @@ const Numerics = 1
 // Study is the declaration.
 var Study = &study.Study{
 	Study: sweep.Study{
-		Name: "mlp", Numerics: Numerics, Params: params, Baseline: PCANN,
+		Name: "mlp", Numerics: Numerics, Params: params, Baseline: PCANN, Explainers: []string{SHAP, Saliency, Permutation},
 		Metrics: []sweep.Metric{
 			{Name: "test_accuracy", Goal: sweep.Max},
 			{Name: "test_balanced_accuracy", Goal: sweep.Max},
@@ -32,23 +32,36 @@ var Study = &study.Study{
 			"test_balanced_accuracy", "test_majority_rate", "principal_angle_deg", "pca_seconds", "train_seconds", "eval_seconds"),
 		table.Columns(table.Text, "device", "hardware", "pca_hardware", "note"),
 	),
-	Epochs:      table.Columns(table.Float, "train_loss", "train_accuracy", "test_loss", "test_accuracy", "train_seconds"),
-	Summarised:  []string{"r", "variance_retained", "principal_angle_deg"},
-	Tables:      []string{"trials", "epochs", "predictions", "summary", "bias_variance", "comparisons", "running_time", "conditioning"},
+	Epochs:     table.Columns(table.Float, "train_loss", "train_accuracy", "test_loss", "test_accuracy", "train_seconds"),
+	Summarised: []string{"r", "variance_retained", "principal_angle_deg"},
+	Tables: []string{
+		"trials", "epochs", "predictions", "summary", "bias_variance", "comparisons", "running_time", "conditioning",
+		"attributions", "local_attributions", "explanation_quality",
+	},
 	Length:      Epochs,
 	Preparation: preparation,
 	Estimate:    estimate,
+
+	Explanation: explanationID,
 }
 
 // Basis identifies a trial's standardised rows.
 func Basis(t sweep.Trial) string {
-	return sweep.Digest("mlp basis", strconv.Itoa(Numerics), t.Data, t.Split.String(), strconv.FormatInt(t.Seed, 10), t.Params[Noise])
+	return sweep.Digest("mlp basis", strconv.Itoa(Numerics), t.Data, t.Split.Shares(), strconv.FormatInt(t.Split.SeedFor(t.Seed), 10), t.Params[Noise])
+}
+
+// SubsetDraw tells apart the subsets of trials that have one basis and different seeds.
+func SubsetDraw(t sweep.Trial) string {
+	if t.Split.SeedFor(t.Seed) == t.Seed {
+		return ""
+	}
+	return " drawn by " + strconv.FormatInt(t.Seed, 10)
 }
 
 // A subset may have to grow with r, so its need also covers what sets r.
 func preparation(t sweep.Trial) (group, need string) {
 	if c := t.Params; c[Method] == PCsInitSub {
-		need = c[Subset] + " " + c[RankFrom] + " " + c[Variance] + " " + c[Components]
+		need = c[Subset] + " " + c[RankFrom] + " " + c[Variance] + " " + c[Components] + SubsetDraw(t)
 	}
 	return Basis(t), need
 }

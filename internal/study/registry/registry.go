@@ -36,6 +36,14 @@ type GPURunner interface {
 	RunTogether(ctx context.Context, device *gpu.Device, trials []ledger.Assignment) error
 }
 
+// ExplainingRunner is the Runner of a study that has explainers.
+type ExplainingRunner interface {
+	// Explain explains the stored model of a trial that is ok.
+	Explain(ctx context.Context, t sweep.Trial, job sweep.Job) (*ledger.Explanation, error)
+	// Price estimates what Explain takes.
+	Price(c sweep.Config, s study.Shape, job sweep.Job) study.Cost
+}
+
 // Entry is a study with its runner.
 type Entry struct {
 	*study.Study

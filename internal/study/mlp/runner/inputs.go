@@ -39,7 +39,7 @@ func (t *trial) basis(ctx context.Context) (*basis, error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		b := &basis{table: table, random: t.random, noise: t.Params.Float(declared.Noise)}
+		b := &basis{table: table, random: t.draws(t.Split.SeedFor(t.Seed)), noise: t.Params.Float(declared.Noise)}
 		if b.parts, err = table.Outline.Split(t.Split, t.Seed); err != nil {
 			return nil, 0, &study.Failure{Cause: err}
 		}

@@ -28,7 +28,11 @@ type decomposition struct {
 const allRows = 0
 
 func (t *trial) decompose(ctx context.Context, subsetRows int) (*decomposition, error) {
-	id := sweep.Digest("decomposition", declared.Basis(t.Trial), strconv.Itoa(subsetRows))
+	rows := strconv.Itoa(subsetRows)
+	if subsetRows != allRows {
+		rows += declared.SubsetDraw(t.Trial)
+	}
+	id := sweep.Digest("decomposition", declared.Basis(t.Trial), rows)
 	key := "decomposition " + id
 	if t.run.Recompute {
 		key += t.run.ID
