@@ -79,13 +79,14 @@ func (t *tracker) snapshot() protocol.Snapshot {
 		return s
 	}
 	all := sum(t.datasets)
-	if t.paused {
+	switch {
+	case t.paused:
 		s.Status = protocol.Paused
-	} else if t.phase == protocol.Explaining {
+	case t.phase == protocol.Explaining:
 		if explained.Done > 0 && t.updated.After(t.began) {
 			s.SecondsLeft = new(t.updated.Sub(t.began).Seconds() * max(0, explained.Work-explained.Done) / explained.Done)
 		}
-	} else if all.Trials.Computed > 0 && all.Done > 0 && t.updated.After(t.began) {
+	case all.Trials.Computed > 0 && all.Done > 0 && t.updated.After(t.began):
 		// Preparation alone is too short to go by. Data sets not yet planned are taken to be like those that are.
 		work := all.Work * float64(t.total) / float64(all.Trials.Total)
 		s.SecondsLeft = new(t.updated.Sub(t.began).Seconds() * max(0, work-all.Done) / all.Done)

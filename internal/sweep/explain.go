@@ -114,7 +114,7 @@ func (s *Spec) ExplainWith(study Study, flags []Flag) (*Explain, error) {
 }
 
 func (s *Spec) explainWith(study Study, n *node) (*Explain, error) {
-	const most = 1_000_000
+	const most, mostCoalitions = 1_000_000, 1 << 22
 	e := *cmp.Or(s.Explain, &DefaultExplain)
 	if e.Explainers == nil {
 		e.Explainers = study.Explainers[:1]
@@ -138,7 +138,7 @@ func (s *Spec) explainWith(study Study, n *node) (*Explain, error) {
 	seed.Name = "seed"
 	return &e, keys{
 		"rows": integer(&e.Rows, 1, most), "background": integer(&e.Background, 1, most),
-		"coalitions": integer(&e.Coalitions, 2, most), "local": integer(&e.Local, 0, most),
+		"coalitions": integer(&e.Coalitions, 2, mostCoalitions), "local": integer(&e.Local, 0, most),
 		"explainers": among(Param{Name: "explainer", Type: table.Text, Choices: study.Explainers}, study.Explainers, func(v []string) { e.Explainers = v }),
 		"datasets":   among(Param{Name: "data set", Type: table.Text}, datasets, func(v []string) { e.Datasets = v }),
 		"seeds":      among(seed, seeds, func(v []string) { e.Seeds = v }),
