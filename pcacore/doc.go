@@ -4,6 +4,7 @@
 //   - pca standardises rows and fits their principal components
 //   - mlp builds a network on those, trains it and predicts
 //   - explain attributes its decisions to the features
+//   - pcr regresses a number on the components, beside the theory
 //
-// The example goes through all three.
+// The example goes through the first three.
 package pcacore

@@ -11,7 +11,7 @@ import "math"
 func (m *Model) Limit(sizes Sizes, k int) (risk Risk, ok bool) {
 	n, d := sizes.Train, m.latent
 	k = min(k, m.features, n)
-	if n < 1 || k < 0 || sizes.Pretrain > 0 || m.orthogonal || m.features == d || (k == n && k == m.features) {
+	if n < 1 || k < 0 || sizes.Pretrain > 0 || m.orthogonal || m.features == d || k == max(n, m.features) {
 		return Risk{}, false
 	}
 	gamma, bulk := float64(m.features)/float64(n), float64(m.features-d)
