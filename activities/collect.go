@@ -28,7 +28,7 @@ func (j *job) collect(ctx context.Context, _ protocol.Run) (protocol.Collected, 
 // report stores the HTML report, and says where. A fault in drawing it is a
 // note, since the results are safe without it.
 func (j *job) report(ctx context.Context, _ protocol.Run) (out protocol.Reported, err error) {
-	tables, err := analysis.Open(ctx, j.ledger, j.run, j.study.Study, report.Tables...)
+	tables, err := analysis.Open(ctx, j.ledger, j.run, j.study.Study, report.Tables(j.study.Study)...)
 	if err != nil {
 		return out, err
 	}

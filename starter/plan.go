@@ -128,11 +128,19 @@ func (a *app) planDataset(ctx context.Context, l *ledger.Ledger, s *source, i in
 	}, nil
 }
 
+// ifAny leaves blank a count that the data does not have.
+func ifAny(count int) any {
+	if count == 0 {
+		return nil
+	}
+	return count
+}
+
 func (a *app) printPlan(p sweepPlan) error {
 	out := render.NewAligned(a.out)
 	out.Row("dataset", "rows", "features", "classes", "trials", "stored", "core time", "memory per slot")
 	for _, d := range p.Datasets {
-		out.Row(d.Name, d.Rows, d.Features, d.Classes, d.Trials.Total, d.Trials.Reused, render.Duration(d.CPUSeconds), render.Bytes(float64(d.SlotBytes)))
+		out.Row(d.Name, ifAny(d.Rows), ifAny(d.Features), ifAny(d.Classes), d.Trials.Total, d.Trials.Reused, render.Duration(d.CPUSeconds), render.Bytes(float64(d.SlotBytes)))
 	}
 	if err := out.Flush(); err != nil {
 		return err

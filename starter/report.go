@@ -35,7 +35,7 @@ func (a *app) report(ctx context.Context, o reportOptions, name string) error {
 	if err != nil {
 		return err
 	}
-	tables, err := a.openTables(ctx, s, report.Tables...)
+	tables, err := a.openTables(ctx, s, report.Tables(s.study.Study)...)
 	if err != nil {
 		return err
 	}

@@ -144,6 +144,10 @@ func (f *sweepFlags) read(args []string) (s *source, err error) {
 		return nil, err
 	}
 	if s.spec.Name = cmp.Or(f.name, s.spec.Name); f.device != "" {
+		study, _ := registry.Find(s.spec.Study) // which has just been parsed
+		if err := study.CheckDevice(f.device); err != nil {
+			return nil, usagef("--device: %w", err)
+		}
 		s.spec.UseDevice(f.device)
 	}
 	if err := sweep.CheckName(s.spec.Name); err != nil {

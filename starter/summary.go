@@ -28,26 +28,23 @@ func (a *app) printSummary(ctx context.Context, s stored) error {
 	if err != nil {
 		return err
 	}
-	cell := func(row table.Row, column string) any { return row[table.Index(r.Columns, column)] }
-	byRank := func(x, y table.Row) int { return cmp.Compare(cell(x, "rank").(int64), cell(y, "rank").(int64)) }
-	leaders, best, hidden := map[any][]table.Row{}, map[[2]any]table.Row{}, 0
+	cell := func(row table.Row, column string) any {
+		if i := table.Index(r.Columns, column); i >= 0 {
+			return row[i]
+		}
+		return nil
+	}
+	rows, all := map[any][]table.Row{}, 0
+	choose := leading(cell)
+	if s.Spec.SweepsProblems() {
+		choose = leadingEachProblem(cell, s.Spec)
+	}
 	err = r.Rows(func(row table.Row) error {
-		method := [2]any{cell(row, "dataset"), cell(row, sweep.MethodParam)}
-		if hidden++; best[method] == nil || byRank(row, best[method]) < 0 {
-			best[method] = slices.Clone(row)
-		}
-		if cell(row, "rank").(int64) <= leadersShown {
-			leaders[method[0]] = append(leaders[method[0]], slices.Clone(row))
-		}
+		all, rows[cell(row, "dataset")] = all+1, choose(rows[cell(row, "dataset")], row)
 		return nil
 	})
 	if err != nil {
 		return err
-	}
-	for method, row := range best {
-		if cell(row, "rank").(int64) > leadersShown {
-			leaders[method[0]] = append(leaders[method[0]], row)
-		}
 	}
 
 	params, metrics := shownColumns(s.Spec)
@@ -57,23 +54,77 @@ func (a *app) printSummary(ctx context.Context, s stored) error {
 	}
 	out.Row(header...)
 	for _, d := range s.Spec.Datasets {
-		rows := leaders[d.Name]
-		slices.SortFunc(rows, byRank)
-		hidden -= len(rows)
-		for _, row := range rows {
+		all -= len(rows[d.Name])
+		for _, row := range rows[d.Name] {
 			out.Row(summaryLine(func(column string) any { return cell(row, column) }, params, metrics)...)
 		}
 	}
 	if err := out.Flush(); err != nil {
 		return err
 	}
-	if hidden > 0 {
-		a.console.Printf("… and %d more configurations in `pcsweep results %s`.", hidden, shellWord(s.Name))
+	if s.Spec.SweepsProblems() {
+		a.console.Printf("For each setting of the data, these are the best configuration and the baseline.")
+	}
+	if all > 0 {
+		a.console.Printf("… and %d more configurations in `pcsweep results %s`.", all, shellWord(s.Name))
 	}
 	if len(s.Spec.Seeds) == 1 {
 		a.console.Printf("One seed gives no intervals; raise `seeds` to get them.")
 	}
 	return nil
+}
+
+// chooser adds a row of the summary to those of its data set that are shown, if it belongs there.
+type chooser func(shown []table.Row, row table.Row) []table.Row
+
+// leading keeps the first in rank and the best of each method, in order of rank.
+func leading(cell func(table.Row, string) any) chooser {
+	rank := func(row table.Row) int64 { return cell(row, "rank").(int64) }
+	return func(shown []table.Row, row table.Row) []table.Row {
+		at, _ := slices.BinarySearchFunc(shown, row, func(x, y table.Row) int { return cmp.Compare(rank(x), rank(y)) })
+		seen := map[any]bool{}
+		return slices.DeleteFunc(slices.Insert(shown, at, slices.Clone(row)), func(row table.Row) bool {
+			method := cell(row, sweep.MethodParam)
+			beaten := seen[method]
+			seen[method] = true
+			return beaten && rank(row) > leadersShown
+		})
+	}
+}
+
+// leadingEachProblem keeps the first in rank and the baseline of the first problems, by their values.
+func leadingEachProblem(cell func(table.Row, string) any, spec *sweep.Spec) chooser {
+	const most = 40
+	order := func(x, y table.Row) int {
+		for _, axis := range spec.Axes {
+			if !axis.Problem {
+				continue
+			} else if c := compareCells(cell(x, axis.Name), cell(y, axis.Name)); c != 0 {
+				return c
+			}
+		}
+		return compareCells(cell(x, "rank"), cell(y, "rank"))
+	}
+	return func(shown []table.Row, row table.Row) []table.Row {
+		if cell(row, "rank") != int64(1) && cell(row, sweep.MethodParam) != spec.Baseline {
+			return shown
+		}
+		at, _ := slices.BinarySearchFunc(shown, row, order)
+		return slices.Insert(shown, at, slices.Clone(row))[:min(len(shown)+1, most)]
+	}
+}
+
+// compareCells orders two cells of one column.
+func compareCells(x, y any) int {
+	switch x := x.(type) {
+	case float64:
+		other, _ := y.(float64)
+		return cmp.Compare(x, other)
+	case int64:
+		other, _ := y.(int64)
+		return cmp.Compare(x, other)
+	}
+	return cmp.Compare(fmt.Sprint(x), fmt.Sprint(y))
 }
 
 // shownColumns adds the test score beside a validation metric, as the honest estimate.

@@ -117,7 +117,7 @@ func build(ctx context.Context, l *ledger.Ledger, s *scope, sinks map[string]sin
 			s.twin, hashes = slices.Contains(hashes, s.info.Data.Hash), append(hashes, s.info.Data.Hash)
 			err = s.buildDataset(ctx, results, sinks, &collected)
 		}
-		if collected.Trials.Finished()-before < s.spec.TrialsPerDataset() {
+		if collected.Trials.Finished()-before < s.spec.TrialsOn(s.spec.Datasets[i].Kind()) {
 			collected.Incomplete = append(collected.Incomplete, i)
 		}
 	}

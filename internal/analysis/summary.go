@@ -27,7 +27,8 @@ type digest struct {
 	// scores and accuracies hold the metric and the test accuracy at each seed's
 	// place, and NaN where its trial is not ok.
 	scores, accuracies []float64
-	// rowRatio is the number of rows that the metric scores over that of training rows.
+	// rowRatio is the number of rows that the metric scores over that of training rows,
+	// or 0 where the seeds do not split one table.
 	rowRatio float64
 	timings  []timing
 	baseline *digest
@@ -72,9 +73,13 @@ func rowsOf(metric string) string {
 }
 
 func (s *scope) digest(c *configuration) *digest {
-	d := &digest{id: c.id, params: c.params, scores: s.bySeed(c, s.spec.Metric), accuracies: s.bySeed(c, "test_accuracy"), timings: timingsOf(c)}
-	d.qualities = s.qualitiesOf(c)
-	d.rowRatio = stat.Mean(c.values(rowsOf(s.spec.Metric)), nil) / stat.Mean(c.values("train_rows"), nil)
+	d := &digest{id: c.id, params: c.params, scores: s.bySeed(c, s.spec.Metric)}
+	if d.qualities = s.qualitiesOf(c); slices.Contains(s.study.Tables, "running_time") {
+		d.accuracies, d.timings = s.bySeed(c, "test_accuracy"), timingsOf(c)
+	}
+	if ratio := stat.Mean(c.values(rowsOf(s.spec.Metric)), nil) / stat.Mean(c.values("train_rows"), nil); ratio > 0 {
+		d.rowRatio = ratio
+	}
 	for _, e := range c.trials {
 		switch e.Result.Status() {
 		case ledger.OK:
@@ -94,8 +99,8 @@ func (s *scope) digest(c *configuration) *digest {
 	return d
 }
 
-// rank orders by the metric, after putting configurations that diverge behind
-// those that do not: a mean over the surviving seeds would flatter them.
+// rank orders each problem's configurations by the metric, after putting those that
+// diverge behind those that do not: a mean over the surviving seeds would flatter them.
 func (s *scope) rank(digests []*digest) {
 	lost := func(d *digest) float64 {
 		if d.ok == 0 {
@@ -111,10 +116,15 @@ func (s *scope) rank(digests []*digest) {
 		}
 		return cmp.Or(cmp.Compare(lost(a), lost(b)), better)
 	})
-	for i, d := range order {
-		d.rank = i + 1
+	byProblem := map[string][]*digest{}
+	for _, d := range order {
+		problem := s.spec.Problem(d.params)
+		byProblem[problem] = append(byProblem[problem], d)
+		d.rank = len(byProblem[problem])
 	}
-	s.findBaselines(order)
+	for _, ranked := range byProblem {
+		s.findBaselines(ranked)
+	}
 }
 
 func summaryColumns(s *scope) []table.Column {

@@ -33,23 +33,30 @@ func (s *scope) resultCells(c *configuration, e ledger.Entry, columns []table.Co
 }
 
 func epochColumns(s *scope) []table.Column {
-	return slices.Concat(trialKey, table.Columns(table.Int, "epoch"), table.Columns(table.Bool, "frozen"),
-		study.WithTwins(s.study.Epochs, s.spec.Split))
+	return slices.Concat(trialKey, table.Columns(table.Int, "epoch"), study.WithTwins(s.study.Epochs, s.spec.Split))
 }
 
 func epochRows(s *scope, c *configuration, emit sink) {
 	columns := study.WithTwins(s.study.Epochs, s.spec.Split)
 	for _, e := range c.trials {
-		lists := make([][]float64, len(columns))
+		lists, until, epochs := make([][]float64, len(columns)), make([]float64, len(columns)), 0
 		for j, column := range columns {
 			lists[j] = e.Result.Floats("epochs." + column.Name)
+			until[j], _ = e.Result.Number(column.Name + "_epochs")
+			epochs = max(epochs, len(lists[j]))
 		}
-		frozen, _ := e.Result.Number("frozen_epochs")
 		row := s.trialCells(c, e)
-		for i := range lists[0] {
-			row = append(row[:len(trialKey)], int64(i+1), i < int(frozen))
-			for _, list := range lists {
-				row = append(row, list[i])
+		for i := range epochs {
+			row = append(row[:len(trialKey)], int64(i+1))
+			for j, list := range lists {
+				switch {
+				case columns[j].Type == table.Bool:
+					row = append(row, i < int(until[j]))
+				case i < len(list):
+					row = append(row, list[i])
+				default:
+					row = append(row, nil)
+				}
 			}
 			emit(row)
 		}

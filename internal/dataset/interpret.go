@@ -39,7 +39,12 @@ func (s *sheet) interpret(d sweep.Dataset, e entry, targets bool) (*Table, *Info
 	}
 
 	t := &Table{}
-	if err := s.classify(label, t, targets); err != nil {
+	if d.Regression {
+		err = s.measure(label, t)
+	} else {
+		err = s.classify(label, t, targets)
+	}
+	if err != nil {
 		return nil, nil, err
 	}
 	if t.Classes > 0 && len(e.classNames) == t.Classes && s.info.ClassNames[0] == "0" {

@@ -83,6 +83,26 @@ func (s *sheet) classify(column int, t *Table, targets bool) error {
 	return nil
 }
 
+// measure takes the label column as the numbers to predict.
+func (s *sheet) measure(column int, t *Table) error {
+	const largest = 1e100 // so that no square overflows
+	v := s.values(column)
+	if text := v.first((*value).isText); text != nil {
+		return s.notANumber(column, text, "regression needs a numeric label, so fix the cell or name another column with `label` or --label")
+	}
+	if huge := v.first(func(x *value) bool { return math.Abs(x.cell) > largest }); huge != nil {
+		return errorf("%s: a label must lie within ±%g; fix the cell", s.where(huge.firstRow, column), largest)
+	}
+	if len(v.all) == 1 {
+		return errorf("%s: the label %q is %s in every row; name another with `label` or --label", s.File, s.names[column], v.all[0].text)
+	}
+	s.info.Label = s.names[column]
+	for _, row := range s.rows {
+		t.Targets = append(t.Targets, math.Float64frombits(canonicalBits(row[column])))
+	}
+	return nil
+}
+
 func (s *sheet) checkLabel(column int, v *values) error {
 	if infinite := v.first(func(class *value) bool { return math.IsInf(class.cell, 0) }); infinite != nil {
 		return errorf("%s: an infinity is no class; fix the cell", s.where(infinite.firstRow, column))

@@ -55,8 +55,11 @@ func (l *Loader) IsLocal(d sweep.Dataset) bool {
 }
 
 // Load reads a data set and checks that the split can be drawn from it. What
-// the user must mend is an *Error.
+// the user must mend is an *Error. Data that is drawn for each trial has no table.
 func (l *Loader) Load(ctx context.Context, d sweep.Dataset, split sweep.Split) (t *Table, info *Info, err error) {
+	if d.Drawn {
+		return nil, &Info{Name: d.Name, Format: "generated", Data: sweep.Data{Hash: sweep.Digest("drawn", d.Generate), Kind: d.Kind()}}, nil
+	}
 	if d.Generate != "" {
 		t, info, err = ssin(d.Settings)
 	} else {

@@ -17,6 +17,9 @@ type Parts struct{ Train, Validation, Test []int }
 // class keeps a training row. Validation rows come out of the training part, so
 // asking for them leaves the test rows alone.
 func (t *Table) Split(split sweep.Split, seed int64) (Parts, error) {
+	if t.Targets != nil { // which are all one stratum
+		return (&Table{Labels: make([]int32, t.Len()), Classes: 1, Groups: t.Groups, TestFrom: t.TestFrom}).Split(split, seed)
+	}
 	seed = split.SeedFor(seed)
 	all := make([]int, len(t.Labels))
 	for i := range all {
@@ -34,7 +37,10 @@ func (t *Table) Split(split sweep.Split, seed int64) (Parts, error) {
 		if t.Groups != nil {
 			unit = "groups"
 		}
-		return p, errorf("too few %s in each class to split: there would be %d training, %d validation and %d test rows",
+		if t.Classes > 1 {
+			unit += " in each class"
+		}
+		return p, errorf("too few %s to split: there would be %d training, %d validation and %d test rows",
 			unit, len(p.Train), len(p.Validation), len(p.Test))
 	}
 	return p, nil

@@ -36,6 +36,9 @@ type Table struct {
 // Features is the number of columns.
 func (t *Table) Features() int { return len(t.Rows[0]) }
 
+// Len is the number of rows, also in a table without its cells.
+func (t *Table) Len() int { return max(len(t.Labels), len(t.Targets)) }
+
 // Hash identifies the table, however it was saved.
 func (t *Table) Hash() string {
 	h := sha256.New()
@@ -122,6 +125,9 @@ func (i *Info) describe(t *Table) {
 
 // Brief says in a few lines what was read and what was decided.
 func (i *Info) Brief() []string {
+	if i.Data.Kind != sweep.Tabular {
+		return []string{fmt.Sprintf("%s: %s data, drawn for each seed and setting", i.Name, i.Data.Kind)}
+	}
 	const shown = 6
 	var classes []string
 	for class, name := range i.ClassNames[:min(shown, len(i.ClassNames))] {
@@ -130,8 +136,11 @@ func (i *Info) Brief() []string {
 	if len(i.ClassNames) > shown {
 		classes = append(classes, "…")
 	}
-	lines := []string{fmt.Sprintf("%s: %d rows, %s, label %q with %d classes (%s)",
-		i.Name, i.Rows, format.Count(len(i.FeatureNames), "feature"), i.Label, len(i.ClassNames), strings.Join(classes, ", "))}
+	label := fmt.Sprintf("label %q with %d classes (%s)", i.Label, len(i.ClassNames), strings.Join(classes, ", "))
+	if classes == nil {
+		label = fmt.Sprintf("numeric label %q", i.Label)
+	}
+	lines := []string{fmt.Sprintf("%s: %d rows, %s, %s", i.Name, i.Rows, format.Count(len(i.FeatureNames), "feature"), label)}
 	for _, note := range i.Notes {
 		lines = append(lines, i.Name+": "+note)
 	}

@@ -15,11 +15,8 @@ func checkUsable(t *Table, info *Info, split sweep.Split) error {
 	} else if constant > 0 {
 		info.notef("%s will be 0 once standardised", format.Count(constant, "constant feature"))
 	}
-	if t.Targets != nil {
-		return nil
-	}
 	parts, err := t.Split(split, 0)
-	if err != nil {
+	if err != nil || t.Targets != nil {
 		return err
 	}
 	if err := checkParts(t, info, parts, split); err != nil {

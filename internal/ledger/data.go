@@ -17,8 +17,12 @@ import (
 // second copy of a table, and a reader the first.
 func blockRows(features int) int { return max(1, (1<<21)/features) }
 
-// SaveTable stores the parts of a parsed table that are missing or damaged.
+// SaveTable stores the parts of a parsed table that are missing or damaged. Data
+// that has no table passes nil.
 func (l *Ledger) SaveTable(ctx context.Context, hash string, t *dataset.Table) error {
+	if t == nil {
+		return nil
+	}
 	blocks := 0
 	for rows := range slices.Chunk(t.Rows, blockRows(t.Features())) {
 		err := l.ensure(ctx, artifacts.DataBlockKey(hash, blocks), func() artifacts.Bundle {
@@ -30,10 +34,14 @@ func (l *Ledger) SaveTable(ctx context.Context, hash string, t *dataset.Table) e
 		blocks++
 	}
 	return l.ensure(ctx, artifacts.DataKey(hash), func() artifacts.Bundle {
-		return artifacts.Bundle{
+		head := artifacts.Bundle{
 			"blocks": int64(blocks), "features": int64(t.Features()), "classes": int64(t.Classes),
 			"test_from": int64(t.TestFrom), "labels": t.Labels, "groups": t.Groups,
 		}
+		if t.Targets != nil {
+			head["targets"] = t.Targets
+		}
+		return head
 	})
 }
 
@@ -74,11 +82,11 @@ func (l *Ledger) Table(ctx context.Context, hash string, mostBytes int) (*Table,
 		Outline:  dataset.Table{Labels: artifacts.Field[[]int32](head, "labels"), Classes: number("classes"), TestFrom: number("test_from")},
 		Features: number("features"), store: l.Store, hash: hash, mostBytes: mostBytes,
 	}
-	t.perBlock = blockRows(t.Features)
+	t.perBlock, t.Outline.Targets = blockRows(t.Features), artifacts.Field[[]float64](head, "targets")
 	if groups := artifacts.Field[[]int32](head, "groups"); len(groups) > 0 {
 		t.Outline.Groups = groups
 	}
-	if 8*len(t.Outline.Labels)*t.Features > mostBytes {
+	if 8*t.Outline.Len()*t.Features > mostBytes {
 		return t, nil
 	}
 	for i := range number("blocks") {
@@ -91,8 +99,11 @@ func (l *Ledger) Table(ctx context.Context, hash string, mostBytes int) (*Table,
 	return t, nil
 }
 
+// Held returns the rows, which must not be changed, or nil if they were too large to load.
+func (t *Table) Held() [][]float64 { return t.held }
+
 // Bytes is the memory that the table holds.
-func (t *Table) Bytes() int { return 8*len(t.Outline.Labels) + len(t.held)*(8*t.Features+24) }
+func (t *Table) Bytes() int { return 8*t.Outline.Len() + len(t.held)*(8*t.Features+24) }
 
 func (t *Table) block(ctx context.Context, number int, reuse []float64) ([]float64, error) {
 	key := artifacts.DataBlockKey(t.hash, number)
@@ -101,7 +112,7 @@ func (t *Table) block(ctx context.Context, number int, reuse []float64) ([]float
 		return nil, lost(err)
 	}
 	cells, err := s2.Decode(arrow.GetBytes(reuse[:cap(reuse)]), artifacts.Field[[]byte](block, "snappy"))
-	if err != nil || len(cells) != 8*t.Features*min(t.perBlock, len(t.Outline.Labels)-number*t.perBlock) {
+	if err != nil || len(cells) != 8*t.Features*min(t.perBlock, t.Outline.Len()-number*t.perBlock) {
 		return nil, lost(artifacts.Damaged(t.store, key))
 	}
 	return arrow.GetData[float64](cells), nil

@@ -8,11 +8,12 @@ import (
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
-// Input returns what starts the run's workflow, to train on a pool.
+// Input returns what starts the run's workflow, to train on a pool. Its count of
+// trials, which only shows progress, is the mean over the data sets rounded up.
 func (r *Run) Input(pool string, searchable bool) protocol.SweepInput {
 	spec := r.Spec
 	in := protocol.SweepInput{
-		Run: r.Run, Trials: spec.TrialsPerDataset(), Pool: pool, Parallelism: spec.Parallelism,
+		Run: r.Run, Trials: (spec.Trials() + len(spec.Datasets) - 1) / len(spec.Datasets), Pool: pool, Parallelism: spec.Parallelism,
 		Metric: spec.Metric, LowerIsBetter: spec.Goal == sweep.Min, Searchable: searchable, Explain: spec.Explain != nil,
 	}
 	for _, d := range spec.Datasets {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -65,7 +66,7 @@ func Count(c *protocol.Counts, result Result, reused bool) {
 func (r *Run) Tally(p *protocol.Progress, t sweep.Trial, result Result) {
 	Count(&p.Trials, result, r.Reused(result))
 	if score, has := result.Number(r.Spec.Metric); has && result.Status() == OK {
-		p.AddScore(t.Params[sweep.MethodParam], protocol.Score{Sum: score, Trials: 1})
+		p.AddScore(cmp.Or(t.Params[sweep.MethodParam], r.Spec.Study), protocol.Score{Sum: score, Trials: 1})
 	}
 }
 

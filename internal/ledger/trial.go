@@ -124,7 +124,7 @@ func (l *Ledger) placesIn(ctx context.Context, at protocol.Run, prefix string) (
 		} else if info == nil {
 			continue
 		}
-		for config := range run.Spec.Configs() {
+		for config := range run.Spec.On(info.Data.Kind).Configs() {
 			for _, trial := range run.Spec.TrialsOf(info.Data, config) {
 				if strings.HasPrefix(trial.ID, prefix) {
 					places = append(places, Place{trial, run, i, info})

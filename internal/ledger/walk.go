@@ -24,7 +24,7 @@ type Entry struct {
 // the grid's order.
 func (r *Results) Walk(ctx context.Context, data sweep.Data, visit func([]Entry) error) error {
 	var entries []Entry
-	for config := range r.run.Spec.Configs() {
+	for config := range r.run.Spec.On(data.Kind).Configs() {
 		for _, trial := range r.run.Spec.TrialsOf(data, config) {
 			entries = append(entries, Entry{Trial: trial})
 		}

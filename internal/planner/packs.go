@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"slices"
+
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
@@ -41,7 +43,10 @@ func newWork(s *study.Study, dataset string) *work {
 }
 
 func (w *work) add(t sweep.Trial, cost *study.Cost) {
-	key, need := w.study.Preparation(t)
+	key, need := t.ID, ""
+	if w.study.Preparation != nil {
+		key, need = w.study.Preparation(t)
+	}
 	g := w.byKey[key]
 	if g == nil {
 		g = &group{key: key, met: map[string]bool{}}
@@ -56,6 +61,9 @@ func (w *work) add(t sweep.Trial, cost *study.Cost) {
 // packs keeps a group's preparations in one pack, so that no two workers
 // compute what its needs have in common.
 func (w *work) packs() (prepare, train []Pack) {
+	if w.study.Unprepared || w.study.Preparation == nil {
+		return nil, w.wholeGroups()
+	}
 	target := min(max(w.seconds/wantedPacks, leastSeconds), mostSeconds)
 	for _, g := range w.groups {
 		prepare = w.open(prepare, g.needs[0].cost.GroupSeconds, target)
@@ -73,6 +81,29 @@ func (w *work) packs() (prepare, train []Pack) {
 	}
 	return prepare, train
 }
+
+// wholeGroups packs the trials of a study that prepares nothing ahead.
+func (w *work) wholeGroups() (train []Pack) {
+	total := w.seconds
+	for _, g := range w.groups {
+		total += g.shared()
+	}
+	target := min(max(total/wantedPacks, leastSeconds), mostSeconds)
+	for _, g := range w.groups {
+		for part := range slices.Chunk(g.trials, mostTrials) {
+			train = w.open(train, g.shared()+part[0].cost.Seconds, target)
+			last := &train[len(train)-1]
+			last.Seconds += g.shared()
+			for _, p := range part {
+				last.add(p, p.trial.Data+" "+p.cost.Inputs)
+			}
+		}
+	}
+	return train
+}
+
+// shared is the time that the group's trials spend once between them.
+func (g *group) shared() float64 { return g.needs[0].cost.GroupSeconds }
 
 // open makes sure that the last pack has room for some more seconds.
 func (w *work) open(packs []Pack, seconds, target float64) []Pack {

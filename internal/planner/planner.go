@@ -49,15 +49,19 @@ func (p *Pack) Bytes() (bytes float64) {
 func (p *Pack) Label() string {
 	var methods []string
 	for _, item := range p.Items {
-		if method := item.Params[sweep.MethodParam]; !slices.Contains(methods, method) {
+		if method := item.Params[sweep.MethodParam]; method != "" && !slices.Contains(methods, method) {
 			methods = append(methods, method)
 		}
 	}
 	first, last := p.Items[0].Seed, p.Items[len(p.Items)-1].Seed
+	seeds := fmt.Sprintf("seeds %d to %d", first, last)
 	if first == last {
-		return fmt.Sprintf("%s; seed %d", strings.Join(methods, ", "), first)
+		seeds = fmt.Sprintf("seed %d", first)
 	}
-	return fmt.Sprintf("%s; seeds %d to %d", strings.Join(methods, ", "), first, last)
+	if methods == nil {
+		return seeds
+	}
+	return strings.Join(methods, ", ") + "; " + seeds
 }
 
 // Plan is what one data set of a run needs.
@@ -110,6 +114,9 @@ func Make(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Study
 }
 
 func shapeOf(info *dataset.Info, split sweep.Split) study.Shape {
+	if info.Data.Kind != sweep.Tabular {
+		return study.Shape{Kind: info.Data.Kind}
+	}
 	train := float64(info.Rows - info.TestRows)
 	if info.TestRows == 0 {
 		train *= 1 - split.Test

@@ -51,7 +51,7 @@ func (r loader) changes(ctx context.Context, l *ledger.Ledger, s *study.Study) e
 
 // changeTable sets each method's best configuration beside what it scored in the run before.
 func (s *section) changeTable() (g grid) {
-	if s.earlier == nil {
+	if s.earlier == nil || s.spec.SweepsProblems() {
 		return g
 	}
 	metric := testedMetric(s.spec)
@@ -68,7 +68,7 @@ func (s *section) changeTable() (g grid) {
 			}
 		}
 		slices.Sort(all) // the same sum on every run
-		before, now, change := stats.MeanInterval(all), c.interval(metric), stats.Compare(c.tested, shared, s.rowRatio.value())
+		before, now, change := stats.MeanInterval(all), c.interval(metric), stats.Compare(c.tested, shared, s.overlap())
 		g.Rows = append(g.Rows, []string{
 			s.describe(c), precise(before.Mean), between(before), fmt.Sprint(len(all)), precise(now.Mean), between(now), seeds(c),
 			number(change.Difference.Mean), between(change.Corrected),

@@ -11,7 +11,6 @@ import (
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/study/mlp"
-	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
 // explainers are in the order in which the report prefers them.
@@ -116,14 +115,9 @@ func (r loader) examples(ctx context.Context, l *ledger.Ledger, declared *study.
 	}
 	for _, s := range r.sections {
 		for _, c := range s.explainedLeaders() {
-			e, params := c.explained, sweep.Config{}
-			for i, axis := range s.spec.Axes {
-				if c.levels[i] >= 0 {
-					params[axis.Name] = s.param(c, i)
-				}
-			}
+			e := c.explained
 			e.exampleSeed = e.by[e.first()].seeds[0]
-			trial := s.spec.TrialsOf(s.info.Data, params)[slices.Index(s.spec.Seeds, e.exampleSeed)]
+			trial := s.spec.TrialsOf(s.info.Data, s.params(c))[slices.Index(s.spec.Seeds, e.exampleSeed)]
 			answers, err := requests.Answers(ctx, s.info.Name, trial, ledger.NoRequest)
 			if err != nil {
 				return err

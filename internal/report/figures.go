@@ -21,9 +21,7 @@ type figure struct {
 
 // figures returns a data set's figures, without those that have nothing to show.
 func (s *section) figures() []figure {
-	all := slices.Concat(s.curves(), s.biasVariance(), s.spectrumFigure(), s.parameterFigures(), s.heatMap(), s.timeFigures(),
-		s.drift(), s.conditionNumbers(), s.noiseGain(), s.shares(), s.parallel())
-	return slices.DeleteFunc(all, func(f figure) bool { return f.Empty() })
+	return slices.DeleteFunc(s.parts.figures(s), func(f figure) bool { return f.Empty() })
 }
 
 // curveColumns are the columns of the epochs table that are drawn.

@@ -28,6 +28,11 @@ func (s *section) finding() string {
 	if len(s.configs) == 0 || !s.configs[0].usable() {
 		return "No trial has finished with a score."
 	}
+	return s.parts.finding(s)
+}
+
+// leaderFinding is for a section whose configurations all face one problem.
+func (s *section) leaderFinding() string {
 	leader, metric := s.configs[0], testedMetric(s.spec)
 	score := leader.interval(metric)
 	text := fmt.Sprintf("%s ranks first, with a %s of %s", s.describe(leader), words(metric), number(score.Mean))
@@ -46,11 +51,7 @@ func (s *section) finding() string {
 	if baseline := s.best(func(c *config) bool { return s.method(c) == s.spec.Baseline }); baseline != nil && baseline != leader && baseline != rival {
 		text += " " + s.contrast(leader, baseline, "the baseline's best")
 	}
-	majority := s.majority.value()
-	if accuracy := leader.interval("test_accuracy"); accuracy.Mean <= majority || accuracy.Low <= majority {
-		return text + fmt.Sprintf(" It does not clearly beat always answering the commonest class, whose accuracy is %s.", number(majority))
-	}
-	return text + fmt.Sprintf(" The majority-class rate is %s.", number(majority))
+	return text
 }
 
 // best returns the highest-ranked configuration with a score that meets a condition, or nil.
@@ -63,9 +64,9 @@ func (s *section) best(meets func(*config) bool) *config {
 
 // contrast claims a lead only where the corrected interval excludes 0.
 func (s *section) contrast(leader, other *config, role string) string {
-	c := stats.Compare(leader.tested, other.tested, s.rowRatio.value())
+	c := stats.Compare(leader.tested, other.tested, s.overlap())
 	if s.spec.Goal == sweep.Min {
-		c = stats.Compare(other.tested, leader.tested, s.rowRatio.value())
+		c = stats.Compare(other.tested, leader.tested, s.overlap())
 	}
 	name, lead := role+", "+s.describe(other), number(c.Difference.Mean)
 	switch {
@@ -81,38 +82,33 @@ func (s *section) contrast(leader, other *config, role string) string {
 	return fmt.Sprintf("The %d seeds cannot tell it from %s: its lead is %s (corrected interval %s).", c.Pairs, name, lead, between(c.Corrected))
 }
 
+// overlap is the ratio of tested to training rows, or 0 where the seeds do not split one table.
+func (s *section) overlap() float64 {
+	if s.rowRatio.count == 0 {
+		return 0
+	}
+	return s.rowRatio.value()
+}
+
+// plainCaveats claim nothing of how a study uses its seeds or its rows.
+func (r *Report) plainCaveats() []string {
+	intervals := "Intervals are 95% t intervals over seeds, and a lead is claimed only where the interval of the paired difference excludes 0."
+	if len(r.run.Spec.Seeds) == 1 {
+		intervals = "There is one seed, so there are no intervals."
+	}
+	return []string{"Configurations are ranked by " + words(r.run.Spec.Metric) + ". The best of many is optimistic: part of its score is luck.", intervals}
+}
+
 // caveats say how far the findings can be trusted.
 func (r *Report) caveats() (caveats []string) {
-	spec, counts := r.run.Spec, r.tables.Trials
+	counts := r.tables.Trials
 	if counts.Finished() < counts.Total {
 		caveats = append(caveats, fmt.Sprintf("This run is unfinished: the report covers %d of %d trials, and its ranking may change.", counts.Finished(), counts.Total))
 	}
-	switch {
-	case strings.HasPrefix(spec.Metric, "validation_"):
-		caveats = append(caveats, fmt.Sprintf("Configurations are ranked by %s, and the findings quote test rows, which took no part in the choice. "+
-			"A winner picked on test rows would be optimistic.", words(spec.Metric)))
-	case strings.HasPrefix(spec.Metric, "test_"):
-		caveats = append(caveats, fmt.Sprintf("Configurations are ranked by %s. A winner picked on test rows is optimistic: part of its score is luck. "+
-			"For an honest estimate, rank on validation rows: set split: {validation: 0.2}, and no test metric.", words(spec.Metric)))
-	default:
-		caveats = append(caveats, fmt.Sprintf("Configurations are ranked by %s, which says how well they fit and not how well they predict.", words(spec.Metric)))
-	}
-	switch {
-	case len(spec.Seeds) == 1:
-		caveats = append(caveats, "There is one seed, so there are no intervals and no bias or variance: those measure how results differ between seeds.")
-	case spec.Split.Fixed:
-		caveats = append(caveats, "Intervals are 95% t intervals over seeds that all share one split. Neither they nor the corrected intervals cover "+
-			"the choice of rows, so a lead holds for this split alone. To compare methods, leave out the split's seed.")
-	default:
-		caveats = append(caveats, "Intervals are 95% t intervals over seeds. Random splits overlap, so they are too narrow for new data; "+
-			"a lead is claimed only where Nadeau and Bengio's corrected interval excludes 0.")
-	}
+	caveats = append(caveats, r.parts.caveats(r)...)
 	if counts.Diverged+counts.Failed > 0 {
 		caveats = append(caveats, fmt.Sprintf("%s diverged and %d failed. They are in no mean, and a configuration with a diverged seed ranks behind those without.",
 			format.Count(counts.Diverged, "trial"), counts.Failed))
-	}
-	if len(r.hardware) > 1 {
-		caveats = append(caveats, "The trials ran on different hardware. Each data set's times are those of the hardware that ran most of its trials.")
 	}
 	return caveats
 }
@@ -123,12 +119,5 @@ func (s *section) remarks() []string {
 	for i, line := range remarks {
 		remarks[i] = strings.TrimPrefix(line, s.info.Name+": ")
 	}
-	if s.spec.Split.Fixed {
-		remarks = append(remarks, fmt.Sprintf("the split and any noise are those of seed %d, so seeds vary only the initial weights, the order of rows and any subset; "+
-			"variance and intervals leave out the choice of training data", s.spec.Split.Seed))
-	} else if s.info.Data.OwnTest {
-		remarks = append(remarks, "the test part is fixed, so seeds vary only the initial weights, the order of rows, any subset, noise and validation rows; "+
-			"variance and intervals leave out the choice of training data")
-	}
-	return remarks
+	return append(remarks, s.parts.remarks(s)...)
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -45,6 +46,7 @@ func (r record) text(column string) string {
 // section holds what the tables say of one data set.
 type section struct {
 	spec     *sweep.Spec
+	parts    *parts
 	info     *dataset.Info
 	spectrum *analysis.Spectrum
 	methods  []string // all that the study has, which fixes their colours
@@ -136,15 +138,30 @@ func (s *section) swept() (axes []int) {
 
 // param returns a configuration's value on an axis, or "".
 func (s *section) param(c *config, axis int) string {
-	if c.levels[axis] < 0 {
+	if axis < 0 || c.levels[axis] < 0 {
 		return ""
 	}
 	return s.spec.Axes[axis].Values[c.levels[axis]]
 }
 
-func (s *section) method(c *config) string {
-	return s.param(c, slices.IndexFunc(s.spec.Axes, func(a sweep.Axis) bool { return a.Name == sweep.MethodParam }))
+// place returns a parameter's place among the axes, or -1 if the study lacks it.
+func (s *section) place(name string) int {
+	return slices.IndexFunc(s.spec.Axes, func(a sweep.Axis) bool { return a.Name == name })
 }
+
+// params returns a configuration's parameters.
+func (s *section) params(c *config) sweep.Config {
+	params := sweep.Config{}
+	for i, axis := range s.spec.Axes {
+		if c.levels[i] >= 0 {
+			params[axis.Name] = s.param(c, i)
+		}
+	}
+	return params
+}
+
+// method is "" in a study that has none.
+func (s *section) method(c *config) string { return s.param(c, s.place(sweep.MethodParam)) }
 
 func (s *section) style(c *config) chart.Style {
 	return chart.Numbered(slices.Index(s.methods, s.method(c)))
@@ -168,7 +185,9 @@ func (s *section) describe(c *config, except ...int) string {
 			parts = append(parts, a.Name+" "+s.param(c, i))
 		}
 	}
-	if parts == nil {
+	if s.method(c) == "" {
+		return cmp.Or(strings.Join(parts, ", "), "the only configuration")
+	} else if parts == nil {
 		return s.method(c)
 	}
 	return s.method(c) + " (" + strings.Join(parts, ", ") + ")"

@@ -97,7 +97,9 @@ func (s *section) parallel() []figure {
 	span := score(slices.MaxFunc(configs, func(a, b *config) int { return cmp.Compare(score(a), score(b)) })) - low
 
 	for _, c := range s.leaders() {
-		ch.Legend(s.method(c), s.style(c).Bare(chart.Solid))
+		if s.method(c) != "" {
+			ch.Legend(s.method(c), s.style(c).Bare(chart.Solid))
+		}
 	}
 	for _, c := range configs {
 		var points []chart.Point

@@ -15,15 +15,8 @@ import (
 	"github.com/pcsweep/pcsweep/pcacore/pca"
 )
 
-// axisLabels gives the parameters that have a unit.
-var axisLabels = map[string]string{
-	mlp.Variance: "variance threshold (share)", mlp.Components: "components", mlp.Freeze: "freeze length (epochs)",
-	mlp.Subset: "subset (share of training rows)", mlp.Noise: "noise (standard deviation, in the data's units)",
-	mlp.BatchSize: "batch size (rows)",
-}
-
 func (s *section) label(axis int) string {
-	return cmp.Or(axisLabels[s.spec.Axes[axis].Name], words(s.spec.Axes[axis].Name))
+	return cmp.Or(s.parts.labels[s.spec.Axes[axis].Name], words(s.spec.Axes[axis].Name))
 }
 
 func (s *section) isNumeric(axis int) bool {
@@ -80,7 +73,11 @@ func (s *section) along(ch *chart.Chart, axis int, at func(*config) chart.Point)
 
 // held says where the other parameters stand in a figure along some axes.
 func (s *section) held(axes ...int) string {
-	if slices.ContainsFunc(s.leaders(), func(c *config) bool { return s.describe(c, axes...) != s.method(c) }) {
+	if s.place(sweep.MethodParam) < 0 {
+		if len(s.swept()) > len(axes) {
+			return " Other parameters are at their best."
+		}
+	} else if slices.ContainsFunc(s.leaders(), func(c *config) bool { return s.describe(c, axes...) != s.method(c) }) {
 		return " Other parameters are at each method's best."
 	}
 	return ""
@@ -105,13 +102,13 @@ func (s *section) parameterFigures() (figures []figure) {
 			continue
 		}
 		x, place := s.parameterAxis(axis)
-		ch := &chart.Chart{X: x, Y: chart.Axis{Label: withUnit(s.spec.Metric)}}
+		ch := &chart.Chart{X: x, Y: chart.Axis{Label: s.parts.unit(s.spec.Metric)}}
 		s.along(ch, axis, func(c *config) chart.Point { return point(place(c), c.interval(s.spec.Metric)) })
 		shape := "Bars"
 		if len(s.spec.Axes[axis].Values) > mostMarks {
 			shape = "Bands"
 		}
-		figures = append(figures, figure{ch, "metric-by-" + strings.ReplaceAll(name, "_", "-"), capital(words(s.spec.Metric)) + " against " + words(name),
+		figures = append(figures, figure{ch, "metric-by-" + strings.ReplaceAll(unsafeInFileName.ReplaceAllString(name, "-"), "_", "-"), capital(words(s.spec.Metric)) + " against " + words(name),
 			strings.TrimSpace(s.intervals(shape) + s.held(axis))})
 	}
 	return figures

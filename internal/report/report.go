@@ -46,11 +46,11 @@ type pageFigure struct {
 }
 
 type pageSection struct {
-	Name, Finding, Hash, Credit      string
-	Remarks                          []string
-	Figures, Explanations            []pageFigure
-	Unillustrated                    bool
-	Times, Changes, Configs, Quality grid
+	Name, Finding, Hash, Credit         string
+	Remarks                             []string
+	Figures, Explanations               []pageFigure
+	Unillustrated                       bool
+	Overview, Changes, Configs, Quality grid
 }
 
 // WriteHTML writes the report.
@@ -59,7 +59,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	for i, s := range r.sections {
 		p := pageSection{
 			Name: s.info.Name, Finding: s.finding(), Hash: s.info.Data.Hash, Credit: r.credit(s), Remarks: s.remarks(),
-			Unillustrated: i >= mostIllustrated, Times: s.timeTable(), Changes: s.changeTable(), Configs: s.configTable(mostTableRows / len(r.sections)),
+			Unillustrated: i >= mostIllustrated, Overview: s.parts.overview(s), Changes: s.changeTable(), Configs: s.configTable(mostTableRows / len(r.sections)),
 			Quality: s.qualityTable(),
 		}
 		if !p.Unillustrated {

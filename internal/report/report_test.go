@@ -39,15 +39,19 @@ type lab struct {
 
 func newLab(t testing.TB, file string) *lab {
 	spec := Must(sweep.Parse("s.yaml", []byte(file), registry.Vocabulary()))(t)
+	return labOf(t, file, spec, Must(registry.Find(spec.Study))(t))
+}
+
+func labOf(t testing.TB, file string, spec *sweep.Spec, study registry.Entry) *lab {
 	l := &lab{
-		t: t, ledger: &ledger.Ledger{Store: Must(artifacts.Open(t.TempDir()))(t)}, study: Must(registry.Find(spec.Study))(t),
+		t: t, ledger: &ledger.Ledger{Store: Must(artifacts.Open(t.TempDir()))(t)}, study: study,
 		run: &ledger.Run{Run: protocol.Run{Project: "p", Name: spec.Name, ID: "1"}, Spec: spec, Source: file},
 	}
 	var infos []*dataset.Info
 	for _, d := range spec.Datasets {
 		table, info, err := (&dataset.Loader{DataDir: os.Getenv("PCSWEEP_DATA_DIR")}).Load(t.Context(), d, spec.Split)
 		Check(t, errors.Join(err, l.ledger.SaveTable(t.Context(), info.Data.Hash, table)))
-		for c := range spec.Configs() {
+		for c := range spec.On(d.Kind()).Configs() {
 			l.trials = append(l.trials, spec.TrialsOf(info.Data, c)...)
 		}
 		infos = append(infos, info)
@@ -75,7 +79,7 @@ func (l *lab) trainAll() *lab {
 }
 
 func (l *lab) report() *report.Report {
-	tables := Must(analysis.Open(l.t.Context(), l.ledger, l.run, l.study.Study, report.Tables...))(l.t)
+	tables := Must(analysis.Open(l.t.Context(), l.ledger, l.run, l.study.Study, report.Tables(l.study.Study)...))(l.t)
 	defer tables.Close()
 	return Must(report.Load(l.t.Context(), l.ledger, l.run, l.study.Study, tables))(l.t)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/report/chart"
 	"github.com/pcsweep/pcsweep/internal/sweep"
@@ -41,10 +42,37 @@ func precise(x float64) string {
 	return chart.Number(x, 4)
 }
 
+// column is one that a study adds to the table of configurations.
+type column struct {
+	head  string
+	value func(*config) float64
+}
+
+func meanColumn(head, name string) column {
+	return column{head, func(c *config) float64 { return c.interval(name).Mean }}
+}
+
+func appendCells(row []string, columns []column, c *config) []string {
+	for _, column := range columns {
+		row = append(row, number(column.value(c)))
+	}
+	return row
+}
+
+// problemNames returns the swept parameters that set the problem.
+func (s *section) problemNames() (names []string) {
+	for _, a := range s.spec.Axes {
+		if a.Problem && len(a.Values) > 1 {
+			names = append(names, a.Name)
+		}
+	}
+	return names
+}
+
 // configTable lists the highest-ranked configurations.
 func (s *section) configTable(most int) grid {
 	axes := s.swept()
-	if method := slices.IndexFunc(s.spec.Axes, func(a sweep.Axis) bool { return a.Name == sweep.MethodParam }); !slices.Contains(axes, method) {
+	if method := s.place(sweep.MethodParam); method >= 0 && !slices.Contains(axes, method) {
 		axes = slices.Insert(axes, 0, method)
 	}
 	metrics := slices.Compact([]string{s.spec.Metric, testedMetric(s.spec)})
@@ -52,11 +80,17 @@ func (s *section) configTable(most int) grid {
 	for _, axis := range axes {
 		g.Head = append(g.Head, s.spec.Axes[axis].Name)
 	}
-	g.Head = append(g.Head, "seeds", "r")
+	g.Head = append(g.Head, "seeds")
+	for _, column := range s.parts.before {
+		g.Head = append(g.Head, column.head)
+	}
 	for _, metric := range metrics {
 		g.Head = append(g.Head, words(metric), "95% interval")
 	}
-	g.Head = append(g.Head, "minus baseline", "corrected interval", "Holm p", "bias²", "variance (Brier)", "seconds")
+	g.Head = append(g.Head, "minus baseline", "corrected interval", "Holm p")
+	for _, column := range s.parts.after {
+		g.Head = append(g.Head, column.head)
+	}
 
 	for _, c := range s.configs[:min(most, len(s.configs))] {
 		row := []string{strconv.Itoa(c.rank)}
@@ -65,19 +99,25 @@ func (s *section) configTable(most int) grid {
 				row[len(row)-1] = "–"
 			}
 		}
-		row = append(row, seeds(c), number(c.summary["r_mean"]))
+		row = append(row, seeds(c))
+		row = appendCells(row, s.parts.before, c)
 		for _, metric := range metrics {
 			score := c.interval(metric)
 			row = append(row, precise(score.Mean), span(score.Low, score.High))
 		}
-		g.Rows = append(g.Rows, append(row, number(value(c.comparison, "difference")),
-			span(value(c.comparison, "corrected_ci_low"), value(c.comparison, "corrected_ci_high")), number(value(c.comparison, "p_holm")),
-			number(value(c.biasVariance, "brier_bias2")), number(value(c.biasVariance, "brier_variance")), number(value(c.time, "total_seconds"))))
+		row = append(row, number(value(c.comparison, "difference")),
+			span(value(c.comparison, "corrected_ci_low"), value(c.comparison, "corrected_ci_high")), number(value(c.comparison, "p_holm")))
+		g.Rows = append(g.Rows, appendCells(row, s.parts.after, c))
 	}
 
 	g.Caption = "The baseline is " + s.spec.Baseline + " at the same shared parameters."
-	if !slices.Contains(s.spec.Axis(sweep.MethodParam).Values, s.spec.Baseline) {
+	if s.spec.Baseline == "" {
+		g.Caption = "The baseline is the first in rank."
+	} else if !slices.Contains(s.spec.Axis(sweep.MethodParam).Values, s.spec.Baseline) {
 		g.Caption = "The baseline is the first in rank, since " + s.spec.Baseline + " was not swept."
+	}
+	if s.spec.SweepsProblems() {
+		g.Caption += " Ranks count only the configurations with the same " + strings.Join(s.problemNames(), " and ") + "."
 	}
 	if len(g.Rows) < len(s.configs) {
 		g.Caption += fmt.Sprintf(" These are the first %d of %d configurations; pcsweep results has them all.", len(g.Rows), len(s.configs))

@@ -14,18 +14,23 @@ import (
 type Study struct {
 	sweep.Study
 	// Columns are what a result adds to the trials table, and Epochs the
-	// lists that it adds to the epochs table.
+	// lists that it adds to the epochs table. A Bool among those, NAME, is true
+	// for as many epochs as the result's NAME_epochs says.
 	Columns, Epochs []table.Column
 	// Summarised names the columns, besides the metrics, whose means are in the summary.
 	Summarised []string
-	// Tables names the result tables.
+	// Tables names the result tables, which include trials, summary and comparisons.
 	Tables []string
 
 	// Length is the parameter that says only how long a trial goes on.
 	Length string
 	// Preparation returns a group, whose trials are best run together, and a
 	// need within it. Preparing one trial of each need serves all the group.
+	// It is nil if trials share nothing.
 	Preparation func(sweep.Trial) (group, need string)
+	// Unprepared is set if a runner holds what a group shares in memory. Nothing
+	// is then prepared ahead, and a group stays in one pack.
+	Unprepared bool
 	// Estimate prices a trial, roughly and without looking at the data.
 	Estimate func(sweep.Config, Shape) Cost
 
@@ -33,8 +38,9 @@ type Study struct {
 	Explanation func(sweep.Trial, sweep.Job) string
 }
 
-// Shape is the size of a split data set.
+// Shape is the size of a split data set. Data that is drawn has only its Kind.
 type Shape struct {
+	Kind              string
 	Train, HeldOut    int // rows
 	Features, Classes int
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/table"
 )
 
-func (v Vocabulary) datasets(n *node) ([]Dataset, error) {
+func (v Vocabulary) datasets(study Study, n *node) ([]Dataset, error) {
 	items := n.each()
 	switch {
 	case n.kind == null || len(items) == 0:
@@ -23,7 +23,7 @@ func (v Vocabulary) datasets(n *node) ([]Dataset, error) {
 	var all []Dataset
 	var faults []error
 	for _, item := range items {
-		d, err := v.dataset(item)
+		d, err := v.dataset(study, item)
 		twin := slices.IndexFunc(all, func(other Dataset) bool { return other.Name == d.Name })
 		switch {
 		case err != nil:
@@ -42,15 +42,17 @@ func (d Dataset) sameAs(other Dataset) bool {
 	return reflect.DeepEqual(d, other)
 }
 
-func (v Vocabulary) dataset(n *node) (d Dataset, err error) {
-	d.Position = n.at.String()
+func (v Vocabulary) dataset(study Study, n *node) (d Dataset, err error) {
+	d.Position, d.Regression = n.at.String(), study.Regression
 	switch generator := n.get("generate"); {
 	case n.kind == scalar && strings.ContainsAny(n.text, `./\`):
 		d.Path = n.text
+	case n.kind == scalar && slices.Contains(study.Drawn, n.text):
+		d.Generate, d.Drawn = n.text, true
 	case n.kind == scalar:
 		d.Name = n.text
 	case generator != nil:
-		err = v.generated(&d, n, generator)
+		err = v.generated(study, &d, n, generator)
 	default:
 		err = v.fileKeys(&d).read(n, "data set key")
 	}
@@ -107,10 +109,32 @@ func ParseHeader(text string) (int, error) {
 	return 0, errors.New("header must be true, false or the line of the column names, counted from 1")
 }
 
-func (v Vocabulary) generated(d *Dataset, n, generator *node) error {
-	k := keys{"name": checkedText(&d.Name, checkLabel), "generate": text(&d.Generate, slices.Sorted(maps.Keys(v.Generators))...)}
+// generatorsOf leaves the tables of classes to the studies that classify.
+func (v Vocabulary) generatorsOf(study Study) []string {
+	if study.Regression {
+		return study.Drawn
+	}
+	return append(slices.Sorted(maps.Keys(v.Generators)), study.Drawn...)
+}
+
+func (v Vocabulary) generated(study Study, d *Dataset, n, generator *node) error {
+	own := v.generatorsOf(study)
+	for _, other := range v.Studies {
+		if !slices.Contains(own, generator.text) && slices.Contains(v.generatorsOf(other), generator.text) {
+			return generator.errorf("the generator %s belongs to the study %s; set `study: %[2]s`, or choose among %s", generator.text, other.Name, strings.Join(own, ", "))
+		}
+	}
+	k := keys{"name": checkedText(&d.Name, checkLabel), "generate": text(&d.Generate, own...)}
 	if err := k["generate"]("generator", generator); err != nil {
 		return err
+	}
+	if d.Drawn = slices.Contains(study.Drawn, d.Generate); d.Drawn {
+		for _, f := range n.fields {
+			if k[f.key.text] == nil {
+				return f.key.errorf("%s data takes only `name`, and not %q; its sizes and settings go under `params`", d.Generate, f.key.text)
+			}
+		}
+		return k.read(n, d.Generate+" key")
 	}
 	d.Settings = map[string]int{}
 	for _, p := range v.Generators[d.Generate] {

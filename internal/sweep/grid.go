@@ -51,7 +51,7 @@ func (a *Axis) appliesTo(c Config) bool {
 	return len(a.Values) > 0 && (a.When == nil || slices.Contains(a.When.Values, c[a.When.Param]))
 }
 
-// Configs yields the grid of one data set, with the last axis changing fastest.
+// Configs yields the grid of one data set (see On), with the last axis changing fastest.
 // A parameter that does not apply is absent, and does not multiply the grid.
 func (s *Spec) Configs() iter.Seq[Config] {
 	return func(yield func(Config) bool) { span(s.Axes, Config{}, yield) }
@@ -95,11 +95,18 @@ func count(axes []Axis, c Config) float64 {
 	return total
 }
 
-// TrialsPerDataset is the number of configurations times the number of seeds.
-func (s *Spec) TrialsPerDataset() int { return int(count(s.Axes, Config{})) * len(s.Seeds) }
+// TrialsOn is the number of configurations on a kind of data, times the number of seeds.
+func (s *Spec) TrialsOn(kind string) int { return int(count(s.On(kind).Axes, Config{})) * len(s.Seeds) }
 
 // Trials is the number of trials in the sweep.
-func (s *Spec) Trials() int { return s.TrialsPerDataset() * len(s.Datasets) }
+func (s *Spec) Trials() int { return int(s.size()) }
+
+func (s *Spec) size() (trials float64) {
+	for _, d := range s.Datasets {
+		trials += count(s.On(d.Kind()).Axes, Config{}) * float64(len(s.Seeds))
+	}
+	return trials
+}
 
 // Axis returns the named axis, which has no values if the study lacks it.
 func (s *Spec) Axis(name string) Axis {

@@ -10,11 +10,13 @@ import (
 	"strings"
 )
 
-// Data identifies a parsed table.
+// Data identifies a parsed table, or a generator.
 type Data struct {
 	Hash string `json:"hash"`
 	// OwnTest is set when the table brings its test rows.
 	OwnTest bool `json:"own_test,omitempty"`
+	// Kind is Tabular, or else the generator that draws the data for each trial.
+	Kind string `json:"kind,omitempty"`
 }
 
 // Trial is everything that determines one result.
@@ -28,6 +30,9 @@ type Trial struct {
 
 // SplitOf returns the split that takes effect on the data.
 func (s *Spec) SplitOf(data Data) Split {
+	if data.Kind != Tabular {
+		return Split{}
+	}
 	split := s.Split
 	if data.OwnTest {
 		split.Test = 0

@@ -27,13 +27,20 @@ type Study struct {
 	// Numerics is part of every trial's id. Raise it when results change.
 	Numerics int
 	Params   []Param
-	// Metrics are the columns that can rank, the default first. One whose name
-	// starts with test_ has a twin for validation rows.
+	// Metrics are the columns that can rank, and the default is the first that all the
+	// data sets have. One whose name starts with test_ has a twin for validation rows.
 	Metrics []Metric
 	// Baseline is the method that the others are compared with by default.
 	Baseline string
 	// Explainers are the ways in which its models can be explained, the default first.
 	Explainers []string
+
+	// Drawn names the generators that draw data for each trial, and so give no table.
+	Drawn []string
+	// Regression takes a label as a number, NoModels keeps no model, and CPUOnly refuses a GPU.
+	Regression, NoModels, CPUOnly bool
+	// Check, if set, refuses a configuration whose values do not go together on a kind of data.
+	Check func(kind string, c Config) error
 }
 
 // MethodParam is the parameter whose values a baseline names.
@@ -43,6 +50,8 @@ const MethodParam = "method"
 type Metric struct {
 	Name string
 	Goal Goal
+	// Kinds, if set, are the kinds of data that have it.
+	Kinds []string
 }
 
 // ValidationTwin returns the validation column that mirrors a test column.
@@ -61,6 +70,13 @@ type Param struct {
 	// default is left out of trial ids, and so must never change.
 	Default []string   `json:"default,omitempty"`
 	When    *Condition `json:"when,omitempty"`
+	// Kinds, if set, are the kinds of data that it applies to. On some of them,
+	// KindDefaults gives the value of a parameter that has no other.
+	Kinds        []string          `json:"kinds,omitempty"`
+	KindDefaults map[string]string `json:"kind_defaults,omitempty"`
+	// Problem marks a parameter that sets the problem and not the way to solve it.
+	// Configurations are ranked only among those with the same problem.
+	Problem bool `json:"problem,omitempty"`
 
 	Help    string   `json:"-"`
 	Choices []string `json:"-"`

@@ -51,7 +51,7 @@ func (v Vocabulary) study(n *node) (Study, error) {
 func (study Study) defaults(name string) *Spec {
 	s := &Spec{
 		Name: name, Study: study.Name, Numerics: study.Numerics, Seeds: firstSeeds(defaultSeeds),
-		Split: Split{Test: 0.3}, Baseline: study.Baseline, KeepModels: true,
+		Split: Split{Test: 0.3}, Baseline: study.Baseline, KeepModels: !study.NoModels,
 	}
 	for _, p := range study.Params {
 		s.Axes = append(s.Axes, Axis{p, p.Default})
@@ -75,7 +75,7 @@ func (s *Spec) keys(study Study, v Vocabulary) keys {
 		"metric": text(&s.Metric, study.metricNames()...), "goal": text((*string)(&s.Goal), string(Max), string(Min)),
 		"baseline": text(&s.Baseline, s.Axis(MethodParam).Choices...),
 		"datasets": func(_ string, n *node) (err error) {
-			s.Datasets, err = v.datasets(n)
+			s.Datasets, err = v.datasets(study, n)
 			return err
 		},
 		"split": func(_ string, n *node) error {
@@ -146,17 +146,24 @@ func (s *Spec) complete(study Study, root *node) error {
 	if len(s.Datasets) == 0 {
 		return root.errorf("the key `datasets` is missing; add a line such as `datasets: [heart]`")
 	}
-	if trials := count(s.Axes, Config{}) * float64(len(s.Seeds)*len(s.Datasets)); trials > MaxTrials {
+	if trials := s.size(); trials > MaxTrials {
 		return cmp.Or(root.get("params"), root).errorf("this sweep has %.0f trials, and the limit is %d", trials, MaxTrials)
 	}
-	if s.Device == "" && s.Pool == GPUPool {
+	if err := study.CheckDevice(s.Device); err != nil {
+		return root.get("device").errorf("%v", err)
+	}
+	if study.NoModels && s.KeepModels {
+		s.KeepModels, s.Notes = false, append(s.Notes, "keep_models has no effect: the study "+study.Name+" keeps no models")
+	}
+	if s.Device == "" && s.Pool == GPUPool && !study.CPUOnly {
 		s.Device = CUDA
 	} else if s.Pool == "" && s.Device == CUDA {
 		s.Pool = GPUPool
 	}
 	s.Pool, s.Device = cmp.Or(s.Pool, CPU), cmp.Or(s.Device, CPU)
 	s.noteIdleSettings(root)
-	return errors.Join(s.completeMetric(study, root), s.readExplain(study, root.get("explain")))
+	s.noteKinds(root)
+	return errors.Join(s.checkConfigs(study, root), s.completeMetric(study, root), s.readExplain(study, root.get("explain")))
 }
 
 func checkPool(name string) error {
@@ -169,19 +176,28 @@ func checkPool(name string) error {
 func (s *Spec) completeMetric(study Study, root *node) error {
 	validated := s.Split.Validation > 0
 	if s.Metric == "" {
-		s.Metric = study.Metrics[0].Name
-		if twin, ok := ValidationTwin(s.Metric); ok && validated {
+		s.Metric = study.Metrics[slices.IndexFunc(study.Metrics, func(m Metric) bool { return s.lacking(m.Kinds...) == nil })].Name
+		if twin, ok := ValidationTwin(s.Metric); ok && validated && s.lacking(Tabular) == nil {
 			s.Metric = twin
 		}
 	}
 	for _, m := range study.Metrics {
-		twin, _ := ValidationTwin(m.Name)
+		twin, ok := ValidationTwin(m.Name)
+		if !ok {
+			twin = ""
+		}
 		if s.Metric == twin && !validated {
 			return root.get("metric").errorf("%s needs validation rows; add `split: {validation: 0.2}`", s.Metric)
 		}
-		if s.Metric == m.Name || s.Metric == twin {
-			s.Goal = cmp.Or(s.Goal, m.Goal)
+		if s.Metric == twin {
+			m.Kinds = []string{Tabular}
+		} else if s.Metric != m.Name {
+			continue
 		}
+		if names := s.lacking(m.Kinds...); names != nil {
+			return root.get("metric").errorf("the data set %q has no %s; leave `metric` out, or give that data a sweep of its own", names[0], s.Metric)
+		}
+		s.Goal = cmp.Or(s.Goal, m.Goal)
 	}
 	return nil
 }

@@ -99,6 +99,9 @@ type Dataset struct {
 
 	Generate string         `json:"generate,omitempty"`
 	Settings map[string]int `json:"settings,omitempty"` // the generator's
+	// The study sets these. Drawn data has no table, and Regression takes the label as a number.
+	Drawn      bool `json:"drawn,omitempty"`
+	Regression bool `json:"regression,omitempty"`
 
 	// Position is where the sweep file declares it, as FILE:LINE:COLUMN.
 	Position string `json:"-"`

@@ -32,7 +32,10 @@ var Study = &study.Study{
 			"test_balanced_accuracy", "test_majority_rate", "principal_angle_deg", "pca_seconds", "train_seconds", "eval_seconds"),
 		table.Columns(table.Text, "device", "hardware", "pca_hardware", "note"),
 	),
-	Epochs:     table.Columns(table.Float, "train_loss", "train_accuracy", "test_loss", "test_accuracy", "train_seconds"),
+	Epochs: slices.Concat(
+		table.Columns(table.Bool, "frozen"),
+		table.Columns(table.Float, "train_loss", "train_accuracy", "test_loss", "test_accuracy", "train_seconds"),
+	),
 	Summarised: []string{"r", "variance_retained", "principal_angle_deg"},
 	Tables: []string{
 		"trials", "epochs", "predictions", "summary", "bias_variance", "comparisons", "running_time", "conditioning",

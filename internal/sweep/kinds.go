@@ -1,0 +1,107 @@
+package sweep
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Tabular is the kind of all data that is a table. The other kinds are the
+// generators that draw data for each trial.
+const Tabular = ""
+
+// Kind returns the data set's kind.
+func (d Dataset) Kind() string {
+	if d.Drawn {
+		return d.Generate
+	}
+	return Tabular
+}
+
+func covers(kinds []string, kind string) bool { return kinds == nil || slices.Contains(kinds, kind) }
+
+// On returns the sweep as it is on one kind of data, where a parameter that
+// does not apply has no values.
+func (s *Spec) On(kind string) *Spec {
+	on := *s
+	on.Axes = slices.Clone(s.Axes)
+	for i, a := range on.Axes {
+		if !covers(a.Kinds, kind) {
+			on.Axes[i].Values = nil
+		} else if value, has := a.KindDefaults[kind]; has && a.Values == nil {
+			on.Axes[i].Values = []string{value}
+		}
+	}
+	return &on
+}
+
+// Problem is equal for the configurations that may be ranked against each other.
+func (s *Spec) Problem(c Config) string {
+	var values []string
+	for _, a := range s.Axes {
+		if a.Problem {
+			values = append(values, c[a.Name])
+		}
+	}
+	return strings.Join(values, " ")
+}
+
+// SweepsProblems reports whether configurations differ in their problem, so that none is best overall.
+func (s *Spec) SweepsProblems() bool {
+	return slices.ContainsFunc(s.Axes, func(a Axis) bool { return a.Problem && len(a.Values) > 1 })
+}
+
+// lacking names the data sets that are of none of the kinds.
+func (s *Spec) lacking(kinds ...string) (names []string) {
+	for _, d := range s.Datasets {
+		if !covers(kinds, d.Kind()) {
+			names = append(names, d.Name)
+		}
+	}
+	return names
+}
+
+// noteKinds tells of keys that some data set has no use for.
+func (s *Spec) noteKinds(root *node) {
+	note := func(key string, idle []string, data string) {
+		if len(idle) == len(s.Datasets) {
+			s.Notes = append(s.Notes, fmt.Sprintf("%s has no effect: it applies only to %s data", key, data))
+		} else if idle != nil {
+			s.Notes = append(s.Notes, fmt.Sprintf("%s has no effect on %s: it applies only to %s data", key, strings.Join(idle, ", "), data))
+		}
+	}
+	for _, a := range s.Axes {
+		if cmp.Or(root.get("params"), &node{}).get(a.Name) != nil {
+			note(a.Name, s.lacking(a.Kinds...), strings.Join(a.Kinds, " and "))
+		}
+	}
+	if root.get("split") != nil {
+		note("split", s.lacking(Tabular), "real")
+	}
+}
+
+// checkConfigs lets the study refuse a configuration.
+func (s *Spec) checkConfigs(study Study, root *node) error {
+	checked := map[string]bool{}
+	for _, d := range s.Datasets {
+		if study.Check == nil || checked[d.Kind()] {
+			continue
+		}
+		checked[d.Kind()] = true
+		for c := range s.On(d.Kind()).Configs() {
+			if err := study.Check(d.Kind(), c); err != nil {
+				return cmp.Or(root.get("params"), root).errorf("%s: %v", d.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// CheckDevice refuses a device that the study cannot use.
+func (study Study) CheckDevice(device string) error {
+	if study.CPUOnly && device == CUDA {
+		return fmt.Errorf("the study %s runs only on the processor; leave the device out, or make it cpu", study.Name)
+	}
+	return nil
+}
