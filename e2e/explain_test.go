@@ -63,7 +63,8 @@ explain: {explainers: [shap, saliency, permutation], rows: 20, background: 10, l
 	}
 	var stability float64
 	for _, v := range cells {
-		stability += (math.Pow(v[0]-v[1], 2) + math.Pow(v[0]-v[2], 2) + math.Pow(v[1]-v[2], 2)) / 6 / float64(len(cells))
+		a, b, c := v[0]-v[1], v[0]-v[2], v[1]-v[2]
+		stability += (a*a + b*b + c*c) / 6 / float64(len(cells))
 	}
 	quality := u.table("s", "explanation_quality")
 	for _, r := range where(where(quality, "method", "pca-nn"), "explainer", "shap") {

@@ -16,6 +16,8 @@ import (
 type Checkpoints struct {
 	// Every is about the most work that a kill may lose.
 	Every time.Duration
+	// Keep asks for a last checkpoint at the trial's end, from which a longer one can go on.
+	Keep bool
 	// Reached, if set, is told of each position, and of whether it was saved.
 	Reached func(position int, saved bool)
 

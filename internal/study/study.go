@@ -66,6 +66,8 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.Cause.Error() }
 
+func (f *Failure) Unwrap() error { return f.Cause }
+
 // Recover runs work, and returns a panic of its as a Failure.
 func Recover(work func() error) (err error) {
 	defer func() {

@@ -22,7 +22,7 @@ func mulPortable[T float32 | float64](p Product[T]) {
 			}
 			accumulate(c, p.A[i*p.ARow:], p.B[j:], p.K, p.AStep, p.BStep)
 			for n := range c {
-				if p.Mode&ReLU != 0 && c[n] < 0 || p.Mode&Gated != 0 && !(p.Gate[at+n] > 0) {
+				if open := p.Mode&Gated == 0 || p.Gate[at+n] > 0; !open || p.Mode&ReLU != 0 && c[n] < 0 {
 					c[n] = 0
 				}
 			}

@@ -63,7 +63,7 @@ func (m *member) begin(ctx context.Context, device *gpu.Device) (err error) {
 	}
 	m.onDevice = gpu.Trial{
 		Network: m.network(), Options: m.options(), Sets: append([]mlp.Samples{m.inputs.train}, m.inputs.heldOut...),
-		State: state, Epochs: m.course.total, Order: m.order, Seed: m.trial.Seed,
+		State: state, Epochs: m.course.total, Order: m.order, Seed: m.Seed,
 	}
 	if err := m.onDevice.Check(); err != nil {
 		return &study.Failure{Cause: err}

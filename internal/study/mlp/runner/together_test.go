@@ -146,7 +146,7 @@ func TestGPUTooSmallForOneTrial(t *testing.T) {
 	b := newBench(t, blobs(60, 12))
 	b.keys = "seeds: 1"
 	got := Must(b.together(t.Context(), openGPU(t), b.grid("method: pcsinit, epochs: 1, hidden_layers: [1, 100, 2], components: 11"), nil))(t)
-	if failed := slices.DeleteFunc(got, func(o outcome) bool { return o.result != nil }); len(failed) != 1 || !errors.Is(failed[0].failure.(*study.Failure).Cause, gpu.ErrTooLarge) {
+	if failed := slices.DeleteFunc(got, func(o outcome) bool { return o.result != nil }); len(failed) != 1 || !errors.Is(failed[0].failure, gpu.ErrTooLarge) {
 		t.Errorf("failed: %v", failed)
 	}
 }
