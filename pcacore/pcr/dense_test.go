@@ -1,3 +1,8 @@
+//go:build !race
+
+// The package starts no goroutine, and its tests take ten times as long under
+// the race detector, so only the example runs there.
+
 package pcr
 
 import (
