@@ -8,12 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-var (
-	narrowest  = 0.03
-	widthScale = 1.0
-	floorScale = 1.0
-	floorPower = 2.0
-)
+// narrowest is the least width of a kernel, as a share of its range. Narrower ones stall short of the optimum.
+const narrowest = 0.03
 
 // parzen is a density over a space, with each range mapped to [0, 1]: a mixture of a uniform prior and a kernel for each point.
 type parzen struct {
@@ -64,9 +60,9 @@ func newKernel(d Dimension, v float64, centres []float64) kernel {
 	if unordered(d) {
 		return kernel{centre: u, width: float64(d.Choices) / (n + float64(d.Choices))}
 	}
-	width := max(narrowest, floorScale*math.Pow(n+1, -floorPower))
+	width := max(narrowest, math.Pow(n+1, -1.5)) // a few points say little, however close
 	at, _ := slices.BinarySearch(centres, u)
-	width = max(width, widthScale*(u-centres[max(at-1, 0)]), widthScale*(centres[min(at+1, len(centres)-1)]-u))
+	width = max(width, u-centres[max(at-1, 0)], centres[min(at+1, len(centres)-1)]-u)
 	if d.whole() { // or the neighbouring values would be out of reach
 		width = max(width, (d.unit(v+0.5)-d.unit(v-0.5))/2)
 	}

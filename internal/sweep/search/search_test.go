@@ -204,3 +204,33 @@ func TestNewRefuses(t *testing.T) {
 		t.Errorf("negative batch: %v", err)
 	}
 }
+
+func TestRangesAreSampledEvenlyOnTheirScale(t *testing.T) {
+	s := Space{{Min: -1, Max: 3}, {Min: 1e-4, Max: 1, Log: true}, {Min: 1, Max: 4, Integer: true}, {Choices: 4}, {Min: 1, Max: 40, Integer: true, Log: true}}
+	cuts := []float64{0, 1e-3, 1, 0, 1} // each ends the first quarter; for the last, 1.5/0.5 is the fourth root of 40.5/0.5
+	for _, algorithm := range algorithms {
+		const n = 4000
+		points := sampler(algorithm, 1).Propose(s, nil, n)
+		for i, cut := range cuts {
+			share := float64(len(slices.DeleteFunc(slices.Clone(points), func(p Point) bool { return p[i] > cut }))) / n
+			if math.Abs(share-0.25) > 4*math.Sqrt(0.25*0.75/n) {
+				t.Errorf("%s: %v of dimension %d is at most %v, want a quarter", algorithm, share, i, cut)
+			}
+		}
+	}
+}
+
+func BenchmarkPropose100000(b *testing.B) {
+	for name, s := range map[string]Space{
+		"reals":  slices.Repeat(Space{{Min: 1e-4, Max: 1, Log: true}}, 8),
+		"usedUp": {{Min: 1, Max: 100_000, Integer: true, Log: true}},
+	} {
+		for _, algorithm := range []string{"random", "sobol"} {
+			b.Run(name+"/"+algorithm, func(b *testing.B) {
+				for b.Loop() {
+					sampler(algorithm, 1).Propose(s, nil, 100_000)
+				}
+			})
+		}
+	}
+}

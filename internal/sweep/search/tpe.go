@@ -8,14 +8,10 @@ import (
 
 const (
 	defaultBatch = 4
-	startPoints  = 10 // Sobol points before the first model
-)
-
-var (
-	candidates = 24
-	goodShare  = 0.15
-	mostGood   = 25
-	rankPower  = 1.0
+	startPoints  = 10  // Sobol points before the first model
+	candidates   = 24  // drawn for each proposal
+	goodShare    = 0.1 // of the finished points count as the best,
+	mostGood     = 25  // up to this many, and their ties
 )
 
 // tpe is a multivariate tree-structured Parzen estimator (Bergstra et al., 2011). It fits one density to the best points and
@@ -79,7 +75,7 @@ func split(history []Observation) (good []Point, weights []float64, rest []Point
 		rank, _ := slices.BinarySearch(losses, o.Loss)
 		if !math.IsNaN(o.Loss) && rank < share && o.Loss < losses[len(losses)-1] {
 			good = append(good, o.Point)
-			weights = append(weights, math.Pow(float64(share-rank), rankPower))
+			weights = append(weights, float64(share-rank))
 		} else {
 			rest = append(rest, o.Point)
 		}
