@@ -28,6 +28,7 @@ var forbidden = map[string][]string{
 	"internal/study":      temporal,
 	"internal/study$":     slices.Concat(storage, []string{"pcacore"}),
 	"internal/study/mlp$": slices.Concat(storage, []string{"pcacore"}),
+	"internal/study/pcr$": slices.Concat(storage, []string{"pcacore"}),
 	"internal/dataset":    temporal,
 	"internal/analysis":   temporal,
 	"internal/report":     temporal,

@@ -28,6 +28,7 @@ func (a *app) dataCommand() *cobra.Command {
 
 func (a *app) inspectCommand() *cobra.Command {
 	var json bool
+	var study string
 	cmd := &cobra.Command{
 		Use:   "inspect FILE",
 		Short: "Show how a file or catalogue entry is read",
@@ -37,13 +38,16 @@ classes, and all that was skipped, dropped, encoded or filled.`,
 		Args:    cobra.ExactArgs(1),
 	}
 	flags := newDataFlags(cmd)
+	cmd.Flags().StringVar(&study, "study", "", "read it as this `study` would (default mlp)")
 	cmd.Flags().BoolVar(&json, "json", false, "print one JSON object")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.inspect(cmd.Context(), flags, args[0], json) }
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return a.inspect(cmd.Context(), flags, args[0], study, json)
+	}
 	return cmd
 }
 
-func (a *app) inspect(ctx context.Context, flags dataFlags, path string, json bool) error {
-	s, err := flags.sweepOf(path)
+func (a *app) inspect(ctx context.Context, flags dataFlags, path, study string, json bool) error {
+	s, err := flags.sweepOf(path, study)
 	if err != nil {
 		return err
 	}

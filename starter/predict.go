@@ -64,7 +64,7 @@ func (a *app) predict(ctx context.Context, o predictOptions, prefix, path string
 	if o.dataFormat != "" {
 		_ = o.data.set.Set("format", o.dataFormat) // any text will do
 	}
-	s, err := o.data.sweepOf(path)
+	s, err := o.data.sweepOf(path, "")
 	if err != nil {
 		return err
 	}

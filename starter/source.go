@@ -78,13 +78,16 @@ type source struct {
 	memory     int64 // the budget for reading it, if one was given
 }
 
-// sweepOf returns the default sweep over one file.
-func (f dataFlags) sweepOf(path string) (*source, error) {
+// sweepOf returns the default sweep over one file, of the default study if none is named.
+func (f dataFlags) sweepOf(path, study string) (*source, error) {
 	key := "path"
 	if isCatalogued(path) {
 		key = "from"
 	}
 	s := &source{dir: ".", text: fmt.Sprintf("name: %s\ndatasets:\n  - %s: %s\n%s", quoted(sweep.NameAfter(path)), key, quoted(path), f.keys())}
+	if study != "" {
+		s.text = "study: " + quoted(study) + "\n" + s.text
+	}
 	var err error
 	if s.spec, err = sweep.Parse("", []byte(s.text), registry.Vocabulary()); err != nil {
 		fault, _ := errors.AsType[*sweep.Error](err)
@@ -97,11 +100,12 @@ func (f dataFlags) sweepOf(path string) (*source, error) {
 // sweepFlags say which sweep a command is about.
 type sweepFlags struct {
 	dataFlags
-	data, name, device string
+	data, study, name, device string
 }
 
 func (f *sweepFlags) bind(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.data, "data", "", "run the default sweep on this data `file`, with no sweep file")
+	cmd.Flags().StringVar(&f.study, "study", "", "the `study` for --data: mlp classifies, pcr regresses (default mlp)")
 	cmd.Flags().StringVar(&f.name, "name", "", "the sweep's `name`, in place of the file's")
 	cmd.Flags().StringVar(&f.device, "device", "", "`device` to train on, cpu or cuda, in place of the file's")
 	f.dataFlags = newDataFlags(cmd)
@@ -109,8 +113,8 @@ func (f *sweepFlags) bind(cmd *cobra.Command) {
 		switch {
 		case len(args) > 1 || (len(args) == 1) == (f.data != ""):
 			return errors.New("give one sweep file, or --data with a data file")
-		case f.data == "" && f.keys() != "":
-			return errors.New("--label and the other data flags go with --data; a sweep file has keys of the same names")
+		case f.data == "" && f.keys()+f.study != "":
+			return errors.New("--study, --label and the other data flags go with --data; a sweep file has keys of the same names")
 		}
 		return checkDevice(f.device)
 	}
@@ -136,7 +140,7 @@ func requireDevice(device string) error {
 
 func (f *sweepFlags) read(args []string) (s *source, err error) {
 	if f.data != "" {
-		s, err = f.sweepOf(f.data)
+		s, err = f.sweepOf(f.data, f.study)
 	} else {
 		s, err = readSweepFile(args[0])
 	}

@@ -14,6 +14,8 @@ import (
 type Spectrum struct {
 	Trial  sweep.Trial
 	Values []float64
+	// Rows and Features are 0 where the study does not record them.
+	Rows, Features int64
 }
 
 // FindSpectrum returns the spectrum of the first finished trial that has one, or nil.
@@ -39,5 +41,5 @@ func FindSpectrum(ctx context.Context, l *ledger.Ledger, run *ledger.Run, info *
 	if b == nil {
 		return nil, err
 	}
-	return &Spectrum{first.Trial, artifacts.Field[[]float64](b, "eigenvalues")}, nil
+	return &Spectrum{Trial: first.Trial, Values: artifacts.Field[[]float64](b, "eigenvalues")}, nil
 }

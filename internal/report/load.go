@@ -165,7 +165,9 @@ func (r loader) trials() error {
 		}
 		place := places[row.cell("seed")]
 		c.ranked[place], c.tested[place] = row.number(spec.Metric), row.number(testedMetric(spec))
-		s.rowRatio.add(row.number("test_rows") / row.number(r.parts.trainRows))
+		if s.info.Data.Kind == sweep.Tabular {
+			s.rowRatio.add(row.number("test_rows") / row.number(r.parts.trainRows))
+		}
 		if hardware := row.text("hardware"); hardware != "" {
 			r.hardware[strings.Clone(hardware)]++
 		}

@@ -213,7 +213,9 @@ func testedMetric(spec *sweep.Spec) string {
 }
 
 // words turns a column's name into prose.
-func words(column string) string { return strings.ReplaceAll(column, "_", " ") }
+func words(column string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(column, "_mse", "_MSE"), "_", " ")
+}
 
 // withUnit labels an axis of accuracy or loss.
 func withUnit(column string) string {

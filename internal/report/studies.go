@@ -7,12 +7,14 @@ import (
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/study/mlp"
+	"github.com/pcsweep/pcsweep/internal/study/pcr"
 )
 
 // studies has, by a study's name, what changes the plain parts into its own. A
 // study that is not here gets the plain report.
 var studies = map[string]func(*parts){
 	mlp.Study.Name: mlpParts,
+	pcr.Study.Name: pcrParts,
 }
 
 // parts are what differs between the reports of studies.

@@ -15,6 +15,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/study/mlp"
 	mlprunner "github.com/pcsweep/pcsweep/internal/study/mlp/runner"
+	pcrrunner "github.com/pcsweep/pcsweep/internal/study/pcr/runner"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/pcacore/gpu"
 )
@@ -52,6 +53,7 @@ type Entry struct {
 
 var entries = []Entry{
 	{mlp.Study, func(l *ledger.Ledger, r *ledger.Run, c *cache.Cache) Runner { return mlprunner.New(l, r, c) }},
+	{pcrrunner.Study(), func(l *ledger.Ledger, r *ledger.Run, c *cache.Cache) Runner { return pcrrunner.New(l, r, c) }},
 }
 
 // Find returns the named study.

@@ -1,0 +1,80 @@
+// Package pcr declares the study of regression on principal components.
+package pcr
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/pcsweep/pcsweep/internal/study"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/table"
+)
+
+// Numerics is raised whenever a trial's result would change.
+const Numerics = 1
+
+// TestRows is the number of fresh rows that score a trial on generated data.
+const TestRows = 2000
+
+// Study is the declaration, but for the estimate, which the runner adds from the numerics' own.
+var Study = &study.Study{
+	Study: sweep.Study{
+		Name: "pcr", Numerics: Numerics, Params: params, Baseline: Direct,
+		Metrics: []sweep.Metric{{Name: "risk", Goal: sweep.Min, Kinds: drawn}, {Name: "test_mse", Goal: sweep.Min}},
+		Drawn:   drawn, Regression: true, NoModels: true, CPUOnly: true, Check: check,
+	},
+	Columns: slices.Concat(
+		table.Columns(table.Int, "n", "m", "r", "test_rows"),
+		table.Columns(table.Float, "risk", "bias2", "variance_term", "noise_floor", "test_mse", "risk_theory", "bias2_theory", "variance_theory"),
+		table.Columns(table.Floats, "overlaps", "overlaps_theory"),
+		table.Columns(table.Float, "excess_loss", "loss_floor", "tail_scale", "tail_bound"),
+		table.Columns(table.Text, "hardware", "note"),
+	),
+	Summarised:  []string{"r", "bias2", "variance_term", "noise_floor", "risk_theory", "bias2_theory", "variance_theory", "excess_loss"},
+	Tables:      []string{"trials", "summary", "comparisons"},
+	Preparation: func(t sweep.Trial) (group, need string) { return Draw(t), "" },
+	Unprepared:  true,
+}
+
+// Features is m for some training rows, at the configuration's gamma.
+func Features(c sweep.Config, rows int) int {
+	return max(1, int(math.Round(c.Float(Gamma)*float64(rows))))
+}
+
+// PretrainRows counts the unlabelled rows, of which any pre-training has at least one.
+func PretrainRows(c sweep.Config) int {
+	if c.Float(Pretrain) == 0 {
+		return 0
+	}
+	return max(1, int(math.Round(c.Float(Pretrain)*c.Float(TrainRows))))
+}
+
+// Sample identifies a trial's training rows, and so their spectrum.
+func Sample(t sweep.Trial) string {
+	parts := []string{"pcr sample", strconv.Itoa(Numerics), t.Data, t.Split.String(), strconv.FormatInt(t.Seed, 10)}
+	for _, p := range params {
+		if p.Problem {
+			parts = append(parts, t.Params[p.Name])
+		}
+	}
+	return sweep.Digest(parts...)
+}
+
+// Draw identifies all the rows that a trial decomposes.
+func Draw(t sweep.Trial) string { return Sample(t) + " " + strconv.Itoa(PretrainRows(t.Params)) }
+
+func check(kind string, c sweep.Config) error {
+	const mostFeatures = math.MaxInt32
+	n, d := c.Int(TrainRows), c.Int(LatentDim)
+	switch {
+	case kind == sweep.Tabular:
+	case c.Float(TrainRows)*max(c.Float(Gamma), c.Float(Pretrain)) > mostFeatures:
+		return fmt.Errorf("with train_rows %d, gamma and pretrain must be at most %d; lower one of them", n, mostFeatures/n)
+	case Features(c, n) < d:
+		return fmt.Errorf("gamma %s with train_rows %d gives %d features, fewer than latent_dim %d; raise gamma to %.4g or more, or lower latent_dim",
+			c[Gamma], n, Features(c, n), d, float64(d)/float64(n))
+	}
+	return nil
+}

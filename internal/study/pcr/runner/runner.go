@@ -1,0 +1,126 @@
+// Package runner runs the trials of the pcr study.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/klauspost/cpuid/v2"
+
+	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/cache"
+	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/stream"
+	"github.com/pcsweep/pcsweep/internal/study"
+	declared "github.com/pcsweep/pcsweep/internal/study/pcr"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/pcacore/pcr"
+)
+
+var hardware = cmp.Or(strings.TrimSpace(cpuid.CPU.BrandName), runtime.GOARCH)
+
+// Runner runs trials one at a time. Those that share a draw come in a row, so it keeps only the last.
+type Runner struct {
+	ledger *ledger.Ledger
+	run    *ledger.Run
+	cache  *cache.Cache
+
+	key  string
+	last sample
+}
+
+// sample is one draw of the data, which holds its decomposition for all its trials.
+type sample interface {
+	// count returns the fewest components that have a share of the variance.
+	count(share float64) (int, error)
+	// fit regresses on k components.
+	fit(k int) (*outcome, error)
+	// spectrum returns the training rows' eigenvalues, with the size of those rows.
+	spectrum() (values []float64, rows, features int, err error)
+}
+
+// outcome is a result on its way.
+type outcome struct {
+	ledger.Result
+	notes []string
+}
+
+// New returns a runner for the trials of a run.
+func New(l *ledger.Ledger, run *ledger.Run, c *cache.Cache) *Runner {
+	return &Runner{ledger: l, run: run, cache: c}
+}
+
+// Prepare does nothing, since a decomposition is quicker to make than to store.
+func (*Runner) Prepare(context.Context, sweep.Trial) error { return nil }
+
+// Run returns a trial's result. It has no model and needs no checkpoints.
+func (r *Runner) Run(ctx context.Context, t sweep.Trial, _ *ledger.Checkpoints) (ledger.Result, artifacts.Bundle, error) {
+	if err := r.open(ctx, t); err != nil {
+		return nil, nil, err
+	}
+	k, err := r.components(t.Params)
+	if err != nil {
+		return nil, nil, failure(err)
+	}
+	o, err := r.last.fit(k)
+	if err != nil {
+		return nil, nil, failure(err)
+	}
+	if used, _ := o.Number("r"); k != pcr.Direct && int(used) < k {
+		o.notes = append(o.notes, fmt.Sprintf("components %d is more than the rank, and was capped; the column r has the number used", k))
+	}
+	if o.Result["status"], o.Result["hardware"] = ledger.OK, hardware; o.notes != nil {
+		o.Result["note"] = strings.Join(o.notes, "; ")
+	}
+	return o.Result, nil, nil
+}
+
+// open makes the trial's draw the last, and stores its spectrum for the report.
+func (r *Runner) open(ctx context.Context, t sweep.Trial) (err error) {
+	key := declared.Draw(t)
+	if key == r.key {
+		return nil
+	}
+	var next sample
+	if t.Params[declared.TrainRows] == "" {
+		next, err = r.split(ctx, t)
+	} else {
+		next, err = generate(t)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = r.ledger.Prepared(ctx, r.run, declared.Sample(t), func() (artifacts.Bundle, error) {
+		values, rows, features, err := next.spectrum()
+		return artifacts.Bundle{"eigenvalues": values, "rows": int64(rows), "features": int64(features)}, failure(err)
+	})
+	if err == nil {
+		r.key, r.last = key, next
+	}
+	return err
+}
+
+func (r *Runner) components(c sweep.Config) (int, error) {
+	switch {
+	case c[declared.Method] == declared.Direct:
+		return pcr.Direct, nil
+	case c[declared.Method] == declared.Zero:
+		return pcr.Zero, nil
+	case c[declared.Components] != "":
+		return c.Int(declared.Components), nil
+	}
+	return r.last.count(c.Float(declared.Variance))
+}
+
+// drawSeed is the same for all settings, so that comparisons on a seed are paired.
+func drawSeed(seed int64) uint64 { return stream.New(seed, "pcr draw", 0).Uint64() }
+
+func failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &study.Failure{Cause: err}
+}
