@@ -29,6 +29,9 @@ func (j *job) planWith(ctx context.Context, in protocol.DatasetRef, work string,
 		return out, artifacts.Damaged(j.config.Store, j.run.Keys().Dataset(in.Dataset))
 	}
 	plan, err := makePlan(info)
+	if err == nil && plan.Search != nil {
+		out.Round, err = plan.Round, j.ledger.SaveSearch(ctx, j.run, info.Data, plan.Search)
+	}
 	if err != nil {
 		return out, err
 	}

@@ -46,6 +46,7 @@ func (t *task) begin(ctx context.Context) (wanted bool, err error) {
 		return false, t.end(ctx, nil, nil, failure)
 	}
 	t.checkpoints = t.ledger.Checkpoints(t.run, t.run.Spec.Lineage(t.Trial, t.study.Length), t.ID, t.config.CheckpointEvery)
+	t.checkpoints.Keep = t.Keep
 	t.checkpoints.Reached = func(epoch int, saved bool) {
 		t.beat.Epoch = epoch
 		if t.heartbeat.Store(new(t.beat)); saved {
@@ -78,6 +79,9 @@ func (t *task) end(ctx context.Context, result ledger.Result, model artifacts.Bu
 	if t.count(result); failure != nil {
 		return t.ledger.ClearStrikes(ctx, t.ID)
 	}
+	if t.Keep && result.Status() == ledger.OK {
+		return nil
+	}
 	return t.checkpoints.Drop(ctx)
 }
 
@@ -87,7 +91,9 @@ func (t *task) count(result ledger.Result) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.run.Tally(&t.progress, t.Trial, result)
+	if !t.Provisional {
+		t.run.Tally(&t.progress, t.Trial, result)
+	}
 }
 
 func logPanic(ctx context.Context, failure *study.Failure) {

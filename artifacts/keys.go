@@ -80,6 +80,9 @@ func (r RunKeys) Checksums() string { return string(r) + "/tables.json" }
 // Report is the HTML report.
 func (r RunKeys) Report() string { return string(r) + "/report.html" }
 
+// Search holds how far the run's search has come on some data.
+func (r RunKeys) Search(id string) string { return string(r) + "/search/" + id + ".json" }
+
 // Failures is the folder of the trials that failed in this run.
 func (r RunKeys) Failures() string { return string(r) + "/failures" }
 

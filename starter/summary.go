@@ -87,7 +87,8 @@ func leading(cell func(table.Row, string) any) chooser {
 			method := cell(row, sweep.MethodParam)
 			beaten := seen[method]
 			seen[method] = true
-			return beaten && rank(row) > leadersShown
+			stopped, _ := cell(row, "seeds_stopped").(int64)
+			return beaten && (rank(row) > leadersShown || stopped > 0)
 		})
 	}
 }
@@ -146,8 +147,8 @@ func summaryLine(cell func(column string) any, params []any, metrics []string) [
 		line = append(line, cell(name.(string)))
 	}
 	seeds := fmt.Sprint(cell("seeds_ok"))
-	for _, fate := range []string{"diverged", "failed"} {
-		if n := cell("seeds_" + fate).(int64); n > 0 {
+	for _, fate := range []string{"diverged", "failed", "stopped"} {
+		if n, _ := cell("seeds_" + fate).(int64); n > 0 {
 			seeds += fmt.Sprintf(" (+%d %s)", n, fate)
 		}
 	}

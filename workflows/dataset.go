@@ -35,9 +35,11 @@ type datasetState struct {
 	Plan *protocol.Planned `json:"plan,omitempty"`
 	// Packs are numbered through those to prepare and then those to train. Next is
 	// the first never started, and Recalled lists those that a pause took back.
-	Next     int               `json:"next"`
-	Recalled []int             `json:"recalled,omitempty"`
-	Prepared int               `json:"prepared"`
+	Next     int   `json:"next"`
+	Recalled []int `json:"recalled,omitempty"`
+	Prepared int   `json:"prepared"`
+	// Stalled counts the plans in a row that found a search no further on.
+	Stalled  int               `json:"stalled,omitempty"`
 	Progress protocol.Progress `json:"progress"`
 	Reported float64           `json:"reported"` // the Progress.Done last sent
 }
@@ -77,10 +79,12 @@ func runDataset(ctx workflow.Context, state datasetState) (protocol.Progress, er
 			d.selector.Select(ctx)
 		case left && !full && d.mayStart():
 			d.start(ctx)
-		case d.inFlight == 0 && !left:
+		case d.inFlight == 0 && !left && d.Plan.Round == 0:
 			return d.Progress, nil
 		case d.inFlight == 0 && full:
 			return d.Progress, workflow.NewContinueAsNewError(ctx, protocol.DatasetWorkflow, d.datasetState)
+		case d.inFlight == 0 && !left && !d.Paused:
+			d.err = d.plan(ctx)
 		default:
 			d.selector.Select(ctx)
 		}
@@ -93,14 +97,22 @@ func (d *dataset) plan(ctx workflow.Context) error {
 	if d.Explain {
 		name = protocol.PlanExplanations
 	}
+	before, done := d.Plan, d.Progress
+	d.Plan = nil
 	if err := execute(ctx, protocol.ControlPool, name, d.Name, untilDone, d.DatasetRef).Get(ctx, &d.Plan); err != nil {
 		return err
 	}
-	d.Progress = d.Plan.Progress
+	d.Progress, d.Next, d.Prepared = d.Plan.Progress, 0, 0
+	d.Progress.Add(protocol.Progress{Work: done.Done, Done: done.Done, Notes: done.Notes})
+	if before == nil || before.Round != d.Plan.Round {
+		d.Stalled = 0
+	} else if d.Stalled++; d.Stalled == mostRounds {
+		return errVanishing()
+	}
 	if counts := &d.Progress.Trials; d.Twin {
 		counts.Reused, counts.Computed = counts.Reused+counts.Computed, 0
 	}
-	if d.Plan.Train.Count > 0 {
+	if before == nil && d.Plan.Train.Count > 0 {
 		d.report(ctx)
 	}
 	return nil

@@ -23,6 +23,10 @@ const (
 	progressReports = 400
 )
 
+func errVanishing() error {
+	return temporal.NewApplicationError("results keep vanishing from the store; check its disk or bucket", protocol.Unusable)
+}
+
 // sweep is the state of a Sweep workflow.
 type sweep struct {
 	protocol.SweepInput
@@ -93,7 +97,7 @@ func (s *sweep) run(ctx workflow.Context) (protocol.Outcome, error) {
 }
 
 func vanishing() error {
-	return temporal.NewApplicationError("results keep vanishing from the store; check its disk or bucket", protocol.Unusable)
+	return errVanishing()
 }
 
 // ingest reads every data set before any trains, so that bad data costs nothing.

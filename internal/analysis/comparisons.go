@@ -53,9 +53,9 @@ func comparisonColumns(s *scope) []table.Column {
 		table.Columns(table.Float, "difference", "ci_low", "ci_high", "corrected_ci_low", "corrected_ci_high", "p", "p_holm"))
 }
 
-// comparisonRows leaves out the baselines themselves, which would only weaken Holm's correction.
+// comparisonRows leaves out stopped configurations and the baselines themselves, which would only weaken Holm's correction.
 func comparisonRows(s *scope, digests []*digest, emit sink) {
-	digests = slices.DeleteFunc(slices.Clone(digests), func(d *digest) bool { return d.baseline == nil || d.baseline == d })
+	digests = slices.DeleteFunc(slices.Clone(digests), func(d *digest) bool { return d.baseline == nil || d.baseline == d || d.stopped > 0 })
 	comparisons, p := make([]stats.Comparison, len(digests)), make([]float64, len(digests))
 	for i, d := range digests {
 		comparisons[i] = stats.Compare(d.scores, d.baseline.scores, d.rowRatio)

@@ -17,12 +17,13 @@ import (
 
 // digest is what is kept of a configuration until its data set has been read.
 type digest struct {
-	id                   string
-	params               sweep.Config
-	ok, diverged, failed int
-	means                []stats.Interval // one for each summarised column
-	metric               float64
-	rank                 int
+	id                            string
+	params                        sweep.Config
+	ok, diverged, failed, stopped int
+	stoppedAt                     float64          // +Inf unless a search stopped it
+	means                         []stats.Interval // one for each summarised column
+	metric                        float64
+	rank                          int
 
 	// scores and accuracies hold the metric and the test accuracy at each seed's
 	// place, and NaN where its trial is not ok.
@@ -73,19 +74,24 @@ func rowsOf(metric string) string {
 }
 
 func (s *scope) digest(c *configuration) *digest {
-	d := &digest{id: c.id, params: c.params, scores: s.bySeed(c, s.spec.Metric)}
+	d := &digest{id: c.id, params: c.params, stoppedAt: math.Inf(1), scores: s.bySeed(c, s.spec.Metric)}
 	if d.qualities = s.qualitiesOf(c); slices.Contains(s.study.Tables, "running_time") {
 		d.accuracies, d.timings = s.bySeed(c, "test_accuracy"), timingsOf(c)
 	}
 	if ratio := stat.Mean(c.values(rowsOf(s.spec.Metric)), nil) / stat.Mean(c.values("train_rows"), nil); ratio > 0 {
 		d.rowRatio = ratio
 	}
+	var early float64
 	for _, e := range c.trials {
 		switch e.Result.Status() {
 		case ledger.OK:
 			d.ok++
 		case ledger.Diverged:
 			d.diverged++
+		case ledger.Stopped:
+			score, _ := e.Result.Number(s.spec.Metric)
+			d.stoppedAt, _ = e.Result.Number("stopped_at")
+			d.stopped, early = d.stopped+1, early+score
 		default:
 			d.failed++
 		}
@@ -96,17 +102,21 @@ func (s *scope) digest(c *configuration) *digest {
 			d.metric = interval.Mean
 		}
 	}
+	if d.stopped > 0 {
+		d.metric = early / float64(d.stopped)
+	}
 	return d
 }
 
 // rank orders each problem's configurations by the metric, after putting those that
 // diverge behind those that do not: a mean over the surviving seeds would flatter them.
+// Those that a search stopped come behind those that went further.
 func (s *scope) rank(digests []*digest) {
 	lost := func(d *digest) float64 {
-		if d.ok == 0 {
+		if d.ok+d.stopped == 0 {
 			return 1
 		}
-		return float64(d.diverged) / float64(d.ok+d.diverged)
+		return float64(d.diverged) / float64(d.ok+d.stopped+d.diverged)
 	}
 	order := slices.Clone(digests)
 	slices.SortStableFunc(order, func(a, b *digest) int {
@@ -114,7 +124,7 @@ func (s *scope) rank(digests []*digest) {
 		if s.spec.Goal == sweep.Min {
 			better = -better
 		}
-		return cmp.Or(cmp.Compare(lost(a), lost(b)), better)
+		return cmp.Or(cmp.Compare(lost(a), lost(b)), cmp.Compare(b.stoppedAt, a.stoppedAt), better)
 	})
 	byProblem := map[string][]*digest{}
 	for _, d := range order {
@@ -128,7 +138,7 @@ func (s *scope) rank(digests []*digest) {
 }
 
 func summaryColumns(s *scope) []table.Column {
-	columns := append(s.configColumns(), table.Columns(table.Int, "rank", "seeds_ok", "seeds_diverged", "seeds_failed")...)
+	columns := append(s.configColumns(), table.Columns(table.Int, "rank", "seeds_ok", "seeds_diverged", "seeds_failed", "seeds_stopped")...)
 	for _, c := range s.summarised() {
 		columns = append(columns, table.Columns(table.Float, c.Name+"_mean", c.Name+"_ci_low", c.Name+"_ci_high")...)
 	}
@@ -137,7 +147,7 @@ func summaryColumns(s *scope) []table.Column {
 
 func summaryRows(s *scope, digests []*digest, emit sink) {
 	for _, d := range digests {
-		row := append(s.configCells(d.id, d.params), int64(d.rank), int64(d.ok), int64(d.diverged), int64(d.failed))
+		row := append(s.configCells(d.id, d.params), int64(d.rank), int64(d.ok), int64(d.diverged), int64(d.failed), int64(d.stopped))
 		for _, m := range d.means {
 			row = append(row, m.Mean, m.Low, m.High)
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 func (s *scope) resultColumns() []table.Column {
-	return append(table.Columns(table.Text, "status", "error"), study.WithTwins(s.study.Columns, s.spec.Split)...)
+	return slices.Concat(table.Columns(table.Text, "status", "error"), table.Columns(table.Int, "stopped_at"), study.WithTwins(s.study.Columns, s.spec.Split))
 }
 
 func trialColumns(s *scope) []table.Column {

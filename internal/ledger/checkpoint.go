@@ -84,11 +84,15 @@ func (c *Checkpoints) Drop(ctx context.Context) (err error) {
 }
 
 // Tidy removes the checkpoints and strikes of the trials that a run has
-// computed. Those are left by an attempt that died at the wrong moment, or ran on
-// after it was given up.
+// computed. Those are left by a search's rungs, and by an attempt that died at the
+// wrong moment or ran on after it was given up.
 func (l *Ledger) Tidy(ctx context.Context, r *Run) error {
 	leftovers := map[string][]string{}
-	lineages, err := l.folders(ctx, artifacts.CheckpointsFolder())
+	rungs, err := l.rungTrials(ctx, r)
+	var lineages []string
+	if err == nil && !r.Spec.KeepCheckpoints {
+		lineages, err = l.folders(ctx, artifacts.CheckpointsFolder())
+	}
 	for _, lineage := range lineages {
 		names, listErr := l.Store.List(ctx, artifacts.CheckpointsFolder(lineage))
 		for _, name := range names {
@@ -107,7 +111,7 @@ func (l *Ledger) Tidy(ctx context.Context, r *Run) error {
 			continue
 		}
 		var s Stored
-		if s, err = l.lookupResult(ctx, r, trial); s.Result != nil && !r.Reused(s.Result) {
+		if s, err = l.lookupResult(ctx, r, trial); s.Result != nil && (!r.Reused(s.Result) || rungs[trial]) {
 			err = errors.Join((&Checkpoints{ledger: l, own: keys}).Drop(ctx), l.ClearStrikes(ctx, trial))
 		}
 	}

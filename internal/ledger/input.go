@@ -21,9 +21,14 @@ func (r *Run) Input(pool string, searchable bool) protocol.SweepInput {
 	}
 	in.About = []string{"data sets: " + protocol.Some(in.Datasets), fmt.Sprintf("seeds: %d", len(spec.Seeds))}
 	for _, axis := range spec.Axes {
-		if values := strings.Join(axis.Values, " "); len(axis.Values) > 1 || values != "" && values != strings.Join(axis.Default, " ") {
+		if axis.Distribution != "" {
+			in.About = append(in.About, fmt.Sprintf("%s: %s from %s to %s", axis.Name, axis.Distribution, axis.Values[0], axis.Values[1]))
+		} else if values := strings.Join(axis.Values, " "); len(axis.Values) > 1 || values != "" && values != strings.Join(axis.Default, " ") {
 			in.About = append(in.About, axis.Name+": "+protocol.Some(axis.Values))
 		}
+	}
+	if spec.Search != nil {
+		in.About = append(in.About, "search: "+spec.Search.About())
 	}
 	in.About = append(in.About, fmt.Sprintf("ranked by %s, trained on the pool %s", spec.Metric, pool))
 	return in

@@ -15,13 +15,14 @@ const (
 	OK       = "ok"
 	Diverged = "diverged"
 	Failed   = "failed"
+	Stopped  = "stopped"
 )
 
 // Result is what a trial gave: "status", "error", a value for each of its
 // columns, and its rows of other tables as lists named TABLE.COLUMN.
 type Result artifacts.Bundle
 
-// Status is OK, Diverged or Failed.
+// Status is one of the statuses.
 func (r Result) Status() string { return r.Text("status") }
 
 // Text returns a text field, or "".

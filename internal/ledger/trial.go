@@ -17,7 +17,8 @@ import (
 )
 
 // Place is a trial as one data set of one run has it. A trial's id covers no
-// names, so they may differ from place to place.
+// names, so they may differ from place to place. A trial that a search stopped
+// stands for the shorter one that was trained.
 type Place struct {
 	sweep.Trial
 	Run     *Run
@@ -117,6 +118,12 @@ func (l *Ledger) placesIn(ctx context.Context, at protocol.Run, prefix string) (
 	if run == nil {
 		return nil, err
 	}
+	results := &Results{ledger: l, run: run} // a grid needs none
+	if run.Spec.Search != nil {
+		if results, err = l.Results(ctx, run, false); err != nil {
+			return nil, err
+		}
+	}
 	for i := range run.Spec.Datasets {
 		info, err := l.Info(ctx, run, i)
 		if err != nil {
@@ -124,10 +131,14 @@ func (l *Ledger) placesIn(ctx context.Context, at protocol.Run, prefix string) (
 		} else if info == nil {
 			continue
 		}
-		for config := range run.Spec.On(info.Data.Kind).Configs() {
-			for _, trial := range run.Spec.TrialsOf(info.Data, config) {
-				if strings.HasPrefix(trial.ID, prefix) {
-					places = append(places, Place{trial, run, i, info})
+		configurations, err := results.configurations(ctx, info.Data)
+		if err != nil {
+			return nil, err
+		}
+		for entries := range configurations {
+			for _, e := range entries {
+				if strings.HasPrefix(e.ID, prefix) || strings.HasPrefix(e.Stored.ID, prefix) {
+					places = append(places, Place{e.Stored, run, i, info})
 				}
 			}
 		}

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"iter"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,17 +19,57 @@ const (
 type Entry struct {
 	sweep.Trial
 	Result Result
+	// Stored is the trial that has the result: itself, or the shorter one at which a search stopped it.
+	Stored sweep.Trial
+
+	stoppedAt int
+	undecided bool
 }
 
-// Walk passes the trials of each of a data set's configurations to visit, in
-// the grid's order.
-func (r *Results) Walk(ctx context.Context, data sweep.Data, visit func([]Entry) error) error {
-	var entries []Entry
-	for config := range r.run.Spec.On(data.Kind).Configs() {
-		for _, trial := range r.run.Spec.TrialsOf(data, config) {
-			entries = append(entries, Entry{Trial: trial})
+func entriesOf(trials []sweep.Trial) []Entry {
+	entries := make([]Entry, len(trials))
+	for i, t := range trials {
+		entries[i] = Entry{Trial: t, Stored: t}
+	}
+	return entries
+}
+
+// configurations yields the trials of each of a data set's configurations, without
+// results: in the grid's order, or in the order in which a search has proposed them.
+func (r *Results) configurations(ctx context.Context, data sweep.Data) (iter.Seq[[]Entry], error) {
+	spec := r.run.Spec
+	if spec.Search == nil {
+		return func(yield func([]Entry) bool) {
+			for config := range spec.On(data.Kind).Configs() {
+				if !yield(entriesOf(spec.TrialsOf(data, config))) {
+					return
+				}
+			}
+		}, nil
+	}
+	s, err := r.Search(ctx, data)
+	return func(yield func([]Entry) bool) {
+		for _, c := range s.Candidates {
+			if !yield(s.entries(spec, data, c)) {
+				return
+			}
 		}
-		if len(entries) >= readAhead {
+	}, err
+}
+
+// Walk passes the trials of each of a data set's configurations to visit.
+func (r *Results) Walk(ctx context.Context, data sweep.Data, visit func([]Entry) error) error {
+	configurations, err := r.configurations(ctx, data)
+	if err != nil {
+		return err
+	}
+	return r.walk(ctx, configurations, visit)
+}
+
+func (r *Results) walk(ctx context.Context, configurations iter.Seq[[]Entry], visit func([]Entry) error) error {
+	var entries []Entry
+	for more := range configurations {
+		if entries = append(entries, more...); len(entries) >= readAhead {
 			if err := r.visitAll(ctx, entries, visit); err != nil {
 				return err
 			}
@@ -44,7 +85,7 @@ func (r *Results) visitAll(ctx context.Context, entries []Entry, visit func([]En
 		group.Go(func() (err error) {
 			for i := first; i < len(entries) && err == nil; i += readers {
 				if err = groupCtx.Err(); err == nil {
-					entries[i].Result, err = r.Of(groupCtx, entries[i].ID)
+					err = r.fill(groupCtx, &entries[i])
 				}
 			}
 			return err
@@ -53,6 +94,16 @@ func (r *Results) visitAll(ctx context.Context, entries []Entry, visit func([]En
 	err := group.Wait()
 	for seeds := len(r.run.Spec.Seeds); len(entries) > 0 && err == nil; entries = entries[seeds:] {
 		err = visit(entries[:seeds])
+	}
+	return err
+}
+
+func (r *Results) fill(ctx context.Context, e *Entry) (err error) {
+	if e.undecided {
+		return nil
+	}
+	if e.Result, err = r.Of(ctx, e.Stored.ID); e.Result != nil && e.stoppedAt > 0 {
+		e.Result = e.Result.stopped(e.stoppedAt)
 	}
 	return err
 }

@@ -47,7 +47,7 @@ func Explanations(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *stu
 		}
 		return err
 	})
-	for _, status := range []string{ledger.Diverged, ledger.Failed} {
+	for _, status := range []string{ledger.Diverged, ledger.Failed, ledger.Stopped} {
 		if n := modelless[status]; n > 0 {
 			plan.Notes = append(plan.Notes, fmt.Sprintf("%s: %s %s, which leaves no model to explain", info.Name, format.Count(n, "trial"), status))
 		}

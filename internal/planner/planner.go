@@ -33,6 +33,10 @@ type Pack struct {
 type Item struct {
 	sweep.Trial
 	Bytes float64 `json:"bytes"`
+	// Provisional is set if a search has yet to decide whether the trial goes on, and
+	// Keep if its last checkpoint is wanted.
+	Provisional bool `json:"provisional,omitempty"`
+	Keep        bool `json:"keep,omitempty"`
 	// Jobs are the explanations that it lacks, in a pack that explains.
 	Jobs []sweep.Job `json:"jobs,omitempty"`
 }
@@ -69,6 +73,13 @@ type Plan struct {
 	// Progress counts all the data set's trials, and those already finished.
 	protocol.Progress
 	Prepare, Train []Pack
+
+	// While a search goes on, the packs are only its next round. Round then rises with
+	// each judgement, and Later estimates the seconds of the rounds after this.
+	Search      *ledger.Search
+	Round       int
+	Later       float64
+	provisional bool
 }
 
 // Seconds estimates the plan's time on one core.
@@ -78,7 +89,7 @@ func (p *Plan) Seconds() (seconds float64) {
 			seconds += pack.Seconds
 		}
 	}
-	return seconds
+	return seconds + p.Later
 }
 
 // Bytes estimates the memory of the largest pack.
@@ -96,20 +107,31 @@ func Make(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Study
 		return nil, err
 	}
 	plan, work, shape := &Plan{}, newWork(s, info.Name), shapeOf(info, run.Spec.Split)
-	err = results.Walk(ctx, info.Data, func(entries []ledger.Entry) error {
-		cost := s.Estimate(entries[0].Params, shape)
+	if run.Spec.Search != nil {
+		if plan.Search, err = results.Search(ctx, info.Data); err != nil {
+			return nil, err
+		}
+	}
+	addMissing := func(entries []ledger.Entry) error {
+		cost := s.Estimate(entries[0].Stored.Params, shape)
 		for _, e := range entries {
 			if plan.Trials.Total++; e.Result != nil {
 				run.Tally(&plan.Progress, e.Trial, e.Result)
 			} else {
-				work.add(e.Trial, &cost)
+				work.add(e.Stored, &cost)
 			}
 		}
 		return nil
-	})
+	}
+	if waits(plan.Search) {
+		plan.addRound(work, run.Spec, info.Data.Kind, shape)
+	} else {
+		err = results.Walk(ctx, info.Data, addMissing)
+	}
 	if plan.Prepare, plan.Train = work.packs(); run.Spec.Device == sweep.CUDA {
 		plan.Train = work.gpuPacks()
 	}
+	plan.mark(run.Spec)
 	return plan, err
 }
 

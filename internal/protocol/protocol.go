@@ -122,8 +122,10 @@ type Packs struct {
 
 // Planned is the output of Plan, and of PlanExplanations, whose packs stand in Train.
 type Planned struct {
-	Prepare  Packs    `json:"prepare"`
-	Train    Packs    `json:"train"`
+	Prepare Packs `json:"prepare"`
+	Train   Packs `json:"train"`
+	// Round is above 0 if there is more to plan after these packs, and rises as that goes on.
+	Round    int      `json:"round,omitempty"`
 	Progress Progress `json:"progress"`
 }
 

@@ -21,7 +21,7 @@ type figure struct {
 
 // figures returns a data set's figures, without those that have nothing to show.
 func (s *section) figures() []figure {
-	return slices.DeleteFunc(s.parts.figures(s), func(f figure) bool { return f.Empty() })
+	return slices.DeleteFunc(append(s.searchFigures(), s.parts.figures(s)...), func(f figure) bool { return f.Empty() })
 }
 
 // curveColumns are the columns of the epochs table that are drawn.

@@ -28,7 +28,7 @@ func (s *section) finding() string {
 	if len(s.configs) == 0 || !s.configs[0].usable() {
 		return "No trial has finished with a score."
 	}
-	return s.parts.finding(s)
+	return s.parts.finding(s) + s.searchFinding()
 }
 
 // leaderFinding is for a section whose configurations all face one problem.

@@ -57,6 +57,9 @@ func Load(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Study
 			continue
 		}
 		section := &section{spec: run.Spec.On(info.Data.Kind), parts: r.parts, info: info, methods: methods}
+		if err := section.loadSearch(ctx, l, run); err != nil {
+			return nil, err
+		}
 		r.sections, r.byName[d.Name] = append(r.sections, section), section
 	}
 	for _, step := range []func() error{r.summary, r.comparisons, r.trials} {
@@ -112,25 +115,23 @@ func (r record) numbers(columns ...string) map[string]float64 {
 
 func (r loader) summary() error {
 	spec := r.run.Spec
-	columns := []string{"seeds_ok", "seeds_diverged", "seeds_failed"}
+	columns := []string{"seeds_ok", "seeds_diverged", "seeds_failed", "seeds_stopped"}
 	for _, name := range append([]string{spec.Metric, testedMetric(spec)}, r.parts.means...) {
 		columns = append(columns, name+"_mean", name+"_ci_low", name+"_ci_high")
 	}
-	levels := map[string][]map[any]int{} // by kind of data, axis and cell
+	levels := map[string][]map[any]int{} // by data set, axis and cell
 	for _, s := range r.sections {
-		if kind := s.info.Data.Kind; levels[kind] == nil {
-			for i, axis := range s.spec.Axes {
-				levels[kind] = append(levels[kind], map[any]int{nil: -1})
-				for level, text := range axis.Values {
-					levels[kind][i][axis.Cell(sweep.Config{axis.Name: text})] = level
-				}
+		for i, axis := range s.spec.Axes {
+			levels[s.info.Name] = append(levels[s.info.Name], map[any]int{nil: -1})
+			for level, text := range axis.Values {
+				levels[s.info.Name][i][axis.Cell(sweep.Config{axis.Name: text})] = level
 			}
 		}
 	}
 	err := r.read("summary", nil, func(s *section, _ *config, row record) {
 		c := &config{id: strings.Clone(row.text("config_id")), rank: int(row.number("rank")), summary: row.numbers(columns...)}
 		for i, axis := range spec.Axes {
-			c.levels = append(c.levels, levels[s.info.Data.Kind][i][row.cell(axis.Name)])
+			c.levels = append(c.levels, levels[s.info.Name][i][row.cell(axis.Name)])
 		}
 		c.ranked, c.tested = slices.Repeat([]float64{math.NaN()}, len(spec.Seeds)), slices.Repeat([]float64{math.NaN()}, len(spec.Seeds))
 		s.configs, r.configs[c.id] = append(s.configs, c), c
@@ -157,8 +158,8 @@ func (r loader) trials() error {
 	}
 	return r.read("trials", nil, func(s *section, c *config, row record) {
 		id := strings.Clone(row.text("trial_id"))
-		if row.text("status") != ledger.OK {
-			if len(r.troubles) < mostTroubles {
+		if status := row.text("status"); status != ledger.OK {
+			if status != ledger.Stopped && len(r.troubles) < mostTroubles {
 				r.troubles = append(r.troubles, trouble{s.info.Name, s.describe(c), row.text("status"), row.text("error"), id, row.cell("seed")})
 			}
 			return

@@ -51,6 +51,7 @@ type section struct {
 	spectrum *analysis.Spectrum
 	methods  []string // all that the study has, which fixes their colours
 	earlier  *earlier
+	trace    *sweep.Trace // nil without a search
 	// configs is in order of rank.
 	configs []*config
 	// hardware is what most trials ran on. Figures of time show only that.

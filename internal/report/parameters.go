@@ -54,7 +54,7 @@ const mostMarks = 12
 
 // along draws a line for each method through its best configuration, moving only on one axis.
 func (s *section) along(ch *chart.Chart, axis int, at func(*config) chart.Point) {
-	leaders := slices.DeleteFunc(s.leaders(), func(c *config) bool { return c.levels[axis] < 0 })
+	leaders := slices.DeleteFunc(s.leaders(), func(c *config) bool { return c.levels[axis] < 0 || s.scattered() })
 	for i, leader := range leaders {
 		var points []chart.Point
 		for _, c := range s.through(leader, axis) {
@@ -108,8 +108,12 @@ func (s *section) parameterFigures() (figures []figure) {
 		if len(s.spec.Axes[axis].Values) > mostMarks {
 			shape = "Bands"
 		}
+		caption := strings.TrimSpace(s.intervals(shape) + s.held(axis))
+		if s.scattered() {
+			caption = s.scatter(ch, axis)
+		}
 		figures = append(figures, figure{ch, "metric-by-" + strings.ReplaceAll(unsafeInFileName.ReplaceAllString(name, "-"), "_", "-"), capital(words(s.spec.Metric)) + " against " + words(name),
-			strings.TrimSpace(s.intervals(shape) + s.held(axis))})
+			caption})
 	}
 	return figures
 }
@@ -149,13 +153,15 @@ func (s *section) cuts() (cuts []cut) {
 		r := min(int(parse(text)), d.Rank())
 		cuts = append(cuts, cut{r, fmt.Sprintf("r = %d", r)})
 	}
-	slices.SortStableFunc(cuts, func(a, b cut) int { return a.r - b.r })
+	if slices.SortStableFunc(cuts, func(a, b cut) int { return a.r - b.r }); s.scattered() && len(cuts) > 2 {
+		return []cut{cuts[0], cuts[len(cuts)-1]}
+	}
 	return cuts
 }
 
 func (s *section) heatMap() []figure {
 	across, up := s.axis(mlp.Freeze), s.widthAxis()
-	if across < 0 || up < 0 {
+	if across < 0 || up < 0 || s.scattered() {
 		return nil
 	}
 	leader := s.best(func(c *config) bool { return c.levels[across] >= 0 })

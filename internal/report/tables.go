@@ -20,7 +20,7 @@ type grid struct {
 
 func seeds(c *config) string {
 	text := number(c.summary["seeds_ok"])
-	for _, fate := range []string{"diverged", "failed"} {
+	for _, fate := range []string{"diverged", "failed", "stopped"} {
 		if n := c.summary["seeds_"+fate]; n > 0 {
 			text += fmt.Sprintf(" (+%.0f %s)", n, fate)
 		}

@@ -22,8 +22,6 @@ type Study struct {
 	// Tables names the result tables, which include trials, summary and comparisons.
 	Tables []string
 
-	// Length is the parameter that says only how long a trial goes on.
-	Length string
 	// Preparation returns a group, whose trials are best run together, and a
 	// need within it. Preparing one trial of each need serves all the group.
 	// It is nil if trials share nothing.

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/pcsweep/pcsweep/internal/table"
 )
@@ -13,6 +12,8 @@ import (
 type Axis struct {
 	Param
 	Values []string `json:"values,omitempty"`
+	// Distribution, if set, makes the two Values the ends of a range that a search samples.
+	Distribution Distribution `json:"distribution,omitempty"`
 }
 
 // Config has one canonical value for each parameter that applies. Its getters
@@ -20,10 +21,7 @@ type Axis struct {
 type Config map[string]string
 
 // Float returns a numeric parameter.
-func (c Config) Float(name string) float64 {
-	x, _ := strconv.ParseFloat(c[name], 64)
-	return x
-}
+func (c Config) Float(name string) float64 { return parseFloat(c[name]) }
 
 // Int returns an integer parameter.
 func (c Config) Int(name string) int { return int(c.Float(name)) }
@@ -96,14 +94,14 @@ func count(axes []Axis, c Config) float64 {
 }
 
 // TrialsOn is the number of configurations on a kind of data, times the number of seeds.
-func (s *Spec) TrialsOn(kind string) int { return int(count(s.On(kind).Axes, Config{})) * len(s.Seeds) }
+func (s *Spec) TrialsOn(kind string) int { return int(s.configurations(kind)) * len(s.Seeds) }
 
 // Trials is the number of trials in the sweep.
 func (s *Spec) Trials() int { return int(s.size()) }
 
 func (s *Spec) size() (trials float64) {
 	for _, d := range s.Datasets {
-		trials += count(s.On(d.Kind()).Axes, Config{}) * float64(len(s.Seeds))
+		trials += s.configurations(d.Kind()) * float64(len(s.Seeds))
 	}
 	return trials
 }

@@ -30,6 +30,8 @@ type Study struct {
 	// Metrics are the columns that can rank, and the default is the first that all the
 	// data sets have. One whose name starts with test_ has a twin for validation rows.
 	Metrics []Metric
+	// Length is the parameter that says only how long a trial goes on, if there is one.
+	Length string
 	// Baseline is the method that the others are compared with by default.
 	Baseline string
 	// Explainers are the ways in which its models can be explained, the default first.
@@ -83,6 +85,8 @@ type Param struct {
 	// Numbers lie in [Min, Max], without the ends that are open.
 	Min, Max         float64 `json:"-"`
 	OpenMin, OpenMax bool    `json:"-"`
+	// Delay is set if the value is a number of epochs, before which it has no effect.
+	Delay bool `json:"-"`
 	// Replaces names a parameter that this one stands in for when it is given.
 	Replaces string `json:"-"`
 }

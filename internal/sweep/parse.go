@@ -54,7 +54,7 @@ func (study Study) defaults(name string) *Spec {
 		Split: Split{Test: 0.3}, Baseline: study.Baseline, KeepModels: !study.NoModels,
 	}
 	for _, p := range study.Params {
-		s.Axes = append(s.Axes, Axis{p, p.Default})
+		s.Axes = append(s.Axes, Axis{Param: p, Values: p.Default})
 	}
 	return s
 }
@@ -73,6 +73,7 @@ func (s *Spec) keys(study Study, v Vocabulary) keys {
 		"pool": checkedText(&s.Pool, checkPool), "device": text(&s.Device, CPU, CUDA),
 		"parallelism": integer(&s.Parallelism, 1, MaxTrials), "keep_models": boolean(&s.KeepModels),
 		"metric": text(&s.Metric, study.metricNames()...), "goal": text((*string)(&s.Goal), string(Max), string(Min)),
+		"search": s.readSearch, "keep_checkpoints": boolean(&s.KeepCheckpoints),
 		"baseline": text(&s.Baseline, s.Axis(MethodParam).Choices...),
 		"datasets": func(_ string, n *node) (err error) {
 			s.Datasets, err = v.datasets(study, n)
@@ -127,15 +128,14 @@ func (s *Spec) readParams(_ string, params *node) error {
 	k := keys{}
 	for i := range s.Axes {
 		axis := &s.Axes[i]
-		k[axis.Name] = func(_ string, n *node) (err error) {
+		k[axis.Name] = func(_ string, n *node) error {
 			if axis.Replaces != "" && params.get(axis.Replaces) != nil {
 				return n.errorf("give %s or %s, not both", axis.Replaces, axis.Name)
 			}
 			if replaced := slices.IndexFunc(s.Axes, func(a Axis) bool { return a.Name == axis.Replaces }); replaced >= 0 {
 				s.Axes[replaced].Values = nil
 			}
-			axis.Values, err = axis.values(n)
-			return err
+			return axis.read(n)
 		}
 	}
 	return k.read(params, "parameter")
@@ -145,6 +145,9 @@ func (s *Spec) readParams(_ string, params *node) error {
 func (s *Spec) complete(study Study, root *node) error {
 	if len(s.Datasets) == 0 {
 		return root.errorf("the key `datasets` is missing; add a line such as `datasets: [heart]`")
+	}
+	if err := s.completeSearch(study, root); err != nil {
+		return err
 	}
 	if trials := s.size(); trials > MaxTrials {
 		return cmp.Or(root.get("params"), root).errorf("this sweep has %.0f trials, and the limit is %d", trials, MaxTrials)
@@ -163,7 +166,7 @@ func (s *Spec) complete(study Study, root *node) error {
 	s.Pool, s.Device = cmp.Or(s.Pool, CPU), cmp.Or(s.Device, CPU)
 	s.noteIdleSettings(root)
 	s.noteKinds(root)
-	return errors.Join(s.checkConfigs(study, root), s.completeMetric(study, root), s.readExplain(study, root.get("explain")))
+	return errors.Join(s.checkConfigs(study, root), s.completeMetric(study, root), s.checkSearchMetric(study, root), s.readExplain(study, root.get("explain")))
 }
 
 func checkPool(name string) error {

@@ -43,7 +43,10 @@ type Spec struct {
 	Goal        Goal      `json:"goal"`
 	Baseline    string    `json:"baseline"`
 	KeepModels  bool      `json:"keep_models"`
-	Explain     *Explain  `json:"explain,omitempty"`
+	// KeepCheckpoints keeps each trial's last state, from which a longer trial can go on.
+	KeepCheckpoints bool     `json:"keep_checkpoints,omitempty"`
+	Search          *Search  `json:"search,omitempty"`
+	Explain         *Explain `json:"explain,omitempty"`
 
 	// Notes tell the user of settings that have no effect.
 	Notes []string `json:"-"`

@@ -17,7 +17,7 @@ const Numerics = 1
 // Study is the declaration.
 var Study = &study.Study{
 	Study: sweep.Study{
-		Name: "mlp", Numerics: Numerics, Params: params, Baseline: PCANN, Explainers: []string{SHAP, Saliency, Permutation},
+		Name: "mlp", Numerics: Numerics, Params: params, Baseline: PCANN, Length: Epochs, Explainers: []string{SHAP, Saliency, Permutation},
 		Metrics: []sweep.Metric{
 			{Name: "test_accuracy", Goal: sweep.Max},
 			{Name: "test_balanced_accuracy", Goal: sweep.Max},
@@ -41,7 +41,6 @@ var Study = &study.Study{
 		"trials", "epochs", "predictions", "summary", "bias_variance", "comparisons", "running_time", "conditioning",
 		"attributions", "local_attributions", "explanation_quality",
 	},
-	Length:      Epochs,
 	Preparation: preparation,
 	Estimate:    estimate,
 

@@ -56,7 +56,7 @@ var params = []sweep.Param{
 		Help: "Share of the variance that sets r, the width of every layer",
 	},
 	{Name: Components, Type: table.Int, Min: 1, Max: 1e6, Replaces: Variance, Help: "A fixed r, in place of variance"},
-	{Name: Freeze, Type: table.Int, Default: is("30"), Max: 1e6, When: freezing, Help: "Epochs for which the first layer is frozen"},
+	{Name: Freeze, Delay: true, Type: table.Int, Default: is("30"), Max: 1e6, When: freezing, Help: "Epochs for which the first layer is frozen"},
 	{
 		Name: FreezeRule, Type: table.Text, Default: is("fixed"), Choices: []string{"fixed", "plateau"}, When: freezing,
 		Help: "Whether a plateau of the training loss ends the freeze early",

@@ -57,7 +57,7 @@ func (c *course) record(e mlp.Epoch) {
 // mark tells of the epoch reached, after saving a checkpoint if one is due. It
 // saves even if the worker is stopping.
 func (c *course) mark(ctx context.Context, due bool, state func() (mlp.State, error)) (err error) {
-	if due = due && !c.over(); due {
+	if due = due && !c.over() || c.checkpoints.Keep && c.over() && !c.diverged; due {
 		var s mlp.State
 		if s, err = state(); err == nil {
 			err = c.checkpoints.Save(context.WithoutCancel(ctx), c.epochs, c.checkpoint(s))

@@ -1,0 +1,108 @@
+//go:build !noserver
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	. "github.com/pcsweep/pcsweep/internal/testenv"
+)
+
+func (u *user) byTrial(table string) map[any][]row {
+	rows := map[any][]row{}
+	for _, r := range u.table("s", table) {
+		rows[r["trial_id"]] = append(rows[r["trial_id"]], r)
+	}
+	return rows
+}
+
+func losses(epochs []row) (all []any) {
+	for _, r := range epochs {
+		all = append(all, r["train_loss"], r["validation_loss"], r["test_loss"])
+	}
+	return all
+}
+
+func TestHalvingGivesTheBitsOfStraightTraining(t *testing.T) {
+	const sweep = toy + "seeds: 2\nmetric: validation_loss\n" +
+		"params: {method: pcsinit, epochs: 18, freeze: [8, 12], learning_rate: [1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 1e30]}\n"
+	straight, halved := newUser(t), newUser(t)
+	straight.runs(36, 0, straight.write("s.yaml", sweep+"split: {validation: 0.2}"))
+	run := halved.ok("run", halved.write("s.yaml", sweep+"search: {stopping: {algorithm: halving, min_epochs: 2, factor: 3}}")).
+		says("comes before values of freeze").says("36 computed, 0 reused, 4 diverged")
+
+	want, got, fates := straight.byTrial("epochs"), halved.byTrial("epochs"), map[string]int{}
+	for _, r := range halved.table("s", "trials") {
+		id := r["trial_id"]
+		fates[fmt.Sprint(r["status"], " ", r["stopped_at"], " ", len(got[id]))]++
+		if !reflect.DeepEqual(losses(got[id]), losses(want[id][:len(got[id])])) {
+			t.Errorf("%v differs from straight training", r)
+		}
+		if r["status"] == "stopped" && fates["stopped 6 6"] == 1 && r["stopped_at"] == 6.0 {
+			halved.ok("export", id.(string)[:10], "-o", "m.onnx")
+		}
+	}
+	// Each pair of freeze lengths ties, so 18 become 6, and then 2.
+	if want := map[string]int{"diverged 2 1": 4, "stopped 2 2": 20, "stopped 6 6": 8, "ok <nil> 18": 4}; !reflect.DeepEqual(fates, want) {
+		t.Errorf("got %v\n%s", fates, &run.out)
+	}
+	for _, r := range halved.table("s", "summary") {
+		if rank := r["rank"].(float64); (rank <= 2) != (r["seeds_ok"] == 2.0) || (rank > 16) != (r["seeds_diverged"] == 2.0) {
+			t.Errorf("ranked wrongly: %v", r)
+		}
+	}
+	if left := halved.objects("checkpoints"); left != nil {
+		t.Errorf("checkpoints are left: %v", left)
+	}
+	page := string(Must(os.ReadFile(halved.runs(0, 36, "s.yaml").Report))(t))
+	for _, text := range []string{"stopped 16 early", "168 epochs in place of 648", "honest estimate", "Scores at each cut"} {
+		if !strings.Contains(page, text) {
+			t.Errorf("the report lacks %q", text)
+		}
+	}
+}
+
+func TestASearchIsTheSameWhateverHappens(t *testing.T) {
+	const sweep = toy + "seeds: 2\nsearch: {algorithm: tpe, configurations: 40, seed: 7, stopping: {min_epochs: 30}}\n" +
+		"params: {method: [pcsinit-sub, raw-mlp], epochs: 200, freeze: 5, subset: {min: 0.1, max: 0.9}, learning_rate: {min: 1e-4, max: 1, log: true}}"
+	calm, rough := newUser(t), newUser(t)
+	calm.runs(80, 0, calm.write("s.yaml", sweep), "--slots", "1")
+
+	killed := rough.start("run", rough.write("s.yaml", sweep), "--slots", "3")
+	rough.awaitTwo("checkpoints")
+	<-killed.signal(syscall.SIGKILL).exited
+	damage(t, rough.objects("checkpoints")[0])
+	if s := rough.json("run", "s.yaml"); s.Trials.Finished() != 80 || !reflect.DeepEqual(rough.bits(), calm.bits()) {
+		t.Errorf("the search differs after a kill: %+v", s)
+	}
+	if plan := rough.json("plan", "s.yaml"); plan.Trials.Total != 80 || plan.Trials.Reused != 80 || rough.objects("checkpoints") != nil {
+		t.Errorf("got %+v, and the checkpoints %v", plan, rough.objects("checkpoints"))
+	}
+	if slices.ContainsFunc(calm.table("s", "trials"), func(r row) bool { return (r["subset"] == nil) != (r["method"] == "raw-mlp") }) {
+		t.Error("a parameter was sampled where it does not apply")
+	}
+}
+
+func TestRaisingEpochsTrainsOnlyTheExtraOnes(t *testing.T) {
+	sweep := func(epochs int) string {
+		return toy + fmt.Sprintf("seeds: 1\nkeep_checkpoints: true\nparams: {method: [pcsinit, pca-nn], freeze: 7, epochs: %d}", epochs)
+	}
+	u, straight := newUser(t), newUser(t)
+	u.runs(2, 0, u.write("s.yaml", sweep(5)))
+	before := u.table("s", "epochs")
+	u.runs(2, 0, u.write("s.yaml", sweep(9)))
+	straight.runs(2, 0, straight.write("s.yaml", sweep(9)))
+	// Training again would never take the same nanoseconds.
+	if after := u.table("s", "epochs"); after[4]["train_seconds"] != before[4]["train_seconds"] || after[13]["train_seconds"] != before[9]["train_seconds"] {
+		t.Error("the first epochs were trained again")
+	}
+	if !reflect.DeepEqual(u.bits(), straight.bits()) {
+		t.Error("going on differs from training straight through")
+	}
+}
