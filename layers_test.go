@@ -19,19 +19,20 @@ var (
 // forbidden lists what the packages under each folder must not import, even
 // indirectly. A folder that ends in $ stands for that one package.
 var forbidden = map[string][]string{
-	"worker":              {"starter"},
-	"workflows":           {"pcacore", "artifacts", "internal/study", "gonum.org"},
-	"activities":          {"workflows"},
-	"pcacore":             slices.Concat(temporal, storage),
-	"artifacts":           temporal,
-	"internal/sweep":      slices.Concat(temporal, storage),
-	"internal/study":      temporal,
-	"internal/study$":     slices.Concat(storage, []string{"pcacore"}),
-	"internal/study/mlp$": slices.Concat(storage, []string{"pcacore"}),
-	"internal/study/pcr$": slices.Concat(storage, []string{"pcacore"}),
-	"internal/dataset":    temporal,
-	"internal/analysis":   temporal,
-	"internal/report":     temporal,
+	"worker":                  {"starter"},
+	"workflows":               {"pcacore", "artifacts", "internal/study", "gonum.org"},
+	"activities":              {"workflows"},
+	"pcacore":                 slices.Concat(temporal, storage),
+	"artifacts":               temporal,
+	"internal/sweep":          slices.Concat(temporal, storage),
+	"internal/study":          temporal,
+	"internal/study$":         slices.Concat(storage, []string{"pcacore"}),
+	"internal/study/mlp$":     slices.Concat(storage, []string{"pcacore"}),
+	"internal/study/pcr$":     slices.Concat(storage, []string{"pcacore"}),
+	"internal/study/command$": slices.Concat(storage, []string{"pcacore"}),
+	"internal/dataset":        temporal,
+	"internal/analysis":       temporal,
+	"internal/report":         temporal,
 }
 
 func under(path, folder string) bool {

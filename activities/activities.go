@@ -39,9 +39,12 @@ type Config struct {
 	Store artifacts.Store
 	// DataDir may hold the catalogue's files, and CacheDir takes downloads of them.
 	DataDir, CacheDir string
-	// LocalFiles lets a schedule read the user's files afresh. Only a worker that
-	// serves one user's own server may set it.
+	// LocalFiles lets a schedule read the user's files afresh, and programs run in the
+	// user's environment. Only a worker that serves one user's own server may set it.
 	LocalFiles bool
+	// AllowCommands lets any other worker run a sweep's program, with the variables that PassEnv names.
+	AllowCommands bool
+	PassEnv       []string
 	// Slots is how many packs compute at once, over all pools.
 	Slots int
 	// Memory is the budget, in bytes, by which packs are admitted.

@@ -30,7 +30,14 @@ func queueOf(open func() ([]*gpu.Device, error)) func() (chan *gpu.Device, error
 	})
 }
 
-func (j *job) trainOnGPU(ctx context.Context, in protocol.PackRef) (progress protocol.Progress, err error) {
+func (j *job) trainOnGPU(ctx context.Context, in protocol.PackRef) (protocol.Progress, error) {
+	return j.withGPU(ctx, func(device *gpu.Device) (protocol.Progress, error) {
+		return j.withPack(ctx, in, func(tasks []*task) error { return trainTogether(ctx, device, tasks) })
+	})
+}
+
+// withGPU waits for a GPU, which use then has to itself.
+func (j *job) withGPU(ctx context.Context, use func(*gpu.Device) (protocol.Progress, error)) (progress protocol.Progress, err error) {
 	idle, err := j.idleGPUs()
 	if err != nil {
 		return progress, unusable("the sweep asks for the device cuda, and the worker that took it has no GPU: %v", err)
@@ -46,7 +53,7 @@ func (j *job) trainOnGPU(ctx context.Context, in protocol.PackRef) (progress pro
 				j.config.Lost(lost)
 			}
 		}()
-		return j.withPack(ctx, in, func(tasks []*task) error { return trainTogether(ctx, device, tasks) })
+		return use(device)
 	}
 }
 

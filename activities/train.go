@@ -60,26 +60,30 @@ func (j *job) prepare(ctx context.Context, in protocol.PackRef) (protocol.Progre
 
 // train stores each result as soon as it is known, so a retry skips those.
 func (j *job) train(ctx context.Context, in protocol.PackRef) (protocol.Progress, error) {
-	if j.run.Spec.Device == sweep.CUDA {
+	if j.study.RunsCommand {
+		return j.runCommands(ctx, in)
+	} else if j.run.Spec.Device == sweep.CUDA {
 		return j.trainOnGPU(ctx, in)
 	}
-	return j.eachTrial(ctx, in, func(t *task) error {
-		if wanted, err := t.begin(ctx); err != nil || !wanted {
+	return j.eachTrial(ctx, in, func(t *task) error { return t.train(ctx) })
+}
+
+func (t *task) train(ctx context.Context) error {
+	if wanted, err := t.begin(ctx); err != nil || !wanted {
+		return err
+	}
+	var result ledger.Result
+	var model artifacts.Bundle
+	failure, err := contain(func() error {
+		return t.guard(ctx, []*task{t}, func() (err error) {
+			result, model, err = t.runner.Run(ctx, t.Trial, t.checkpoints)
 			return err
-		}
-		var result ledger.Result
-		var model artifacts.Bundle
-		failure, err := contain(func() error {
-			return t.guard(ctx, []*task{t}, func() (err error) {
-				result, model, err = t.runner.Run(ctx, t.Trial, t.checkpoints)
-				return err
-			})
 		})
-		if err != nil {
-			return err
-		}
-		return t.end(ctx, result, model, failure)
 	})
+	if err != nil {
+		return err
+	}
+	return t.end(ctx, result, model, failure)
 }
 
 // contain separates a trial's own failure, a panic included, from the errors

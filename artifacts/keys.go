@@ -29,6 +29,12 @@ func ModelKey(id string) string { return sharded("models", id) }
 // ExplanationKey is what one explainer found in a trial's model.
 func ExplanationKey(id string) string { return sharded("explanations", id) }
 
+// LogKey is what a trial's program printed.
+func LogKey(id string) string { return sharded("logs", id) }
+
+// FileKey is a file that is shipped to a program, byte for byte.
+func FileKey(sha256 string) string { return path.Join("files", sha256) }
+
 // CheckpointsFolder lists the lineages that have checkpoints or, given one, its checkpoints.
 func CheckpointsFolder(lineage ...string) string {
 	return path.Join("checkpoints", path.Join(lineage...))

@@ -65,6 +65,8 @@ type sweepPlan struct {
 	Seconds    float64       `json:"seconds"`
 	Bytes      int64         `json:"memory_bytes"`
 	Datasets   []datasetPlan `json:"datasets"`
+
+	unpriced bool // the user's program, of which nothing is known
 }
 
 // A local run takes this much before it has any data.
@@ -92,6 +94,9 @@ func (a *app) plan(ctx context.Context, o *planOptions, args []string) error {
 		}
 		if planned[d.Hash] { // it shares the trials of an earlier one
 			d.Trials.Reused, d.CPUSeconds = d.Trials.Total, 0
+		}
+		if source.spec.Command != nil {
+			d.CPUSeconds, whole.unpriced = 0, true
 		}
 		planned[d.Hash], whole.Datasets = true, append(whole.Datasets, d)
 		whole.Trials = planCounts{whole.Trials.Total + d.Trials.Total, whole.Trials.Reused + d.Trials.Reused}
@@ -137,6 +142,11 @@ func ifAny(count int) any {
 }
 
 func (a *app) printPlan(p sweepPlan) error {
+	counts := fmt.Sprintf("%s: %s, %d already stored, %d to compute.", p.Name, format.Count(p.Trials.Total, "trial"), p.Trials.Reused, p.Trials.Total-p.Trials.Reused)
+	if p.unpriced {
+		_, err := fmt.Fprintf(a.out, "%s\nTime and memory depend on the program.\n", counts)
+		return err
+	}
 	out := render.NewAligned(a.out)
 	out.Row("dataset", "rows", "features", "classes", "trials", "stored", "core time", "memory per slot")
 	for _, d := range p.Datasets {
@@ -145,8 +155,7 @@ func (a *app) printPlan(p sweepPlan) error {
 	if err := out.Flush(); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(a.out, "\n%s: %s, %d already stored, %d to compute.\nRoughly %s and %s on %s.\n",
-		p.Name, format.Count(p.Trials.Total, "trial"), p.Trials.Reused, p.Trials.Total-p.Trials.Reused,
+	_, err := fmt.Fprintf(a.out, "\n%s\nRoughly %s and %s on %s.\n", counts,
 		render.Duration(p.Seconds), render.Bytes(float64(p.Bytes)), format.Count(p.Slots, "slot"))
 	return err
 }

@@ -68,6 +68,9 @@ func (a *app) createSchedule(ctx context.Context, o *scheduleOptions, source *so
 			afresh = append(afresh, i)
 		}
 	}
+	if source.spec.Command != nil {
+		a.console.Printf("Took a snapshot of the command's files; create the schedule again when they change.")
+	}
 	sub, err := a.stage(ctx, l, source)
 	if err != nil {
 		return err

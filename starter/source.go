@@ -21,6 +21,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/render"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/starter/internal/shipping"
 	"github.com/pcsweep/pcsweep/worker"
 )
 
@@ -174,6 +175,8 @@ func readSweepFile(path string) (*source, error) {
 	s.spec, err = sweep.Parse(path, content, registry.Vocabulary())
 	if extension := strings.ToLower(filepath.Ext(path)); err != nil && extension != ".yaml" && extension != ".yml" && extension != ".json" {
 		err = fmt.Errorf("%w\n  if this is a data file, name it with --data", err)
+	} else if err == nil && s.spec.Command != nil {
+		err = shipping.Find(s.spec, path)
 	}
 	return s, err
 }

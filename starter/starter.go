@@ -104,7 +104,7 @@ data, 130 interrupted.`,
 	a.bind(root.PersistentFlags())
 	root.AddCommand(a.runCommand(), a.planCommand(), a.upCommand(), a.workerCommand(), a.listCommand(), a.statusCommand(),
 		a.pauseCommand(), a.resumeCommand(), a.cancelCommand(), a.resultsCommand(), a.reportCommand(), a.explainCommand(),
-		a.predictCommand(), a.exportCommand(), a.scheduleCommand(), a.dataCommand())
+		a.logsCommand(), a.predictCommand(), a.exportCommand(), a.scheduleCommand(), a.dataCommand())
 	return root
 }
 

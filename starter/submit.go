@@ -16,6 +16,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/version"
+	"github.com/pcsweep/pcsweep/starter/internal/shipping"
 )
 
 // poolFor lets the embedded server's one worker stand in for every pool.
@@ -49,6 +50,11 @@ func (a *app) stage(ctx context.Context, l *ledger.Ledger, s *source) (*submissi
 			return nil, err
 		}
 		infos[i] = info
+	}
+	if s.spec.Command != nil {
+		if err := shipping.Upload(ctx, l, s.spec.Command, s.dir); err != nil {
+			return nil, err
+		}
 	}
 	s.redact()
 	store, err := l.ID(ctx)

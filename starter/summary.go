@@ -48,6 +48,7 @@ func (a *app) printSummary(ctx context.Context, s stored) error {
 	}
 
 	params, metrics := shownColumns(s.Spec)
+	metrics = slices.DeleteFunc(metrics, func(name string) bool { return table.Index(r.Columns, name+"_mean") < 0 })
 	out, header := render.NewAligned(a.out), slices.Concat([]any{"dataset"}, params, []any{"seeds"})
 	for _, metric := range metrics {
 		header = append(header, metric, "95% interval")

@@ -18,7 +18,8 @@ import (
 
 type workOptions struct {
 	capacity
-	pools          []string
+	pools, passEnv []string
+	allowCommands  bool
 	device, listen string
 }
 
@@ -48,6 +49,8 @@ standard error.`,
 	o.bind(cmd)
 	cmd.Flags().StringVar(&o.device, "device", sweep.CPU, "`device` to train on, cpu or cuda")
 	cmd.Flags().StringVar(&o.listen, "listen", "", "`address` on which to serve /healthz, /readyz and /metrics, such as 127.0.0.1:9090")
+	cmd.Flags().BoolVar(&o.allowCommands, "allow-commands", false, "run the programs that sweeps name; whoever can submit a sweep can then run anything here")
+	cmd.Flags().StringSliceVar(&o.passEnv, "pass-env", nil, "`name` of an environment variable to pass on to those programs; may be repeated")
 	return cmd
 }
 
@@ -71,6 +74,7 @@ func (a *app) work(ctx context.Context, o workOptions, logs slog.Handler) error 
 	defer c.close()
 	options := a.workerOptions(l.Store, o.capacity)
 	options.Pools, options.Device = o.pools, cmp.Or(o.device, sweep.CPU)
+	options.AllowCommands, options.PassEnv = o.allowCommands, o.passEnv
 	w, err := worker.Start(ctx, c.Client, options)
 	if err != nil {
 		return err

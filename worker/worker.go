@@ -44,8 +44,13 @@ type Options struct {
 	CheckpointEvery time.Duration
 	// DataDir may hold the catalogue's files, and CacheDir takes downloads of them.
 	DataDir, CacheDir string
-	// LocalFiles lets schedules read local data afresh. It suits only a server that one user owns.
+	// LocalFiles lets schedules read local data afresh, and programs run in the user's
+	// environment. It suits only a server that one user owns.
 	LocalFiles bool
+	// AllowCommands lets any other worker run the program that a sweep names. That gets
+	// only harmless environment variables, and those that PassEnv names.
+	AllowCommands bool
+	PassEnv       []string
 	// Device is "cuda" for a worker that must have GPUs, and "cpu" for one that
 	// must use none. Left empty, it looks for them when a sweep first asks.
 	Device string
@@ -91,7 +96,7 @@ func Start(ctx context.Context, c client.Client, o Options) (*Worker, error) {
 	work, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	w := &Worker{Options: o, client: c, store: &countingStore{Store: o.Store}, cancel: cancel, failed: make(chan error, len(o.Pools)+1)}
 	w.activities = activities.New(activities.Config{
-		Store: w.store, DataDir: o.DataDir, CacheDir: o.CacheDir, LocalFiles: o.LocalFiles,
+		Store: w.store, DataDir: o.DataDir, CacheDir: o.CacheDir, LocalFiles: o.LocalFiles, AllowCommands: o.AllowCommands, PassEnv: o.PassEnv,
 		Slots: o.Slots, Memory: o.Memory, CheckpointEvery: o.CheckpointEvery, GPUs: gpus, Lost: w.lose,
 	})
 	if err := w.startPools(work); err != nil {

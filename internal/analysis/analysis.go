@@ -55,6 +55,8 @@ type scope struct {
 	twin bool
 	// requests is nil unless a table of explanations is being made.
 	requests *ledger.Requests
+	// visit, if set, is shown each configuration's finished trials.
+	visit func([]ledger.Entry)
 }
 
 // configuration holds the finished trials of one configuration.
@@ -133,6 +135,9 @@ func (s *scope) buildDataset(ctx context.Context, results *ledger.Results, sinks
 				c.trials, c.places = append(c.trials, e), append(c.places, place)
 				s.count(e, collected)
 			}
+		}
+		if s.visit != nil {
+			s.visit(c.trials)
 		}
 		if len(c.trials) == 0 || len(sinks) == 0 {
 			return nil

@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/pcsweep/pcsweep/internal/ledger"
-	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
 	"github.com/pcsweep/pcsweep/pcacore/stats"
@@ -42,7 +41,7 @@ func (s *scope) summarised() []table.Column {
 	for _, m := range s.study.Metrics {
 		names = append(names, m.Name)
 	}
-	return study.WithTwins(table.Columns(table.Float, append(names, s.study.Summarised...)...), s.spec.Split)
+	return s.withTwins(table.Columns(table.Float, append(names, s.study.Summarised...)...))
 }
 
 // values returns a column over the trials that are ok and have it.

@@ -66,6 +66,10 @@ func (t *Tables) Reader(name string) (*artifacts.TableReader, error) {
 
 // Build makes the named tables from the trials that are finished.
 func Build(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Study, names ...string) (*Tables, error) {
+	s, err := withReported(ctx, l, run, s)
+	if err != nil {
+		return nil, err
+	}
 	t, err := newTables(names)
 	if err != nil {
 		return nil, err

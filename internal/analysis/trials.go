@@ -5,12 +5,11 @@ import (
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/ledger"
-	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/table"
 )
 
 func (s *scope) resultColumns() []table.Column {
-	return slices.Concat(table.Columns(table.Text, "status", "error"), table.Columns(table.Int, "stopped_at"), study.WithTwins(s.study.Columns, s.spec.Split))
+	return slices.Concat(table.Columns(table.Text, "status", "error"), table.Columns(table.Int, "stopped_at"), s.withTwins(s.study.Columns))
 }
 
 func trialColumns(s *scope) []table.Column {
@@ -33,11 +32,11 @@ func (s *scope) resultCells(c *configuration, e ledger.Entry, columns []table.Co
 }
 
 func epochColumns(s *scope) []table.Column {
-	return slices.Concat(trialKey, table.Columns(table.Int, "epoch"), study.WithTwins(s.study.Epochs, s.spec.Split))
+	return slices.Concat(trialKey, table.Columns(table.Int, "epoch"), s.withTwins(s.study.Epochs))
 }
 
 func epochRows(s *scope, c *configuration, emit sink) {
-	columns := study.WithTwins(s.study.Epochs, s.spec.Split)
+	columns := s.withTwins(s.study.Epochs)
 	for _, e := range c.trials {
 		lists, until, epochs := make([][]float64, len(columns)), make([]float64, len(columns)), 0
 		for j, column := range columns {
@@ -45,9 +44,11 @@ func epochRows(s *scope, c *configuration, emit sink) {
 			until[j], _ = e.Result.Number(column.Name + "_epochs")
 			epochs = max(epochs, len(lists[j]))
 		}
-		row := s.trialCells(c, e)
+		row, numbers := s.trialCells(c, e), e.Result.Floats("epochs.epoch")
 		for i := range epochs {
-			row = append(row[:len(trialKey)], int64(i+1))
+			if row = append(row[:len(trialKey)], int64(i+1)); i < len(numbers) {
+				row[len(trialKey)] = int64(numbers[i])
+			}
 			for j, list := range lists {
 				switch {
 				case columns[j].Type == table.Bool:

@@ -125,7 +125,9 @@ func (i *Info) describe(t *Table) {
 
 // Brief says in a few lines what was read and what was decided.
 func (i *Info) Brief() []string {
-	if i.Data.Kind != sweep.Tabular {
+	if i.Data.Kind == sweep.NoData {
+		return nil
+	} else if i.Data.Kind != sweep.Tabular {
 		return []string{fmt.Sprintf("%s: %s data, drawn for each seed and setting", i.Name, i.Data.Kind)}
 	}
 	const shown = 6

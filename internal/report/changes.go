@@ -77,6 +77,8 @@ func (s *section) changeTable() (g grid) {
 	g.Caption = "Compared with run " + s.earlier.run + ". The data is unchanged, so only new seeds or settings can move a mean."
 	if s.earlier.hash != s.info.Data.Hash {
 		g.Caption = "Compared with run " + s.earlier.run + ". The data has changed since, so every trial was trained again."
+	} else if s.spec.Command != nil {
+		g.Caption = "Compared with run " + s.earlier.run + ". The data is unchanged; the program may not be."
 	}
 	return g
 }

@@ -210,6 +210,9 @@ func (s *section) through(c *config, axes ...int) (slice []*config) {
 
 // testedMetric is the sweep's metric, taken on test rows if it ranks on validation rows.
 func testedMetric(spec *sweep.Spec) string {
+	if spec.Command != nil { // whose program need not score test rows
+		return spec.Metric
+	}
 	return strings.Replace(spec.Metric, "validation_", "test_", 1)
 }
 

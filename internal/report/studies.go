@@ -6,6 +6,7 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/study"
+	"github.com/pcsweep/pcsweep/internal/study/command"
 	"github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/study/pcr"
 )
@@ -13,8 +14,9 @@ import (
 // studies has, by a study's name, what changes the plain parts into its own. A
 // study that is not here gets the plain report.
 var studies = map[string]func(*parts){
-	mlp.Study.Name: mlpParts,
-	pcr.Study.Name: pcrParts,
+	mlp.Study.Name:     mlpParts,
+	command.Study.Name: commandParts,
+	pcr.Study.Name:     pcrParts,
 }
 
 // parts are what differs between the reports of studies.

@@ -45,7 +45,7 @@ func (s *Spec) TrialsOf(data Data, c Config) []Trial {
 	split, params := s.SplitOf(data), s.describe(c)
 	trials := make([]Trial, len(s.Seeds))
 	for i, seed := range s.Seeds {
-		trials[i] = Trial{s.id(data.Hash, split, params, seed), data.Hash, split, seed, c}
+		trials[i] = Trial{s.id(data.Hash, split, params+s.code(c, seed), seed), data.Hash, split, seed, c}
 	}
 	return trials
 }
@@ -54,7 +54,7 @@ func (s *Spec) TrialsOf(data Data, c Config) []Trial {
 func (s *Spec) Lineage(t Trial, length string) string {
 	params := maps.Clone(t.Params)
 	delete(params, length)
-	return Digest("lineage", s.id(t.Data, t.Split, s.describe(params), t.Seed))
+	return Digest("lineage", s.id(t.Data, t.Split, s.describe(params)+s.code(t.Params, t.Seed), t.Seed))
 }
 
 func (s *Spec) id(data string, split Split, params string, seed int64) string {

@@ -40,6 +40,7 @@ type node struct {
 	kind   kind
 	at     position
 	text   string
+	quoted bool // or otherwise marked as text
 	items  []*node
 	fields []field
 	size   int // nodes below it, with aliases written out
@@ -164,7 +165,11 @@ func (d *document) convert(from ast.Node) (*node, error) {
 	switch v := from.(type) {
 	case *ast.NullNode:
 	case *ast.TagNode:
-		return d.convert(v.Value)
+		tagged, err := d.convert(v.Value)
+		if err == nil && v.GetToken().Value == "!!str" {
+			tagged.quoted = true
+		}
+		return tagged, err
 	case *ast.AnchorNode:
 		target, err := d.convert(v.Value)
 		d.anchors[v.Name.GetToken().Value] = target
@@ -176,7 +181,7 @@ func (d *document) convert(from ast.Node) (*node, error) {
 		}
 		return d.anchors[name], nil
 	case *ast.LiteralNode:
-		n.kind, n.text = scalar, strings.TrimSpace(v.Value.Value)
+		n.kind, n.text, n.quoted = scalar, strings.TrimSpace(v.Value.Value), true
 	case *ast.SequenceNode:
 		n.kind = list
 		for _, value := range v.Values {
@@ -192,6 +197,7 @@ func (d *document) convert(from ast.Node) (*node, error) {
 		return d.mapping(n, []*ast.MappingValueNode{v})
 	case ast.ScalarNode:
 		n.kind, n.text = scalar, v.GetToken().Value
+		n.quoted = v.GetToken().Type == token.SingleQuoteType || v.GetToken().Type == token.DoubleQuoteType
 	default:
 		return nil, n.errorf("this form of YAML has no meaning in a sweep file")
 	}

@@ -41,6 +41,8 @@ type Study struct {
 	Drawn []string
 	// Regression takes a label as a number, NoModels keeps no model, and CPUOnly refuses a GPU.
 	Regression, NoModels, CPUOnly bool
+	// RunsCommand takes the program, the parameters and the metric from the sweep file.
+	RunsCommand bool
 	// Check, if set, refuses a configuration whose values do not go together on a kind of data.
 	Check func(kind string, c Config) error
 }

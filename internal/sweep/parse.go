@@ -28,7 +28,13 @@ func Parse(file string, source []byte, v Vocabulary) (*Spec, error) {
 		return nil, err
 	}
 	s := study.defaults(NameAfter(file))
-	if err := s.keys(study, v).read(root, "key"); err != nil {
+	k := s.keys(study, v)
+	if study.RunsCommand {
+		s.commandKeys(k, root)
+	} else if err := strayCommand(root); err != nil {
+		return nil, err
+	}
+	if err := k.read(root, "key"); err != nil {
 		return nil, err
 	}
 	return s, s.complete(study, root)
@@ -177,6 +183,9 @@ func checkPool(name string) error {
 }
 
 func (s *Spec) completeMetric(study Study, root *node) error {
+	if study.RunsCommand {
+		return s.completeCommand(root)
+	}
 	validated := s.Split.Validation > 0
 	if s.Metric == "" {
 		s.Metric = study.Metrics[slices.IndexFunc(study.Metrics, func(m Metric) bool { return s.lacking(m.Kinds...) == nil })].Name

@@ -79,7 +79,7 @@ func (s *Spec) completeSearch(study Study, root *node) error {
 	case s.Search.Batch > 0 && s.Search.Algorithm != "tpe":
 		s.Notes = append(s.Notes, "batch has no effect: only tpe waits for results")
 	}
-	if cmp.Or(root.get("split"), &node{}).get("validation") == nil && study.hasTwins() && len(s.lacking(Tabular)) < len(s.Datasets) {
+	if cmp.Or(root.get("split"), &node{}).get("validation") == nil && (study.hasTwins() || study.RunsCommand) && len(s.lacking(Tabular)) < len(s.Datasets) {
 		s.Split.Validation = defaultValidation
 	}
 	if s.Search.Stopping == nil {

@@ -48,6 +48,9 @@ type Spec struct {
 	Search          *Search  `json:"search,omitempty"`
 	Explain         *Explain `json:"explain,omitempty"`
 
+	// Command is set in a study that runs the user's program.
+	Command *Command `json:"command,omitempty"`
+
 	// Notes tell the user of settings that have no effect.
 	Notes []string `json:"-"`
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/study"
+	"github.com/pcsweep/pcsweep/internal/study/command"
+	commandrunner "github.com/pcsweep/pcsweep/internal/study/command/runner"
 	"github.com/pcsweep/pcsweep/internal/study/mlp"
 	mlprunner "github.com/pcsweep/pcsweep/internal/study/mlp/runner"
 	pcrrunner "github.com/pcsweep/pcsweep/internal/study/pcr/runner"
@@ -54,6 +56,7 @@ type Entry struct {
 var entries = []Entry{
 	{mlp.Study, func(l *ledger.Ledger, r *ledger.Run, c *cache.Cache) Runner { return mlprunner.New(l, r, c) }},
 	{pcrrunner.Study(), func(l *ledger.Ledger, r *ledger.Run, c *cache.Cache) Runner { return pcrrunner.New(l, r, c) }},
+	{command.Study, func(l *ledger.Ledger, r *ledger.Run, c *cache.Cache) Runner { return commandrunner.New(l, r, c) }},
 }
 
 // Find returns the named study.

@@ -1,0 +1,142 @@
+package runner
+
+import (
+	"archive/tar"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+)
+
+// A checkpoint is held in memory while it is stored.
+const mostCheckpointBytes = 1 << 30
+
+// listing stands for a folder's content without reading it. It is zero for a folder with no file.
+type listing struct {
+	digest string
+	bytes  int64
+}
+
+func list(dir string) (l listing) {
+	var parts []string
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error { // files come and go meanwhile
+		if err != nil || entry.IsDir() {
+			return nil
+		}
+		if info, err := entry.Info(); err == nil {
+			parts, l.bytes = append(parts, fmt.Sprint(path, " ", info.Size(), " ", info.ModTime().UnixNano())), l.bytes+info.Size()
+		}
+		return nil
+	})
+	if parts != nil {
+		l.digest = sweep.Digest(parts...)
+	}
+	return l
+}
+
+// look notes how much the program had reported when its folder last changed, and says whether that was just now.
+func (t *trial) look() (changed bool) {
+	now := list(t.checkpoint())
+	if changed = now != t.seen; changed {
+		if info, err := os.Stat(t.metrics()); err == nil {
+			t.seen, t.settled = now, int(info.Size())
+		}
+	}
+	return changed
+}
+
+// length is the position of all of a trial's checkpoints. How far the program has
+// come is unknown, and this way no shorter trial takes them.
+func (t *trial) length() int { return t.Params.Int(sweep.LengthParam) }
+
+// save stores the folder as look last saw it, with the lines that go with it.
+// It leaves a folder that changes meanwhile for the next time.
+func (t *trial) save(ctx context.Context, finished bool) (saved bool, err error) {
+	if t.seen == (listing{}) || t.seen == t.stored && !finished {
+		return false, nil
+	}
+	var folder bytes.Buffer
+	if t.seen.bytes > mostCheckpointBytes {
+		err = errors.New("it holds more than 1 GiB")
+	} else {
+		folder.Grow(int(t.seen.bytes) + 1<<16)
+		w := tar.NewWriter(&folder)
+		err = errors.Join(w.AddFS(os.DirFS(t.checkpoint())), w.Close())
+	}
+	content, readErr := readMetrics(t.metrics())
+	if t.look() {
+		return false, nil
+	}
+	if t.stored = t.seen; err != nil || readErr != nil {
+		t.log.notef("the checkpoint folder was not saved: %v", errors.Join(err, readErr))
+		return false, nil
+	}
+	var text []byte
+	for _, l := range continued(t.earlier, lasting(content, t.settled)) {
+		text = append(append(text, l.text...), '\n')
+	}
+	err = t.checkpoints.Save(ctx, t.length(), artifacts.Bundle{
+		"trial": t.ID, "finished": finished, "folder": folder.Bytes(), "metrics": text, "nanoseconds": int64(t.spent()),
+	})
+	if err != nil {
+		t.stored = listing{}
+	}
+	return err == nil, err
+}
+
+// restore goes on from the trial's own checkpoint, or from one that a shorter trial was asked to keep.
+// Whether a shorter one happens to be running must not matter, since a program may plan by its length.
+func (t *trial) restore(ctx context.Context) error {
+	state, err := t.checkpoints.Load(ctx, t.length())
+	from := artifacts.Field[string](state, "trial")
+	if err != nil || from != t.ID && !artifacts.Field[bool](state, "finished") {
+		return err
+	}
+	if err := unpack(artifacts.Field[[]byte](state, "folder"), t.checkpoint()); err != nil {
+		return failure(errors.Join(fmt.Errorf("its checkpoint cannot be restored: %w", err), t.checkpoints.Drop(ctx)))
+	}
+	t.earlier, _ = parseLines(artifacts.Field[[]byte](state, "metrics")) // only sound lines are saved
+	t.before, t.restored = time.Duration(artifacts.Field[int64](state, "nanoseconds")), list(t.checkpoint())
+	t.seen, t.stored = t.restored, t.restored
+	output, _, err := t.ledger.Log(ctx, from)
+	_, _ = t.log.Write(output) // it takes everything
+	t.log.notef("going on from a checkpoint")
+	return err
+}
+
+func unpack(archive []byte, dir string) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for r := tar.NewReader(bytes.NewReader(archive)); err == nil; {
+		var h *tar.Header
+		switch h, err = r.Next(); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+		case h.Typeflag == tar.TypeDir:
+			err = root.MkdirAll(filepath.Clean(h.Name), 0o700)
+		case h.Typeflag == tar.TypeSymlink:
+			err = root.Symlink(h.Linkname, h.Name)
+		default:
+			err = create(root, h.Name, h.FileInfo().Mode().Perm(), func(f *os.File) error {
+				_, err := io.Copy(f, r)
+				return err
+			})
+			if err == nil { // a program may take its newest file
+				err = root.Chtimes(h.Name, h.ModTime, h.ModTime)
+			}
+		}
+	}
+	return err
+}

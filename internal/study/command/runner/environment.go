@@ -1,0 +1,67 @@
+package runner
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Host is what a worker gives the programs that it runs.
+type Host struct {
+	// Own is set if the worker serves only the user who started it. Programs then keep
+	// that user's environment, where otherwise they get only harmless variables and those of Pass.
+	Own  bool
+	Pass []string
+	// GPU is the device that a pack has to itself, or nil.
+	GPU *GPU
+}
+
+// GPU is one of the devices that the worker sees.
+type GPU struct {
+	Ordinal int
+	Name    string
+}
+
+var (
+	harmless = strings.Fields(`PATH LANG LC_* TZ LD_LIBRARY_PATH DYLD_LIBRARY_PATH PYTHONPATH PYTHONHOME VIRTUAL_ENV CONDA_PREFIX
+		CUDA_HOME CUDA_DEVICE_ORDER *_NUM_THREADS SSL_CERT_FILE SSL_CERT_DIR SYSTEMROOT PATHEXT COMSPEC`)
+	secret = strings.Fields(`AWS_ACCESS_KEY* AWS_SECRET_* AWS_SESSION_TOKEN AWS_CONTAINER_* AWS_WEB_IDENTITY_* MINIO_* TEMPORAL_* PCSWEEP_*`)
+)
+
+func matches(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, strings.ToUpper(name)) // the patterns are well formed
+		return matched
+	})
+}
+
+// environment returns a program's variables. Of two with one name, the later holds.
+func (h Host) environment(f folders) []string {
+	env := []string{"PYTHONUNBUFFERED=1"}
+	if h.GPU == nil {
+		env = append(env, "OMP_NUM_THREADS=1") // a slot is one core
+	}
+	if !h.Own { // the worker's home may hold its credentials
+		env = append(env, "HOME="+f.home(), "USERPROFILE="+f.home(), "TMPDIR="+f.home(), "TEMP="+f.home(), "CUDA_VISIBLE_DEVICES=")
+	}
+	for _, variable := range os.Environ() {
+		name, _, _ := strings.Cut(variable, "=")
+		if slices.Contains(h.Pass, name) || matches(harmless, name) || h.Own && !matches(secret, name) {
+			env = append(env, variable)
+		}
+	}
+	if h.GPU != nil {
+		env = append(env, "CUDA_VISIBLE_DEVICES="+h.GPU.visibleAs())
+	}
+	return append(env, "PWD="+f.work(), "PCSWEEP_PARAMS="+f.params(), "PCSWEEP_METRICS="+f.metrics(), "PCSWEEP_CHECKPOINT="+f.checkpoint())
+}
+
+// visibleAs names the device as the worker's own list does, since the program's list replaces that.
+func (g *GPU) visibleAs() string {
+	if listed := strings.Split(os.Getenv("CUDA_VISIBLE_DEVICES"), ","); g.Ordinal < len(listed) && listed[0] != "" {
+		return strings.TrimSpace(listed[g.Ordinal])
+	}
+	return strconv.Itoa(g.Ordinal)
+}
