@@ -216,9 +216,8 @@ func TestPyTorchExample(t *testing.T) {
 	}
 	u := newUser(t, "PATH="+filepath.Dir(python)+":"+os.Getenv("PATH"))
 	u.runs(4, 0, Path("examples", "pytorch.yaml"))
-	majority := 0.5
 	for _, r := range u.table("pytorch", "summary") {
-		if r["rank"] == 1.0 && (r["learning_rate"] != 0.02 || r["test_accuracy_mean"].(float64) < majority+0.1) {
+		if r["rank"] == 1.0 && (r["learning_rate"] != 0.02 || r["test_accuracy_mean"].(float64) < 0.7) {
 			t.Errorf("the leader is %v", r)
 		}
 	}

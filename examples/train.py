@@ -25,7 +25,6 @@ def read_parts(path: str, device: str) -> dict[str, Rows]:
     return {name: (x[mask].to(device), y[mask].to(device)) for name, mask in masks.items()}
 
 
-@torch.no_grad()
 def score(model: nn.Module, parts: dict[str, Rows]) -> dict[str, float]:
     metrics = {}
     for name, (x, y) in parts.items():
@@ -64,7 +63,8 @@ def main() -> None:
             optimiser.zero_grad()
             nn.functional.cross_entropy(model(x[batch]), y[batch]).backward()
             optimiser.step()
-        metrics = score(model, parts)
+        with torch.no_grad():
+            metrics = score(model, parts)
         print(f"epoch {epoch}: training loss {metrics['train_loss']:.4f}")
 
         # The line comes first and has its epoch, so a kill at any moment neither loses nor doubles it.
