@@ -32,7 +32,9 @@ def main() -> None:
     for seed in map(int, sys.argv[1:] or ["0"]):
         sweep = EXAMPLE.read_text().replace("search:\n", f"search:\n  seed: {seed}\n")
         (halved, spent), (full, all_epochs) = run(sweep), run(re.sub(r"  stopping:.*\n", "", sweep))
-        print(f"search seed {seed}: {spent} of {all_epochs} epochs ({spent / all_epochs:.0%}; at most a third required)")
+        print(
+            f"search seed {seed}: {spent} of {all_epochs} epochs ({spent / all_epochs:.0%}; at most a third required)"
+        )
         for metric in ["validation_accuracy", "test_accuracy"]:
             ours, best = halved[metric + "_mean"], full[metric + "_mean"]
             print(f"  {metric}: {ours:.4f} with halving, {best:.4f} without: {100 * (ours - best):+.2f} points")

@@ -39,11 +39,12 @@ func (s *Spec) readCommand(n *node, hasData bool) error {
 	var faults []error
 	for i, item := range n.each() {
 		arg := item.text
-		if len(item.fields) == 1 && item.fields[0].value.kind == null { // {name} without quotes
+		switch {
+		case len(item.fields) == 1 && item.fields[0].value.kind == null: // {name} without quotes
 			arg = "{" + item.fields[0].key.text + "}"
-		} else if item.kind != scalar {
+		case item.kind != scalar:
 			faults = append(faults, item.errorf("an argument is a single value, and this is %s; put it in quotes", item.kind))
-		} else if i == 0 && (arg == "" || strings.Contains(arg, " ") && !strings.ContainsAny(arg, `/\`)) {
+		case i == 0 && (arg == "" || strings.Contains(arg, " ") && !strings.ContainsAny(arg, `/\`)):
 			faults = append(faults, item.errorf("%q is no program's name; separate the arguments with commas, as in [python, train.py]", arg))
 		}
 		c.Args, faults = append(c.Args, arg), append(faults, checkPlaceholders(item, arg, names))

@@ -25,12 +25,13 @@ func isDistribution(n *node) bool {
 
 // read takes a distribution, or whatever values does.
 func (a *Axis) read(n *node) (err error) {
-	if n.kind == list && slices.ContainsFunc(n.items, isDistribution) {
+	switch {
+	case n.kind == list && slices.ContainsFunc(n.items, isDistribution):
 		return n.errorf("%s takes one distribution, outside any list", a.Name)
-	} else if !isDistribution(n) {
+	case !isDistribution(n):
 		a.Values, err = a.values(n)
 		return err
-	} else if !a.numeric() {
+	case !a.numeric():
 		return n.errorf("%s is not a number, so it takes a value or a list and no distribution", a.Name)
 	}
 	var log bool

@@ -86,7 +86,8 @@ func checkPoints(t *rapid.T, s Space, history []Observation) {
 	}
 	for _, o := range history {
 		for i, d := range s {
-			v, ok := o.Point[i], false
+			var ok bool
+			v := o.Point[i]
 			switch {
 			case d.When != nil && !slices.ContainsFunc(d.When.Choices, func(c int) bool { return float64(c) == o.Point[d.When.Dimension] }):
 				ok = math.IsNaN(v)

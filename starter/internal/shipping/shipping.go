@@ -90,12 +90,13 @@ func (f *finder) passedOver(path string) bool {
 // addTree follows links, except back into a folder above.
 func (f *finder) addTree(path string, above []fs.FileInfo) error {
 	info, err := os.Stat(filepath.Join(f.dir, path))
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if !info.IsDir() {
+	case !info.IsDir():
 		_, err = f.add(path, info)
 		return err
-	} else if slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+	case slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(info, other) }):
 		return nil
 	}
 	entries, err := os.ReadDir(filepath.Join(f.dir, path))
