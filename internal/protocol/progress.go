@@ -1,0 +1,89 @@
+package protocol
+
+import "slices"
+
+// Counts counts trials. A finished one is computed, reused or failed, and
+// Diverged counts some of the first two again.
+type Counts struct {
+	Total    int `json:"total"`
+	Computed int `json:"computed"`
+	Reused   int `json:"reused"`
+	Diverged int `json:"diverged"`
+	Failed   int `json:"failed"`
+}
+
+// Finished is the number of trials that have a result or have failed.
+func (c *Counts) Finished() int { return c.Computed + c.Reused + c.Failed }
+
+// Add adds other to c.
+func (c *Counts) Add(other Counts) {
+	c.Total += other.Total
+	c.Computed += other.Computed
+	c.Reused += other.Reused
+	c.Diverged += other.Diverged
+	c.Failed += other.Failed
+}
+
+// Progress is how far some trials have come. The progress of the parts adds up
+// to that of the whole.
+type Progress struct {
+	// Trials has as its Total the trials that have been planned.
+	Trials Counts `json:"trials"`
+	// Work is the estimated seconds of one core that were planned, and Done
+	// those that are behind.
+	Work float64 `json:"work"`
+	Done float64 `json:"done"`
+	// Scores holds the metric by method.
+	Scores map[string]Score `json:"scores,omitempty"`
+	Notes  []string         `json:"notes,omitempty"`
+}
+
+// Add adds other to p.
+func (p *Progress) Add(other Progress) {
+	p.Trials.Add(other.Trials)
+	p.Work += other.Work
+	p.Done += other.Done
+	p.Notes = AddNotes(p.Notes, other.Notes...)
+	for method, score := range other.Scores { // the order does not matter
+		p.AddScore(method, score)
+	}
+}
+
+// AddScore adds to a method's score.
+func (p *Progress) AddScore(method string, s Score) {
+	if p.Scores == nil {
+		p.Scores = map[string]Score{}
+	}
+	p.Scores[method] = Score{p.Scores[method].Sum + s.Sum, p.Scores[method].Trials + s.Trials}
+}
+
+// AddNotes appends the notes that are new, up to a limit that keeps payloads small.
+func AddNotes(notes []string, more ...string) []string {
+	const most, longest = 20, 400
+	for _, note := range more {
+		if runes := []rune(note); len(runes) > longest {
+			note = string(runes[:longest-1]) + "…"
+		}
+		if len(notes) < most && !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
+// Snapshot answers the progress query.
+type Snapshot struct {
+	Run    string `json:"run"`
+	Status Status `json:"status"`
+	Phase  string `json:"phase"`
+	Pool   string `json:"pool"`
+	// Trials has as its Total all the sweep's trials.
+	Trials Counts `json:"trials"`
+	// Explained counts the trials that are to be explained, in the data sets planned so far.
+	Explained Counts `json:"explained,omitzero"`
+	// SecondsLeft is absent until some work has been timed.
+	SecondsLeft *float64 `json:"seconds_left,omitempty"`
+	Metric      string   `json:"metric"`
+	Leaders     []Leader `json:"leaders,omitempty"`
+	Notes       []string `json:"notes,omitempty"`
+}
