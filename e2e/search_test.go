@@ -14,10 +14,12 @@ import (
 	. "github.com/pcsweep/pcsweep/internal/testenv"
 )
 
+func place(r row) any { return fmt.Sprint(r["config_id"], r["seed"]) }
+
 func (u *user) byTrial(table string) map[any][]row {
 	rows := map[any][]row{}
 	for _, r := range u.table("s", table) {
-		rows[r["trial_id"]] = append(rows[r["trial_id"]], r)
+		rows[place(r)] = append(rows[place(r)], r)
 	}
 	return rows
 }
@@ -39,13 +41,16 @@ func TestHalvingGivesTheBitsOfStraightTraining(t *testing.T) {
 
 	want, got, fates := straight.byTrial("epochs"), halved.byTrial("epochs"), map[string]int{}
 	for _, r := range halved.table("s", "trials") {
-		id := r["trial_id"]
+		id := place(r)
 		fates[fmt.Sprint(r["status"], " ", r["stopped_at"], " ", len(got[id]))]++
 		if !reflect.DeepEqual(losses(got[id]), losses(want[id][:len(got[id])])) {
 			t.Errorf("%v differs from straight training", r)
 		}
+		if (r["trial_id"] == want[id][0]["trial_id"]) != (r["status"] == "ok") {
+			t.Errorf("only a full trial has the id of one: %v", r)
+		}
 		if r["status"] == "stopped" && fates["stopped 6 6"] == 1 && r["stopped_at"] == 6.0 {
-			halved.ok("export", id.(string)[:10], "-o", "m.onnx")
+			halved.ok("export", r["trial_id"].(string)[:10], "-o", "m.onnx")
 		}
 	}
 	// Each pair of freeze lengths ties, so 18 become 6, and then 2.
@@ -56,6 +61,14 @@ func TestHalvingGivesTheBitsOfStraightTraining(t *testing.T) {
 		if rank := r["rank"].(float64); (rank <= 2) != (r["seeds_ok"] == 2.0) || (rank > 16) != (r["seeds_diverged"] == 2.0) {
 			t.Errorf("ranked wrongly: %v", r)
 		}
+	}
+	for _, r := range halved.table("s", "bias_variance") {
+		if (r["brier_loss"] == nil) != (r["seeds_ok"] == 0.0) {
+			t.Errorf("a stopped trial is in %v", r)
+		}
+	}
+	if compared := halved.table("s", "comparisons"); !slices.ContainsFunc(compared, func(r row) bool { return r["seeds"] == 2.0 }) {
+		t.Errorf("the finalists are not compared: %v", compared)
 	}
 	if left := halved.objects("checkpoints"); left != nil {
 		t.Errorf("checkpoints are left: %v", left)
@@ -104,5 +117,21 @@ func TestRaisingEpochsTrainsOnlyTheExtraOnes(t *testing.T) {
 	}
 	if !reflect.DeepEqual(u.bits(), straight.bits()) {
 		t.Error("going on differs from training straight through")
+	}
+}
+
+func TestASearchOfACommandRanksFailuresLast(t *testing.T) {
+	Program(t, "sh")
+	u := newUser(t)
+	for n := range 3 {
+		u.write(fmt.Sprintf("c%d.txt", n+1), fmt.Sprintf("{\"score\": %d}\n", n+1))
+	}
+	u.write("s.sh", `[ "$1 $2" != "c3.txt 1" ] && cat "$1" >>"$PCSWEEP_METRICS"`)
+	u.write("s.yaml", "study: command\ncommand: [sh, s.sh, 'c{n}.txt', '{seed}']\nseeds: 2\nmetric: score\nparams: {n: {min: 1, max: 3}}\nsearch: {algorithm: random, configurations: 3}")
+	u.start("run", "s.yaml").exits(1).says("1 trial failed")
+	for _, r := range u.table("s", "summary") {
+		if want := map[any]any{2.0: 1.0, 1.0: 2.0, 3.0: 3.0}[r["n"]]; r["rank"] != want {
+			t.Errorf("got %v", r)
+		}
 	}
 }

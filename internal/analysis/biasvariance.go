@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/table"
 	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
@@ -17,7 +18,9 @@ func biasVarianceColumns(s *scope) []table.Column {
 func biasVarianceRows(s *scope, c *configuration, emit sink) {
 	var gathered stats.BiasVariance
 	for _, e := range c.trials {
-		s.eachPrediction(e, func(_, place, label int, probabilities []float64) { gathered.Add(place, label, probabilities) })
+		if e.Result.Status() == ledger.OK {
+			s.eachPrediction(e, func(_, place, label int, probabilities []float64) { gathered.Add(place, label, probabilities) })
+		}
 	}
 	widths := c.values("r")
 	rows, brier, zeroOne := gathered.Decompose()

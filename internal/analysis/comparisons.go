@@ -11,11 +11,12 @@ import (
 
 // findBaselines gives each configuration the baseline method's at the parameters
 // that both have; of several, the best. If that method was not swept, the leader
-// serves for all. The configurations come in order of rank.
+// serves for all, and so does its best where a search has left no grid. The configurations come in order of rank.
 func (s *scope) findBaselines(ranked []*digest) {
-	if !slices.Contains(s.spec.Axis(sweep.MethodParam).Values, s.spec.Baseline) {
+	if swept := slices.Contains(s.spec.Axis(sweep.MethodParam).Values, s.spec.Baseline); !swept || s.spec.Scattered() {
+		best := slices.IndexFunc(ranked, func(d *digest) bool { return d.ok > 0 && swept && d.params[sweep.MethodParam] == s.spec.Baseline })
 		for _, d := range ranked {
-			d.baseline = ranked[0]
+			d.baseline = ranked[max(best, 0)]
 		}
 		return
 	}

@@ -115,7 +115,11 @@ func (s *scope) rank(digests []*digest) {
 		if d.ok+d.stopped == 0 {
 			return 1
 		}
-		return float64(d.diverged) / float64(d.ok+d.stopped+d.diverged)
+		bad := d.diverged
+		if s.spec.Search != nil { // as the search itself has judged it
+			bad += d.failed
+		}
+		return float64(bad) / float64(d.ok+d.stopped+bad)
 	}
 	order := slices.Clone(digests)
 	slices.SortStableFunc(order, func(a, b *digest) int {

@@ -83,19 +83,21 @@ func (l *Ledger) SaveSearch(ctx context.Context, r *Run, data sweep.Data, s *Sea
 	return artifacts.WriteJSON(ctx, l.Store, r.Keys().Search(searchID(data)), s, artifacts.Replace)
 }
 
-// entries returns a candidate's trials. Those of one that was stopped have the
-// results of its last rung, and those of one that may yet be have none.
+// entries returns a candidate's trials. One that was stopped has the ids and the
+// results of its last rung, and one that may yet be has no results.
 func (s *Search) entries(spec *sweep.Spec, data sweep.Data, c sweep.Candidate) []Entry {
-	entries, rungs := entriesOf(spec.TrialsOf(data, c.Params)), spec.Rungs()
-	if !c.Stopped {
-		for i := range entries {
-			entries[i].undecided = s.Rung < len(rungs)-1
-		}
-		return entries
+	rungs, rung := spec.Rungs(), s.Rung
+	if c.Stopped {
+		rung = len(c.Losses) - 1
 	}
-	length := rungs[len(c.Losses)-1]
-	for i, t := range spec.TrialsOf(data, spec.Shortened(c.Params, length)) {
-		entries[i].Stored, entries[i].stoppedAt = t, length
+	entries := entriesOf(spec.TrialsOf(data, spec.Shortened(c.Params, rungs[rung])))
+	for i := range entries {
+		e := &entries[i]
+		if e.Params = c.Params; c.Stopped {
+			e.stoppedAt = rungs[rung]
+		} else {
+			e.undecided = rung < len(rungs)-1
+		}
 	}
 	return entries
 }

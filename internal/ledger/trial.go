@@ -17,8 +17,7 @@ import (
 )
 
 // Place is a trial as one data set of one run has it. A trial's id covers no
-// names, so they may differ from place to place. A trial that a search stopped
-// stands for the shorter one that was trained.
+// names, so they may differ from place to place.
 type Place struct {
 	sweep.Trial
 	Run     *Run
@@ -137,7 +136,7 @@ func (l *Ledger) placesIn(ctx context.Context, at protocol.Run, prefix string) (
 		}
 		for entries := range configurations {
 			for _, e := range entries {
-				if strings.HasPrefix(e.ID, prefix) || strings.HasPrefix(e.Stored.ID, prefix) {
+				if strings.HasPrefix(e.ID, prefix) {
 					places = append(places, Place{e.Stored, run, i, info})
 				}
 			}

@@ -19,7 +19,7 @@ const (
 type Entry struct {
 	sweep.Trial
 	Result Result
-	// Stored is the trial that has the result: itself, or the shorter one at which a search stopped it.
+	// Stored is the trial as it is trained. Before a search's last rung, it is shorter than Params say.
 	Stored sweep.Trial
 
 	stoppedAt int
@@ -102,7 +102,7 @@ func (r *Results) fill(ctx context.Context, e *Entry) (err error) {
 	if e.undecided {
 		return nil
 	}
-	if e.Result, err = r.Of(ctx, e.Stored.ID); e.Result != nil && e.stoppedAt > 0 {
+	if e.Result, err = r.Of(ctx, e.ID); e.Result != nil && e.stoppedAt > 0 {
 		e.Result = e.Result.stopped(e.stoppedAt)
 	}
 	return err

@@ -40,7 +40,7 @@ func (r loader) changes(ctx context.Context, l *ledger.Ledger, s *study.Study) e
 	defer tables.Close()
 	r.Report = &Report{run: r.run, tables: tables}
 	return r.read("trials", r.leading, func(s *section, c *config, row record) {
-		if score := row.number(testedMetric(s.spec)); s.earlier != nil && !math.IsNaN(score) {
+		if score := row.number(testedMetric(s.spec)); s.earlier != nil && !math.IsNaN(score) && row.text("status") == ledger.OK {
 			if s.earlier.scores[c] == nil {
 				s.earlier.scores[c] = map[any]float64{}
 			}

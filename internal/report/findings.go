@@ -25,10 +25,13 @@ func between(i stats.Interval) string { return span(i.Low, i.High) }
 
 // finding says who leads on a data set, and whether that can be believed.
 func (s *section) finding() string {
-	if len(s.configs) == 0 || !s.configs[0].usable() {
-		return "No trial has finished with a score."
+	switch {
+	case len(s.configs) > 0 && s.configs[0].usable():
+		return s.parts.finding(s) + s.searchFinding(true)
+	case s.best(func(*config) bool { return true }) != nil:
+		return "Every configuration that ran to the end has a seed that diverged or failed, so there is no winner." + s.searchFinding(false)
 	}
-	return s.parts.finding(s) + s.searchFinding()
+	return "No trial has finished with a score." + s.searchFinding(false)
 }
 
 // leaderFinding is for a section whose configurations all face one problem.

@@ -14,7 +14,7 @@ import (
 // shares splits the variation of the metric over all trials among the parameters and the seed.
 func (s *section) shares() []figure {
 	axes := s.swept()
-	if len(axes) == 0 || s.scattered() {
+	if len(axes) == 0 || s.spec.Scattered() {
 		return nil
 	}
 	var scores []float64

@@ -54,7 +54,7 @@ const mostMarks = 12
 
 // along draws a line for each method through its best configuration, moving only on one axis.
 func (s *section) along(ch *chart.Chart, axis int, at func(*config) chart.Point) {
-	leaders := slices.DeleteFunc(s.leaders(), func(c *config) bool { return c.levels[axis] < 0 || s.scattered() })
+	leaders := slices.DeleteFunc(s.leaders(), func(c *config) bool { return c.levels[axis] < 0 || s.spec.Scattered() })
 	for i, leader := range leaders {
 		var points []chart.Point
 		for _, c := range s.through(leader, axis) {
@@ -109,7 +109,7 @@ func (s *section) parameterFigures() (figures []figure) {
 			shape = "Bands"
 		}
 		caption := strings.TrimSpace(s.intervals(shape) + s.held(axis))
-		if s.scattered() {
+		if s.spec.Scattered() {
 			caption = s.scatter(ch, axis)
 		}
 		figures = append(figures, figure{ch, "metric-by-" + strings.ReplaceAll(unsafeInFileName.ReplaceAllString(name, "-"), "_", "-"), capital(words(s.spec.Metric)) + " against " + words(name),
@@ -153,7 +153,7 @@ func (s *section) cuts() (cuts []cut) {
 		r := min(int(parse(text)), d.Rank())
 		cuts = append(cuts, cut{r, fmt.Sprintf("r = %d", r)})
 	}
-	if slices.SortStableFunc(cuts, func(a, b cut) int { return a.r - b.r }); s.scattered() && len(cuts) > 2 {
+	if slices.SortStableFunc(cuts, func(a, b cut) int { return a.r - b.r }); s.spec.Scattered() && len(cuts) > 2 {
 		return []cut{cuts[0], cuts[len(cuts)-1]}
 	}
 	return cuts
@@ -161,7 +161,7 @@ func (s *section) cuts() (cuts []cut) {
 
 func (s *section) heatMap() []figure {
 	across, up := s.axis(mlp.Freeze), s.widthAxis()
-	if across < 0 || up < 0 || s.scattered() {
+	if across < 0 || up < 0 || s.spec.Scattered() {
 		return nil
 	}
 	leader := s.best(func(c *config) bool { return c.levels[across] >= 0 })

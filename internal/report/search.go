@@ -41,12 +41,6 @@ func (s *section) loadSearch(ctx context.Context, l *ledger.Ledger, run *ledger.
 	return nil
 }
 
-// scattered reports whether the finished configurations are no grid, so that
-// none differs from another in just one parameter.
-func (s *section) scattered() bool {
-	return s.trace != nil && (s.spec.Search.Algorithm != sweep.Grid || s.spec.Search.Stopping != nil)
-}
-
 // score returns a candidate's mean metric at a rung, or NaN.
 func (s *section) score(c sweep.Candidate, rung int) float64 {
 	if rung >= len(c.Losses) || c.Losses[rung] == sweep.Lost {
@@ -55,8 +49,8 @@ func (s *section) score(c sweep.Candidate, rung int) float64 {
 	return s.spec.Loss(c.Losses[rung])
 }
 
-func (s *section) searchFinding() string {
-	if s.trace == nil {
+func (s *section) searchFinding(hasWinner bool) string {
+	if s.trace == nil || len(s.trace.Candidates) == 0 {
 		return ""
 	}
 	text := fmt.Sprintf(" The search (%s) tried %s", s.spec.Search.About(), format.Count(len(s.trace.Candidates), "configuration"))
@@ -73,7 +67,7 @@ func (s *section) searchFinding() string {
 		full := len(s.trace.Candidates) * len(s.spec.Seeds) * rungs[len(rungs)-1]
 		text += fmt.Sprintf(" and stopped %d early. That took %d epochs in place of %d, and saved %.0f%%", stopped, spent, full, 100-100*float64(spent)/float64(full))
 	}
-	if tested := testedMetric(s.spec); tested != s.spec.Metric {
+	if tested := testedMetric(s.spec); hasWinner && tested != s.spec.Metric {
 		return text + fmt.Sprintf(". It chose by %s, so the winner's %s is an honest estimate.", words(s.spec.Metric), words(tested))
 	}
 	return text + "."

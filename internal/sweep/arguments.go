@@ -96,7 +96,7 @@ func expand(arg string, value func(name string) string) string {
 	})
 }
 
-// Spellings yields what the command's i-th argument can become with the listed
+// Spellings yields what the command's i-th argument can become with the possible
 // values of its placeholders, up to as many as a sweep may have trials.
 func (s *Spec) Spellings(i int) iter.Seq[string] {
 	arg := s.Command.Args[i]
@@ -106,7 +106,7 @@ func (s *Spec) Spellings(i int) iter.Seq[string] {
 		if !ok || slices.ContainsFunc(axes, func(a Axis) bool { return a.Name == name }) {
 			continue
 		}
-		axis := Axis{Param: Param{Name: name}, Values: s.Axis(name).Values}
+		axis := Axis{Param: Param{Name: name}, Values: s.possible(name)}
 		if name == seedPlaceholder {
 			for _, seed := range s.Seeds {
 				axis.Values = append(axis.Values, strconv.FormatInt(seed, 10))

@@ -150,3 +150,23 @@ func (sp space) point(c Config) search.Point {
 	}
 	return p
 }
+
+// possible returns the values that a parameter can have in a trial. Of a
+// distribution with too many to list, it returns the ends.
+func (s *Spec) possible(name string) (values []string) {
+	const most = 10_000
+	a := s.Axis(name)
+	switch {
+	case s.Search != nil && s.Search.Stopping != nil && name == s.Search.Stopping.Length:
+		for _, length := range s.Rungs() {
+			values = append(values, strconv.Itoa(length))
+		}
+	case a.Distribution != "" && a.Type == table.Int && parseFloat(a.Values[1])-parseFloat(a.Values[0]) < most:
+		for n := int64(parseFloat(a.Values[0])); n <= int64(parseFloat(a.Values[1])); n++ {
+			values = append(values, strconv.FormatInt(n, 10))
+		}
+	default:
+		return a.Values
+	}
+	return values
+}

@@ -133,6 +133,12 @@ func (s *Spec) explainWith(study Study, n *node) (*Explain, error) {
 	params := keys{}
 	for _, p := range study.Params {
 		params[p.Name] = among(p, s.Axis(p.Name).Values, func(v []string) { e.Params[p.Name] = v })
+		if s.Axis(p.Name).Distribution != "" { // any value may have been drawn
+			params[p.Name] = func(_ string, n *node) (err error) {
+				e.Params[p.Name], err = p.values(n)
+				return err
+			}
+		}
 	}
 	seed := seedParam
 	seed.Name = "seed"

@@ -89,7 +89,14 @@ func (s *Spec) checkConfigs(study Study, root *node) error {
 			continue
 		}
 		checked[d.Kind()] = true
-		for c := range s.On(d.Kind()).Configs() {
+		on := s.On(d.Kind())
+		for i, a := range on.Axes { // a search may sample a grid too large to walk, so its corners stand for it
+			if s.Search != nil && s.Search.Configurations > 0 && a.numeric() && len(a.Values) > 2 {
+				values := SortedNumbers(a.Values)
+				on.Axes[i].Values = []string{values[0], values[len(values)-1]}
+			}
+		}
+		for c := range on.Configs() {
 			if err := study.Check(d.Kind(), c); err != nil {
 				return cmp.Or(root.get("params"), root).errorf("%s: %v", d.Name, err)
 			}

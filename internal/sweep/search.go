@@ -88,6 +88,12 @@ func (s *Spec) completeSearch(study Study, root *node) error {
 	return s.completeStopping(study, n.get("stopping"))
 }
 
+// Scattered reports whether the finished configurations are no grid, so that
+// none need differ from another in just one parameter.
+func (s *Spec) Scattered() bool {
+	return s.Search != nil && (s.Search.Algorithm != Grid || s.Search.Stopping != nil)
+}
+
 // decides reports whether results steer the search.
 func (s *Search) decides() bool { return s.Algorithm == "tpe" || s.Stopping != nil }
 
@@ -116,10 +122,13 @@ func (s *Spec) completeStopping(study Study, n *node) error {
 
 // checkSearchMetric keeps test rows out of every decision.
 func (s *Spec) checkSearchMetric(study Study, root *node) error {
-	if s.Search == nil || !s.Search.decides() || !study.hasTwins() || !strings.HasPrefix(s.Metric, "test_") || len(s.lacking(Tabular)) == len(s.Datasets) {
+	if s.Search == nil || !s.Search.decides() || !study.hasTwins() || !strings.HasPrefix(s.Metric, "test_") {
 		return nil
 	}
 	twin, _ := ValidationTwin(s.Metric)
+	if len(s.lacking(Tabular)) == len(s.Datasets) {
+		return root.get("metric").errorf("a search must not be steered by test rows; leave `metric` out")
+	}
 	return cmp.Or(root.get("metric"), root.get("split"), root).errorf("a search must not be steered by test rows; use `metric: %s` with validation rows", twin)
 }
 

@@ -104,3 +104,10 @@ func TestASearchFollowsFromItsResultsAlone(t *testing.T) {
 		}
 	})
 }
+
+func TestAnyDrawnValueCanBeExplained(t *testing.T) {
+	s := parse(t, heart+"search: {algorithm: sobol, configurations: 5}\nparams: {noise: {min: 0, max: 1}}\nexplain: {params: {noise: 0.250}}")
+	if got := fmt.Sprint(s.Explain.Params); got != "map[noise:[0.25]]" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -72,6 +72,9 @@ func (t *trial) save(ctx context.Context, finished bool) (saved bool, err error)
 		err = errors.Join(w.AddFS(os.DirFS(t.checkpoint())), w.Close())
 	}
 	content, readErr := readMetrics(t.metrics())
+	if readErr == nil { // or the next attempt would go on as if the broken line had not been
+		_, readErr = parseLines(content[:bytes.LastIndexByte(content, '\n')+1])
+	}
 	if t.look() {
 		return false, nil
 	}
@@ -92,12 +95,13 @@ func (t *trial) save(ctx context.Context, finished bool) (saved bool, err error)
 	return err == nil, err
 }
 
-// restore goes on from the trial's own checkpoint, or from one that a shorter trial was asked to keep.
+// restore goes on from the trial's own checkpoint, or, if the sweep asks for that, from one that a shorter trial kept.
 // Whether a shorter one happens to be running must not matter, since a program may plan by its length.
 func (t *trial) restore(ctx context.Context) error {
 	state, err := t.checkpoints.Load(ctx, t.length())
 	from := artifacts.Field[string](state, "trial")
-	if err != nil || from != t.ID && !artifacts.Field[bool](state, "finished") {
+	borrows := t.spec.KeepCheckpoints || t.spec.Search != nil && t.spec.Search.Stopping != nil
+	if err != nil || from != t.ID && (!borrows || !artifacts.Field[bool](state, "finished")) {
 		return err
 	}
 	if err := unpack(artifacts.Field[[]byte](state, "folder"), t.checkpoint()); err != nil {

@@ -102,11 +102,21 @@ say '{"loss": 2}'; mkdir "$marks/once" && { sleep 60 & wait; }; say '{"loss": 3}
 }
 
 func TestOnlyAKeptCheckpointServesALongerTrial(t *testing.T) {
-	for keep, want := range map[bool]string{true: "[1 2]", false: "[2]"} {
+	for keptAndAsked, want := range map[[2]bool]string{{true, true}: "[1 2]", {false, true}: "[2]", {true, false}: "[2]"} {
 		b := newBench(t, `say "{\"loss\": $1}"; echo >state$1; sleep 0.2`)
-		Must(b.try(t.Context(), "1", keep, func() {}))(t)
+		b.spec.KeepCheckpoints = keptAndAsked[1]
+		Must(b.try(t.Context(), "1", keptAndAsked[0], func() {}))(t)
 		if got := fmt.Sprint(Must(b.try(t.Context(), "2", false, func() {}))(t).Floats("epochs.loss")); got != want {
-			t.Errorf("with keep %v, got %s", keep, got)
+			t.Errorf("kept and asked for %v: got %s", keptAndAsked, got)
+		}
+	}
+}
+
+func TestNoCheckpointHidesABrokenLine(t *testing.T) {
+	b := newBench(t, `[ -e done ] && exit; say '{"epoch": 1, "loss": 1}'; say '{"epoch": 2, "loss": "low"}'; echo >done; sleep 0.3`)
+	for attempt := range 2 {
+		if result, err := b.try(t.Context(), "2", false, func() {}); err == nil || !strings.Contains(err.Error(), "must be a number") {
+			t.Errorf("attempt %d gave %v and %v", attempt, result, err)
 		}
 	}
 }
