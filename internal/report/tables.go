@@ -111,11 +111,12 @@ func (s *section) configTable(most int) grid {
 	}
 
 	g.Caption = "The baseline is " + s.spec.Baseline + " at the same shared parameters."
-	if s.spec.Baseline == "" {
+	switch {
+	case s.spec.Baseline == "":
 		g.Caption = "The baseline is the first in rank."
-	} else if !slices.Contains(s.spec.Axis(sweep.MethodParam).Values, s.spec.Baseline) {
+	case !slices.Contains(s.spec.Axis(sweep.MethodParam).Values, s.spec.Baseline):
 		g.Caption = "The baseline is the first in rank, since " + s.spec.Baseline + " was not swept."
-	} else if s.spec.Scattered() {
+	case s.spec.Scattered():
 		g.Caption = "The baseline is the best " + s.spec.Baseline + " that ran to the end, or else the first in rank."
 	}
 	if s.spec.SweepsProblems() {
