@@ -22,6 +22,7 @@ func (u *user) logOf(trial row) string {
 }
 
 func TestCommandOnOneMachine(t *testing.T) {
+	Program(t, "sh")
 	u := newUser(t, "AWS_SECRET_ACCESS_KEY=hidden", "MY_SETTING=kept")
 	Check(t, os.Mkdir(u.path("lib"), 0o700))
 	u.write("lib/factor", "2")
@@ -92,6 +93,7 @@ func child(t *testing.T, file string) (awaitEnd func()) {
 }
 
 func TestCommandOnACluster(t *testing.T) {
+	Program(t, "sh")
 	t.Parallel() // most of it is a wait for a missed heartbeat
 	address, _ := Temporal(t)
 	store, marks := t.TempDir(), t.TempDir()
@@ -151,6 +153,7 @@ func TestCommandOnACluster(t *testing.T) {
 }
 
 func TestEachCommandHasItsOwnGPU(t *testing.T) {
+	Program(t, "sh")
 	u := newUser(t, "LD_LIBRARY_PATH="+StandInFolder(t), "STANDIN_devices=4", "CUDA_VISIBLE_DEVICES=3,1")
 	// A folder is the lock of each device, and no trial ends before both have been used.
 	u.write("train.sh", `cd "$1"; mkdir "$CUDA_VISIBLE_DEVICES" || exit; touch "used$CUDA_VISIBLE_DEVICES"
@@ -168,6 +171,7 @@ echo "{\"score\": $CUDA_VISIBLE_DEVICES}" >>"$PCSWEEP_METRICS"; rmdir "$CUDA_VIS
 }
 
 func TestCommandOnASchedule(t *testing.T) {
+	Program(t, "sh")
 	u := newUser(t)
 	u.write("train.sh", `echo '{"score": 1}' >>"$PCSWEEP_METRICS"`)
 	u.start("up").says("Ready")
@@ -186,6 +190,7 @@ func TestCommandOnASchedule(t *testing.T) {
 }
 
 func TestHalvingOfACommand(t *testing.T) {
+	Program(t, "sh")
 	u := newUser(t)
 	u.write("train.sh", `epoch=$(cat "$PCSWEEP_CHECKPOINT/done" || echo 0)
 while [ $epoch -lt $2 ]; do

@@ -29,6 +29,7 @@ type bench struct {
 }
 
 func newBench(t *testing.T, script string) bench {
+	Program(t, "sh")
 	script = strings.NewReplacer("{", "{{", "}", "}}").Replace(`say() { echo "$1" >>"$PCSWEEP_METRICS"; }; cd "$PCSWEEP_CHECKPOINT"; ` + script)
 	run := &ledger.Run{Spec: &sweep.Spec{
 		Metric: "loss", Datasets: []sweep.Dataset{{Generate: sweep.NoData, Drawn: true}}, Axes: []sweep.Axis{{Param: sweep.Param{Name: "epochs"}}},
