@@ -68,7 +68,7 @@ type ambiguous struct{ error }
 func (ambiguous) Is(target error) bool { return target == ErrUnknown }
 
 // Places yields the places of the project's trials whose ids have the prefix,
-// from the latest run back. Ids follow from a run's sweep, so no result is read.
+// from the latest run back. Ids follow from a run's sweep, so results are read only for a search.
 func (l *Ledger) Places(ctx context.Context, project, prefix string) iter.Seq2[Place, error] {
 	return func(yield func(Place, error) bool) {
 		runs, err := l.latestFirst(ctx, project)

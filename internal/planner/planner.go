@@ -76,10 +76,9 @@ type Plan struct {
 
 	// While a search goes on, the packs are only its next round. Round then rises with
 	// each judgement, and Later estimates the seconds of the rounds after this.
-	Search      *ledger.Search
-	Round       int
-	Later       float64
-	provisional bool
+	Search *ledger.Search
+	Round  int
+	Later  float64
 }
 
 // Seconds estimates the plan's time on one core.

@@ -41,14 +41,14 @@ func (p *Plan) addRound(w *work, spec *sweep.Spec, kind string, shape study.Shap
 			p.Later += running * float64(seeds) * stretch(typical, rung).Seconds
 		}
 	}
-	p.provisional = s.Rung < last
 }
 
 // mark tells each trial whether it counts as finished, and whether it may go on later.
 func (p *Plan) mark(spec *sweep.Spec) {
+	provisional := waits(p.Search) && p.Search.Rung < len(spec.Rungs())-1
 	for _, pack := range p.Train {
 		for i := range pack.Items {
-			pack.Items[i].Provisional, pack.Items[i].Keep = p.provisional, p.provisional || spec.KeepCheckpoints
+			pack.Items[i].Provisional, pack.Items[i].Keep = provisional, provisional || spec.KeepCheckpoints
 		}
 	}
 }

@@ -19,9 +19,7 @@ func (s *section) label(axis int) string {
 	return cmp.Or(s.parts.labels[s.spec.Axes[axis].Name], words(s.spec.Axes[axis].Name))
 }
 
-func (s *section) isNumeric(axis int) bool {
-	return s.spec.Axes[axis].Type == table.Int || s.spec.Axes[axis].Type == table.Float
-}
+func (s *section) isNumeric(axis int) bool { return s.spec.Axes[axis].Numeric() }
 
 // ordered returns an axis's values, with numbers rising, and each level's place among them.
 func (s *section) ordered(axis int) (values []string, places []int) {

@@ -31,7 +31,7 @@ func (a *Axis) read(n *node) (err error) {
 	case !isDistribution(n):
 		a.Values, err = a.values(n)
 		return err
-	case !a.numeric():
+	case !a.Numeric():
 		return n.errorf("%s is not a number, so it takes a value or a list and no distribution", a.Name)
 	}
 	var log bool
@@ -56,8 +56,6 @@ func (a *Axis) read(n *node) (err error) {
 	return nil
 }
 
-func (p Param) numeric() bool { return p.Type == table.Int || p.Type == table.Float }
-
 func parseFloat(text string) float64 {
 	x, _ := strconv.ParseFloat(text, 64)
 	return x
@@ -74,10 +72,10 @@ func (s *Spec) space() (sp space) {
 		if len(a.Values) == 0 {
 			continue
 		}
-		d := search.Dimension{Choices: len(a.Values), Ordered: a.numeric()}
+		d := search.Dimension{Choices: len(a.Values), Ordered: a.Numeric()}
 		if a.Distribution != "" {
 			d = search.Dimension{Min: parseFloat(a.Values[0]), Max: parseFloat(a.Values[1]), Log: a.Distribution == LogUniform, Integer: a.Type == table.Int}
-		} else if a.numeric() {
+		} else if a.Numeric() {
 			a.Values = SortedNumbers(a.Values)
 		}
 		if a.When != nil {

@@ -94,5 +94,5 @@ func integer(into *int, low, high float64) setter {
 
 func share(into *float64, zeroAllowed bool) setter {
 	p := Param{Type: table.Float, Max: 1, OpenMin: !zeroAllowed, OpenMax: true}
-	return one(p, func(s string) { *into, _ = strconv.ParseFloat(s, 64) })
+	return one(p, func(s string) { *into = parseFloat(s) })
 }

@@ -3,7 +3,6 @@ package sweep
 import (
 	"math"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/table"
@@ -48,7 +47,7 @@ func (n *node) inferType() table.Type {
 		}
 		return table.Int
 	}
-	x, _ := strconv.ParseFloat(n.text, 64)
+	x := parseFloat(n.text)
 	switch {
 	case n.quoted || padded.MatchString(n.text):
 	case strings.EqualFold(n.text, "true") || strings.EqualFold(n.text, "false"):

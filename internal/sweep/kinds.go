@@ -91,7 +91,7 @@ func (s *Spec) checkConfigs(study Study, root *node) error {
 		checked[d.Kind()] = true
 		on := s.On(d.Kind())
 		for i, a := range on.Axes { // a search may sample a grid too large to walk, so its corners stand for it
-			if s.Search != nil && s.Search.Configurations > 0 && a.numeric() && len(a.Values) > 2 {
+			if s.Search != nil && s.Search.Configurations > 0 && a.Numeric() && len(a.Values) > 2 {
 				values := SortedNumbers(a.Values)
 				on.Axes[i].Values = []string{values[0], values[len(values)-1]}
 			}

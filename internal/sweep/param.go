@@ -93,6 +93,9 @@ type Param struct {
 	Replaces string `json:"-"`
 }
 
+// Numeric reports whether the values are numbers.
+func (p Param) Numeric() bool { return p.Type == table.Int || p.Type == table.Float }
+
 // Condition limits a parameter to some values of an earlier one.
 type Condition struct {
 	Param  string   `json:"param"`

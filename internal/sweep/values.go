@@ -51,7 +51,7 @@ type numberRange struct {
 }
 
 func (p Param) span(n *node, most int) ([]string, error) {
-	if p.Type != table.Int && p.Type != table.Float {
+	if !p.Numeric() {
 		return nil, n.errorf("%s is not a number, so it takes a value or a list and no range", p.Name)
 	}
 	r, err := p.readRange(n, most)

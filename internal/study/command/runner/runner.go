@@ -9,17 +9,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
-	"strings"
 	"syscall"
 	"time"
-
-	"github.com/klauspost/cpuid/v2"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/cache"
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/process"
+	"github.com/pcsweep/pcsweep/internal/processor"
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
@@ -80,7 +77,7 @@ func (r *Runner) Run(ctx context.Context, of sweep.Trial, checkpoints *ledger.Ch
 	}
 	defer os.RemoveAll(string(dir))
 	t := &trial{Runner: r, Trial: of, folders: dir, checkpoints: checkpoints, result: ledger.Result{"device": r.spec.Device}}
-	if t.result["hardware"] = cmp.Or(strings.TrimSpace(cpuid.CPU.BrandName), runtime.GOARCH); r.Host.GPU != nil {
+	if t.result["hardware"] = processor.Name; r.Host.GPU != nil {
 		t.result["hardware"] = r.Host.GPU.Name
 	}
 	if err := t.layOut(ctx); err != nil {

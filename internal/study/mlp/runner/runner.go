@@ -2,23 +2,19 @@
 package runner
 
 import (
-	"cmp"
 	"context"
-	"runtime"
-	"strings"
-
-	"github.com/klauspost/cpuid/v2"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/cache"
 	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/processor"
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
 
 // hardware names what timings were taken on.
-var hardware = cmp.Or(strings.TrimSpace(cpuid.CPU.BrandName), runtime.GOARCH) + " (" + mlp.Kernel() + ")"
+var hardware = processor.Name + " (" + mlp.Kernel() + ")"
 
 // Runner runs trials one at a time on a core, or together on a GPU.
 type Runner struct {

@@ -2,17 +2,14 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"strings"
-
-	"github.com/klauspost/cpuid/v2"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/cache"
 	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/processor"
 	"github.com/pcsweep/pcsweep/internal/stream"
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/pcr"
@@ -20,7 +17,7 @@ import (
 	"github.com/pcsweep/pcsweep/pcacore/pcr"
 )
 
-var hardware = cmp.Or(strings.TrimSpace(cpuid.CPU.BrandName), runtime.GOARCH)
+var hardware = processor.Name
 
 // Runner runs trials one at a time. Those that share a draw come in a row, so it keeps only the last.
 type Runner struct {
