@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/pcsweep/pcsweep/internal/clock"
 )
 
 // Rows reads chosen rows of a stored table, for one goroutine. Of a table that is
@@ -44,9 +46,7 @@ func (r *Rows) Read(i int, dst []float64) {
 		return
 	}
 	if r.Err == nil && (i < r.first || i >= r.first+r.count) {
-		began := time.Now()
-		r.Err = r.fill(i)
-		r.Waited += time.Since(began)
+		r.Waited += clock.Time(func() { r.Err = r.fill(i) })
 	}
 	if p := r.table.Features; r.Err == nil {
 		copy(dst, r.window[(i-r.first)*p:][:p])

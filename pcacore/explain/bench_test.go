@@ -9,8 +9,8 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/pcsweep/pcsweep/internal/clock"
 	"github.com/pcsweep/pcsweep/internal/testenv"
-	"github.com/pcsweep/pcsweep/pcacore/internal/clock"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pcsweep/pcsweep/pcacore/internal/clock"
+	"github.com/pcsweep/pcsweep/internal/clock"
 	"github.com/pcsweep/pcsweep/pcacore/internal/kernel"
 )
 

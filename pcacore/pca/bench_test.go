@@ -11,9 +11,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/pcsweep/pcsweep/internal/clock"
 	"github.com/pcsweep/pcsweep/internal/testenv"
 	"github.com/pcsweep/pcsweep/pcacore/conditioning"
-	"github.com/pcsweep/pcsweep/pcacore/internal/clock"
 	"github.com/pcsweep/pcsweep/pcacore/pca"
 )
 

@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/pcsweep/pcsweep/pcacore/internal/clock"
+	"github.com/pcsweep/pcsweep/internal/clock"
 )
 
 // report runs work, which returns its count of operations, and reports their rate in processor time.

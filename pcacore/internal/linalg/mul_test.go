@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
+	"github.com/pcsweep/pcsweep/internal/clock"
 	_ "github.com/pcsweep/pcsweep/internal/testenv"
-	"github.com/pcsweep/pcsweep/pcacore/internal/clock"
 )
 
 func draw(t *rapid.T, rows, cols int) mat.Matrix {

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/pcsweep/pcsweep/internal/cache"
+	"github.com/pcsweep/pcsweep/internal/clock"
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/memory"
@@ -94,13 +95,15 @@ func (t *trial) loadInputs(ctx context.Context) (err error) {
 		in := &inputs{testRows: b.parts.Test, classes: b.table.Outline.Classes, scaler: b.scaler}
 		bytes := 4 * len(b.table.Outline.Labels) * b.table.Features
 		memory.MakeRoom(bytes)
-		began := time.Now()
-		if whitened {
-			in.whitener, bytes = t.start.full.Whitener(whiteningEpsilon), bytes+16*len(t.start.full.Vectors)
-		}
 		var source *ledger.Rows
-		if in.train, source = b.samples(ctx, b.parts.Train, in.whitener); whitened {
-			in.whiteningTime = time.Since(began) - source.Waited
+		took := clock.Time(func() {
+			if whitened {
+				in.whitener = t.start.full.Whitener(whiteningEpsilon)
+			}
+			in.train, source = b.samples(ctx, b.parts.Train, in.whitener)
+		})
+		if whitened {
+			in.whiteningTime, bytes = took-source.Waited, bytes+16*len(t.start.full.Vectors)
 		}
 		for _, rows := range [][]int{b.parts.Test, b.parts.Validation} {
 			if len(rows) > 0 && source.Err == nil {

@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"strconv"
-	"time"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/cache"
+	"github.com/pcsweep/pcsweep/internal/clock"
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/sweep"
@@ -68,8 +68,8 @@ func (t *trial) fit(ctx context.Context, subsetRows int) (artifacts.Bundle, erro
 		}
 	}
 	rows, source := b.standardised(ctx, chosen)
-	began := time.Now()
-	d, err := pca.Fit(rows)
+	var d *pca.Decomposition
+	took := clock.Time(func() { d, err = pca.Fit(rows) })
 	if source.Err != nil {
 		return nil, source.Err
 	} else if err != nil {
@@ -77,7 +77,7 @@ func (t *trial) fit(ctx context.Context, subsetRows int) (artifacts.Bundle, erro
 	}
 	return artifacts.Bundle{
 		"features": int64(d.Features), "rows": int64(rows.N), "eigenvalues": d.Values, "components": d.Vectors,
-		"seconds": (time.Since(began) - source.Waited).Seconds(), "hardware": hardware,
+		"seconds": (took - source.Waited).Seconds(), "hardware": hardware,
 	}, nil
 }
 

@@ -1,6 +1,5 @@
 //go:build !linux && !darwin
 
-// Package clock times work on one core.
 package clock
 
 import "time"
