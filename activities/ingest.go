@@ -23,7 +23,7 @@ func (j *job) ingest(ctx context.Context, in protocol.DatasetRef) (protocol.Inge
 	if err != nil {
 		return protocol.Ingested{}, err
 	}
-	return protocol.Ingested{Hash: info.Data.Hash, Progress: protocol.Progress{Notes: j.notes}}, nil
+	return protocol.Ingested{Hash: info.Data.Hash, Own: info.Data.Own(), Progress: protocol.Progress{Notes: j.notes}}, nil
 }
 
 func (j *job) load(ctx context.Context, i int) (*dataset.Info, error) {

@@ -211,3 +211,26 @@ func TestALongHistoryContinuesAsNew(t *testing.T) {
 		return nil
 	})
 }
+
+func TestDataSetsWithParametersOfTheirOwn(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write("s.yaml", `datasets:
+  - &toy {name: clean, generate: ssin, rows: 200, features: 6}
+  - {<<: *toy, name: noisy, params: {noise: [0, 50], method: [pcsinit, raw-mlp]}}
+seeds: 2
+params: {method: [pcsinit, pca-nn], epochs: 3}`)
+	if plan := u.json("plan", "s.yaml", "--dataset", "noisy"); plan.Trials.Total != 8 {
+		t.Errorf("planned %+v", plan)
+	}
+	u.runs(10, 2, "s.yaml") // both have pcsinit without noise
+	var got []string
+	for _, r := range u.table("s", "summary") {
+		got = append(got, fmt.Sprintf("%v %v %v", r["dataset"], r["method"], r["noise"]))
+	}
+	want := []string{"clean pcsinit 0", "clean pca-nn 0", "noisy pcsinit 0", "noisy pcsinit 50", "noisy raw-mlp 0", "noisy raw-mlp 50"}
+	if compared := u.table("s", "comparisons"); !slices.Equal(got, want) || len(compared) != 1+3 { // the leader stands in for noisy's baseline
+		t.Errorf("summarised %q, and compared %v", got, compared)
+	}
+	u.runs(0, 4, "s.yaml", "--dataset", "clean")
+}

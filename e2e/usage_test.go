@@ -24,6 +24,7 @@ func TestBadInputIsRefusedBeforeAnythingRuns(t *testing.T) {
 		"run":                                  "give one sweep file",
 		"run good.yaml --label x":              "go with --data",
 		"run good.yaml --name a/b":             "--name",
+		"run good.yaml --dataset tyo":          `--dataset: the sweep has no data set "tyo"`,
 		"run good.yaml --project ..":           "--project",
 		"run good.yaml --slots -1":             "--slots",
 		"run good.yaml --device tpu":           "--device must be cpu or cuda",

@@ -92,13 +92,14 @@ func (a *app) plan(ctx context.Context, o *planOptions, args []string) error {
 		if err != nil {
 			return err
 		}
-		if planned[d.Hash] { // it shares the trials of an earlier one
+		grid := d.Hash + source.spec.Datasets[i].Variant().Own()
+		if planned[grid] { // it shares the trials of an earlier one
 			d.Trials.Reused, d.CPUSeconds = d.Trials.Total, 0
 		}
 		if source.spec.Command != nil {
 			d.CPUSeconds, whole.unpriced = 0, true
 		}
-		planned[d.Hash], whole.Datasets = true, append(whole.Datasets, d)
+		planned[grid], whole.Datasets = true, append(whole.Datasets, d)
 		whole.Trials = planCounts{whole.Trials.Total + d.Trials.Total, whole.Trials.Reused + d.Trials.Reused}
 		whole.CPUSeconds += d.CPUSeconds
 		// Reading holds the whole table, and ends before any slot starts.

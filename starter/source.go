@@ -102,6 +102,7 @@ func (f dataFlags) sweepOf(path, study string) (*source, error) {
 type sweepFlags struct {
 	dataFlags
 	data, study, name, device string
+	only                      []string
 }
 
 func (f *sweepFlags) bind(cmd *cobra.Command) {
@@ -109,6 +110,7 @@ func (f *sweepFlags) bind(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.study, "study", "", "the `study` for --data: mlp classifies, pcr regresses (default mlp)")
 	cmd.Flags().StringVar(&f.name, "name", "", "the sweep's `name`, in place of the file's")
 	cmd.Flags().StringVar(&f.device, "device", "", "`device` to train on, cpu or cuda, in place of the file's")
+	cmd.Flags().StringSliceVar(&f.only, "dataset", nil, "take only the data sets with these `names`")
 	f.dataFlags = newDataFlags(cmd)
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		switch {
@@ -147,6 +149,11 @@ func (f *sweepFlags) read(args []string) (s *source, err error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if len(f.only) > 0 {
+		if err := s.spec.Only(f.only); err != nil {
+			return nil, usagef("--dataset: %w", err)
+		}
 	}
 	if s.spec.Name = cmp.Or(f.name, s.spec.Name); f.device != "" {
 		study, _ := registry.Find(s.spec.Study) // which has just been parsed

@@ -132,7 +132,7 @@ func compareCells(x, y any) int {
 // shownColumns adds the test score beside a validation metric, as the honest estimate.
 func shownColumns(spec *sweep.Spec) (params []any, metrics []string) {
 	for _, axis := range spec.Axes {
-		if len(axis.Values) > 1 || axis.Name == sweep.MethodParam {
+		if len(spec.Values(axis.Name)) > 1 || axis.Name == sweep.MethodParam {
 			params = append(params, axis.Name)
 		}
 	}

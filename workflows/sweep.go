@@ -31,7 +31,8 @@ func errVanishing() error {
 type sweep struct {
 	protocol.SweepInput
 	*tracker
-	hashes []string
+	// Data sets with equal hashes may share trials, and with equal grids they share all.
+	hashes, grids []string
 	// children holds the running child of each data set, or nil.
 	children []workflow.ChildWorkflowFuture
 }
@@ -39,7 +40,8 @@ type sweep struct {
 func runSweep(ctx workflow.Context, in protocol.SweepInput) (protocol.Outcome, error) {
 	s := &sweep{
 		SweepInput: in, tracker: newTracker(in),
-		hashes: make([]string, len(in.Datasets)), children: make([]workflow.ChildWorkflowFuture, len(in.Datasets)),
+		hashes: make([]string, len(in.Datasets)), grids: make([]string, len(in.Datasets)),
+		children: make([]workflow.ChildWorkflowFuture, len(in.Datasets)),
 	}
 	if err := workflow.SetQueryHandler(ctx, protocol.ProgressQuery, func() (protocol.Snapshot, error) { return s.snapshot(), nil }); err != nil {
 		return protocol.Outcome{}, err
@@ -111,7 +113,8 @@ func (s *sweep) ingest(ctx workflow.Context) error {
 		if err := future.Get(ctx, &ingested); err != nil {
 			return err
 		}
-		s.hashes[i], s.notes = ingested.Hash, protocol.AddNotes(s.notes, ingested.Progress.Notes...)
+		s.hashes[i], s.grids[i] = ingested.Hash, ingested.Hash+ingested.Own
+		s.notes = protocol.AddNotes(s.notes, ingested.Progress.Notes...)
 	}
 	return nil
 }
@@ -149,7 +152,7 @@ func (s *sweep) startChild(ctx workflow.Context, i int) workflow.ChildWorkflowFu
 	in := datasetState{
 		DatasetRef: protocol.DatasetRef{Run: s.Run, Dataset: i}, Name: s.Datasets[i], Pool: s.Pool,
 		Window: defaultWindow, Reports: max(1, progressReports/len(s.Datasets)),
-		Twin: slices.Index(s.hashes, s.hashes[i]) < i, Paused: s.paused,
+		Twin: slices.Index(s.grids, s.grids[i]) < i, Paused: s.paused,
 	}
 	if s.Parallelism > 0 {
 		in.Window = min(s.Parallelism, widestWindow)

@@ -51,8 +51,10 @@ type scope struct {
 	spec  *sweep.Spec
 	study *study.Study
 	info  *dataset.Info
-	// twin is set when an earlier data set has the same content, and so the same trials.
+	// twin is set when an earlier data set with the same content had the configuration's
+	// trials. Each configuration so far has its first trial in seen.
 	twin bool
+	seen map[string]bool
 	// requests is nil unless a table of explanations is being made.
 	requests *ledger.Requests
 	// visit, if set, is shown each configuration's finished trials.
@@ -112,14 +114,14 @@ func build(ctx context.Context, l *ledger.Ledger, s *scope, sinks map[string]sin
 	if err == nil && slices.ContainsFunc(slices.Collect(maps.Keys(sinks)), IsExplanation) {
 		s.requests, err = l.Requests(ctx, s.run, s.study)
 	}
-	var hashes []string
+	s.seen = map[string]bool{}
 	for i := 0; i < len(s.spec.Datasets) && err == nil; i++ {
 		before := collected.Trials.Finished()
 		if s.info, err = l.Info(ctx, s.run, i); s.info != nil {
-			s.twin, hashes = slices.Contains(hashes, s.info.Data.Hash), append(hashes, s.info.Data.Hash)
+			s.spec = s.run.Spec.On(s.info.Data.Variant)
 			err = s.buildDataset(ctx, results, sinks, &collected)
 		}
-		if collected.Trials.Finished()-before < s.spec.TrialsOn(s.spec.Datasets[i].Kind()) {
+		if collected.Trials.Finished()-before < s.run.Spec.TrialsOn(s.spec.Datasets[i].Variant()) {
 			collected.Incomplete = append(collected.Incomplete, i)
 		}
 	}
@@ -130,6 +132,7 @@ func (s *scope) buildDataset(ctx context.Context, results *ledger.Results, sinks
 	var digests []*digest
 	err := results.Walk(ctx, s.info.Data, func(entries []ledger.Entry) error {
 		c := &configuration{id: s.spec.ConfigID(s.info.Name, entries[0].Params), params: entries[0].Params}
+		s.twin, s.seen[entries[0].ID] = s.seen[entries[0].ID], true
 		for place, e := range entries {
 			if e.Result != nil {
 				c.trials, c.places = append(c.trials, e), append(c.places, place)

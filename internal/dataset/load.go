@@ -58,7 +58,7 @@ func (l *Loader) IsLocal(d sweep.Dataset) bool {
 // the user must mend is an *Error. Data that is drawn for each trial has no table.
 func (l *Loader) Load(ctx context.Context, d sweep.Dataset, split sweep.Split) (t *Table, info *Info, err error) {
 	if d.Drawn {
-		return nil, &Info{Name: d.Name, Format: "generated", Data: sweep.Data{Hash: sweep.Digest("drawn", d.Generate), Kind: d.Kind()}}, nil
+		return nil, &Info{Name: d.Name, Format: "generated", Data: sweep.Data{Hash: sweep.Digest("drawn", d.Generate), Variant: d.Variant()}}, nil
 	}
 	if d.Generate != "" {
 		t, info, err = ssin(d.Settings)
@@ -70,6 +70,7 @@ func (l *Loader) Load(ctx context.Context, d sweep.Dataset, split sweep.Split) (
 	}
 	info.Name = d.Name
 	info.describe(t)
+	info.Data.Variant = d.Variant()
 	if err := checkUsable(t, info, split); err != nil {
 		return nil, nil, errorf("%s: %v", cmp.Or(Redact(d.Path), d.Name), err)
 	}

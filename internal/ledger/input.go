@@ -2,7 +2,7 @@ package ledger
 
 import (
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/sweep"
@@ -13,18 +13,15 @@ import (
 func (r *Run) Input(pool string, searchable bool) protocol.SweepInput {
 	spec := r.Spec
 	in := protocol.SweepInput{
-		Run: r.Run, Trials: (spec.Trials() + len(spec.Datasets) - 1) / len(spec.Datasets), Pool: pool, Parallelism: spec.Parallelism,
+		Run: r.Run, Datasets: spec.DatasetNames(), Trials: (spec.Trials() + len(spec.Datasets) - 1) / len(spec.Datasets), Pool: pool, Parallelism: spec.Parallelism,
 		Metric: spec.Metric, LowerIsBetter: spec.Goal == sweep.Min, Searchable: searchable, Explain: spec.Explain != nil,
-	}
-	for _, d := range spec.Datasets {
-		in.Datasets = append(in.Datasets, d.Name)
 	}
 	in.About = []string{"data sets: " + protocol.Some(in.Datasets), fmt.Sprintf("seeds: %d", len(spec.Seeds))}
 	for _, axis := range spec.Axes {
 		if axis.Distribution != "" {
 			in.About = append(in.About, fmt.Sprintf("%s: %s from %s to %s", axis.Name, axis.Distribution, axis.Values[0], axis.Values[1]))
-		} else if values := strings.Join(axis.Values, " "); len(axis.Values) > 1 || values != "" && values != strings.Join(axis.Default, " ") {
-			in.About = append(in.About, axis.Name+": "+protocol.Some(axis.Values))
+		} else if values := spec.Values(axis.Name); len(values) > 1 || values != nil && !slices.Equal(values, axis.Default) {
+			in.About = append(in.About, axis.Name+": "+protocol.Some(values))
 		}
 	}
 	if spec.Search != nil {

@@ -28,7 +28,7 @@ func (r *Results) Search(ctx context.Context, data sweep.Data) (*Search, error) 
 	}
 	spec, rungs := r.run.Spec, r.run.Spec.Rungs()
 	for err == nil && s.Waiting == nil {
-		waiting := spec.Advance(&s.Trace, data.Kind)
+		waiting := spec.Advance(&s.Trace, data.Variant)
 		if len(waiting) == 0 {
 			break
 		}
@@ -49,7 +49,7 @@ func (r *Results) Search(ctx context.Context, data sweep.Data) (*Search, error) 
 	return s, err
 }
 
-func searchID(data sweep.Data) string { return sweep.Digest(data.Hash, data.Kind) }
+func searchID(data sweep.Data) string { return sweep.Digest(data.Hash, data.Kind+data.Own()) }
 
 // judge gives a candidate its loss, or else notes the trials that it waits for.
 func (s *Search) judge(run *Run, candidate int, entries []Entry) {

@@ -40,7 +40,7 @@ func (r *Results) configurations(ctx context.Context, data sweep.Data) (iter.Seq
 	spec := r.run.Spec
 	if spec.Search == nil {
 		return func(yield func([]Entry) bool) {
-			for config := range spec.On(data.Kind).Configs() {
+			for config := range spec.On(data.Variant).Configs() {
 				if !yield(entriesOf(spec.TrialsOf(data, config))) {
 					return
 				}

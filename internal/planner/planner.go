@@ -123,7 +123,7 @@ func Make(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Study
 		return nil
 	}
 	if waits(plan.Search) {
-		plan.addRound(work, run.Spec, info.Data.Kind, shape)
+		plan.addRound(work, run.Spec, info.Data.Variant, shape)
 	} else {
 		err = results.Walk(ctx, info.Data, addMissing)
 	}

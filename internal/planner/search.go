@@ -9,10 +9,10 @@ import (
 )
 
 // addRound plans the trials that a search waits for, and guesses at the work after them.
-func (p *Plan) addRound(w *work, spec *sweep.Spec, kind string, shape study.Shape) {
+func (p *Plan) addRound(w *work, spec *sweep.Spec, v sweep.Variant, shape study.Shape) {
 	s, rungs := p.Search, spec.Rungs()
 	last := len(rungs) - 1
-	p.Trials.Total, p.Round = spec.TrialsOn(kind), 1
+	p.Trials.Total, p.Round = spec.TrialsOn(v), 1
 	for i, c := range s.Candidates {
 		if p.Round += len(c.Losses); c.Stopped || len(c.Losses) == len(rungs) {
 			tally := s.Tallies[i]

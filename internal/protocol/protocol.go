@@ -106,7 +106,9 @@ type DatasetRef struct {
 
 // Ingested is the output of Ingest.
 type Ingested struct {
-	Hash     string   `json:"hash"`
+	Hash string `json:"hash"`
+	// Own tells apart data sets with one hash and different parameters of their own.
+	Own      string   `json:"own,omitempty"`
 	Progress Progress `json:"progress"`
 }
 

@@ -51,7 +51,7 @@ func (r loader) changes(ctx context.Context, l *ledger.Ledger, s *study.Study) e
 
 // changeTable sets each method's best configuration beside what it scored in the run before.
 func (s *section) changeTable() (g grid) {
-	if s.earlier == nil || s.spec.SweepsProblems() {
+	if s.earlier == nil || s.spec.HasProblems() {
 		return g
 	}
 	metric := testedMetric(s.spec)

@@ -56,7 +56,7 @@ func Load(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Study
 		} else if info == nil {
 			continue
 		}
-		section := &section{spec: run.Spec.On(info.Data.Kind), parts: r.parts, info: info, methods: methods}
+		section := &section{spec: run.Spec.On(info.Data.Variant), parts: r.parts, info: info, methods: methods}
 		if err := section.loadSearch(ctx, l, run); err != nil {
 			return nil, err
 		}
@@ -77,7 +77,7 @@ func Load(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Study
 func methodsOf(s *study.Study, spec *sweep.Spec) []string {
 	if i := slices.IndexFunc(s.Params, func(p sweep.Param) bool { return p.Name == sweep.MethodParam }); i >= 0 && s.Params[i].Choices != nil {
 		return s.Params[i].Choices
-	} else if swept := spec.Axis(sweep.MethodParam).Values; swept != nil {
+	} else if swept := spec.Values(sweep.MethodParam); swept != nil {
 		return swept
 	}
 	return []string{""}

@@ -51,7 +51,7 @@ func labOf(t testing.TB, file string, spec *sweep.Spec, study registry.Entry) *l
 	for _, d := range spec.Datasets {
 		table, info, err := (&dataset.Loader{DataDir: os.Getenv("PCSWEEP_DATA_DIR")}).Load(t.Context(), d, spec.Split)
 		Check(t, errors.Join(err, l.ledger.SaveTable(t.Context(), info.Data.Hash, table)))
-		for c := range spec.On(d.Kind()).Configs() {
+		for c := range spec.On(d.Variant()).Configs() {
 			l.trials = append(l.trials, spec.TrialsOf(info.Data, c)...)
 		}
 		infos = append(infos, info)

@@ -47,7 +47,7 @@ func (s *section) pcrFigures() (figures []figure) {
 			figures = append(figures, f)
 		}
 	}
-	if figures = append(figures, s.lawFigure()...); s.spec.SweepsProblems() {
+	if figures = append(figures, s.lawFigure()...); s.spec.HasProblems() {
 		return figures // overviews would compare across problems
 	}
 	return slices.Concat(figures, s.shares(), s.parallel())

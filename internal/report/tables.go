@@ -119,7 +119,7 @@ func (s *section) configTable(most int) grid {
 	case s.spec.Scattered():
 		g.Caption = "The baseline is the best " + s.spec.Baseline + " that ran to the end, or else the first in rank."
 	}
-	if s.spec.SweepsProblems() {
+	if s.spec.HasProblems() {
 		g.Caption += " Ranks count only the configurations with the same " + strings.Join(s.problemNames(), " and ") + "."
 	}
 	if len(g.Rows) < len(s.configs) {

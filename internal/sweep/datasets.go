@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -12,7 +13,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/table"
 )
 
-func (v Vocabulary) datasets(study Study, n *node) ([]Dataset, error) {
+func (v Vocabulary) datasets(s *Spec, study Study, n *node) ([]Dataset, error) {
 	items := n.each()
 	switch {
 	case n.kind == null || len(items) == 0:
@@ -23,7 +24,7 @@ func (v Vocabulary) datasets(study Study, n *node) ([]Dataset, error) {
 	var all []Dataset
 	var faults []error
 	for _, item := range items {
-		d, err := v.dataset(study, item)
+		d, err := v.dataset(s, study, item)
 		twin := slices.IndexFunc(all, func(other Dataset) bool { return other.Name == d.Name })
 		switch {
 		case err != nil:
@@ -42,8 +43,9 @@ func (d Dataset) sameAs(other Dataset) bool {
 	return reflect.DeepEqual(d, other)
 }
 
-func (v Vocabulary) dataset(study Study, n *node) (d Dataset, err error) {
+func (v Vocabulary) dataset(s *Spec, study Study, n *node) (d Dataset, err error) {
 	d.Position, d.Regression = n.at.String(), study.Regression
+	k := keys{"name": checkedText(&d.Name, checkLabel), "params": func(_ string, n *node) error { return s.readOwn(&d, n) }}
 	switch generator := n.get("generate"); {
 	case n.kind == scalar && strings.ContainsAny(n.text, `./\`):
 		d.Path = n.text
@@ -52,9 +54,10 @@ func (v Vocabulary) dataset(study Study, n *node) (d Dataset, err error) {
 	case n.kind == scalar:
 		d.Name = n.text
 	case generator != nil:
-		err = v.generated(study, &d, n, generator)
+		err = v.generated(study, &d, k, n, generator)
 	default:
-		err = v.fileKeys(&d).read(n, "data set key")
+		maps.Copy(k, v.fileKeys(&d))
+		err = k.read(n, "data set key")
 	}
 	if err != nil {
 		return d, err
@@ -78,7 +81,7 @@ func (v Vocabulary) dataset(study Study, n *node) (d Dataset, err error) {
 
 func (v Vocabulary) fileKeys(d *Dataset) keys {
 	return keys{
-		"name": checkedText(&d.Name, checkLabel), "from": text(&d.From, v.Catalogue...),
+		"from": text(&d.From, v.Catalogue...),
 		"path": text(&d.Path), "test_path": text(&d.TestPath), "format": text(&d.Format, v.Formats...),
 		"label": text(&d.Label), "group": text(&d.Group),
 		"missing":  text(&d.Missing, FillMissing, DropMissing, RefuseMissing),
@@ -117,21 +120,21 @@ func (v Vocabulary) generatorsOf(study Study) []string {
 	return append(slices.Sorted(maps.Keys(v.Generators)), study.Drawn...)
 }
 
-func (v Vocabulary) generated(study Study, d *Dataset, n, generator *node) error {
+func (v Vocabulary) generated(study Study, d *Dataset, k keys, n, generator *node) error {
 	own := v.generatorsOf(study)
 	for _, other := range v.Studies {
 		if !slices.Contains(own, generator.text) && slices.Contains(v.generatorsOf(other), generator.text) {
 			return generator.errorf("the generator %s belongs to the study %s; set `study: %[2]s`, or choose among %s", generator.text, other.Name, strings.Join(own, ", "))
 		}
 	}
-	k := keys{"name": checkedText(&d.Name, checkLabel), "generate": text(&d.Generate, own...)}
+	k["generate"] = text(&d.Generate, own...)
 	if err := k["generate"]("generator", generator); err != nil {
 		return err
 	}
 	if d.Drawn = slices.Contains(study.Drawn, d.Generate); d.Drawn {
 		for _, f := range n.fields {
 			if k[f.key.text] == nil {
-				return f.key.errorf("%s data takes only `name`, and not %q; its sizes and settings go under `params`", d.Generate, f.key.text)
+				return f.key.errorf("%s data takes only `name` and `params`, and not %q; its sizes and settings go under `params`", d.Generate, f.key.text)
 			}
 		}
 		return k.read(n, d.Generate+" key")
@@ -143,4 +146,23 @@ func (v Vocabulary) generated(study Study, d *Dataset, n, generator *node) error
 		k[p.Name] = one(p, store)
 	}
 	return k.read(n, d.Generate+" key")
+}
+
+// Only narrows the sweep to the named data sets.
+func (s *Spec) Only(names []string) error {
+	for _, name := range names {
+		if !slices.Contains(s.DatasetNames(), name) {
+			return fmt.Errorf("the sweep has no data set %q %s", name, spelling.Hint(name, s.DatasetNames()))
+		}
+	}
+	s.Datasets = slices.DeleteFunc(s.Datasets, func(d Dataset) bool { return !slices.Contains(names, d.Name) })
+	return nil
+}
+
+// DatasetNames returns the names in the sweep's order.
+func (s *Spec) DatasetNames() (names []string) {
+	for _, d := range s.Datasets {
+		names = append(names, d.Name)
+	}
+	return names
 }

@@ -163,8 +163,6 @@ func (s *Spec) possible(name string) (values []string) {
 		for n := int64(parseFloat(a.Values[0])); n <= int64(parseFloat(a.Values[1])); n++ {
 			values = append(values, strconv.FormatInt(n, 10))
 		}
-	default:
-		return a.Values
 	}
-	return values
+	return distinct(append(values, s.Values(name)...), func(value string) string { return value })
 }

@@ -123,16 +123,13 @@ func (s *Spec) explainWith(study Study, n *node) (*Explain, error) {
 	if s.Explain != nil {
 		maps.Copy(e.Params, s.Explain.Params)
 	}
-	var datasets, seeds []string
-	for _, d := range s.Datasets {
-		datasets = append(datasets, d.Name)
-	}
+	var seeds []string
 	for _, seed := range s.Seeds {
 		seeds = append(seeds, strconv.FormatInt(seed, 10))
 	}
 	params := keys{}
 	for _, p := range study.Params {
-		params[p.Name] = among(p, s.Axis(p.Name).Values, func(v []string) { e.Params[p.Name] = v })
+		params[p.Name] = among(p, s.Values(p.Name), func(v []string) { e.Params[p.Name] = v })
 		if s.Axis(p.Name).Distribution != "" { // any value may have been drawn
 			params[p.Name] = func(_ string, n *node) (err error) {
 				e.Params[p.Name], err = p.values(n)
@@ -146,7 +143,7 @@ func (s *Spec) explainWith(study Study, n *node) (*Explain, error) {
 		"rows": integer(&e.Rows, 1, most), "background": integer(&e.Background, 1, most),
 		"coalitions": integer(&e.Coalitions, 2, mostCoalitions), "local": integer(&e.Local, 0, most),
 		"explainers": among(Param{Name: "explainer", Type: table.Text, Choices: study.Explainers}, study.Explainers, func(v []string) { e.Explainers = v }),
-		"datasets":   among(Param{Name: "data set", Type: table.Text}, datasets, func(v []string) { e.Datasets = v }),
+		"datasets":   among(Param{Name: "data set", Type: table.Text}, s.DatasetNames(), func(v []string) { e.Datasets = v }),
 		"seeds":      among(seed, seeds, func(v []string) { e.Seeds = v }),
 		"methods":    params[MethodParam],
 		"params":     func(_ string, n *node) error { return params.read(n, "parameter") },

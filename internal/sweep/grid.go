@@ -93,15 +93,15 @@ func count(axes []Axis, c Config) float64 {
 	return total
 }
 
-// TrialsOn is the number of configurations on a kind of data, times the number of seeds.
-func (s *Spec) TrialsOn(kind string) int { return int(s.configurations(kind)) * len(s.Seeds) }
+// TrialsOn is the number of configurations on a data set, times the number of seeds.
+func (s *Spec) TrialsOn(v Variant) int { return int(s.configurations(v)) * len(s.Seeds) }
 
 // Trials is the number of trials in the sweep.
 func (s *Spec) Trials() int { return int(s.size()) }
 
 func (s *Spec) size() (trials float64) {
 	for _, d := range s.Datasets {
-		trials += s.configurations(d.Kind()) * float64(len(s.Seeds))
+		trials += s.configurations(d.Variant()) * float64(len(s.Seeds))
 	}
 	return trials
 }

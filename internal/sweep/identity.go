@@ -15,8 +15,7 @@ type Data struct {
 	Hash string `json:"hash"`
 	// OwnTest is set when the table brings its test rows.
 	OwnTest bool `json:"own_test,omitempty"`
-	// Kind is Tabular, or else the generator that draws the data for each trial.
-	Kind string `json:"kind,omitempty"`
+	Variant
 }
 
 // Trial is everything that determines one result.

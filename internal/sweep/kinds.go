@@ -21,21 +21,6 @@ func (d Dataset) Kind() string {
 
 func covers(kinds []string, kind string) bool { return kinds == nil || slices.Contains(kinds, kind) }
 
-// On returns the sweep as it is on one kind of data, where a parameter that
-// does not apply has no values.
-func (s *Spec) On(kind string) *Spec {
-	on := *s
-	on.Axes = slices.Clone(s.Axes)
-	for i, a := range on.Axes {
-		if !covers(a.Kinds, kind) {
-			on.Axes[i].Values = nil
-		} else if value, has := a.KindDefaults[kind]; has && a.Values == nil {
-			on.Axes[i].Values = []string{value}
-		}
-	}
-	return &on
-}
-
 // Problem is equal for the configurations that may be ranked against each other.
 func (s *Spec) Problem(c Config) string {
 	var values []string
@@ -47,8 +32,13 @@ func (s *Spec) Problem(c Config) string {
 	return strings.Join(values, " ")
 }
 
-// SweepsProblems reports whether configurations differ in their problem, so that none is best overall.
+// SweepsProblems reports whether any data set's configurations differ in their problem, so that none is best overall.
 func (s *Spec) SweepsProblems() bool {
+	return slices.ContainsFunc(s.Datasets, func(d Dataset) bool { return s.On(d.Variant()).HasProblems() })
+}
+
+// HasProblems is SweepsProblems for the sweep On one data set.
+func (s *Spec) HasProblems() bool {
 	return slices.ContainsFunc(s.Axes, func(a Axis) bool { return a.Problem && len(a.Values) > 1 })
 }
 
@@ -74,6 +64,12 @@ func (s *Spec) noteKinds(root *node) {
 	for _, a := range s.Axes {
 		if cmp.Or(root.get("params"), &node{}).get(a.Name) != nil {
 			note(a.Name, s.lacking(a.Kinds...), strings.Join(a.Kinds, " and "))
+			continue
+		}
+		for _, d := range s.Datasets {
+			if d.Params[a.Name] != nil && !covers(a.Kinds, d.Kind()) {
+				note(a.Name, []string{d.Name}, strings.Join(a.Kinds, " and "))
+			}
 		}
 	}
 	if root.get("split") != nil {
@@ -85,11 +81,12 @@ func (s *Spec) noteKinds(root *node) {
 func (s *Spec) checkConfigs(study Study, root *node) error {
 	checked := map[string]bool{}
 	for _, d := range s.Datasets {
-		if study.Check == nil || checked[d.Kind()] {
+		variant := d.Kind() + d.Variant().Own()
+		if study.Check == nil || checked[variant] {
 			continue
 		}
-		checked[d.Kind()] = true
-		on := s.On(d.Kind())
+		checked[variant] = true
+		on := s.On(d.Variant())
 		for i, a := range on.Axes { // a search may sample a grid too large to walk, so its corners stand for it
 			if s.Search != nil && s.Search.Configurations > 0 && a.Numeric() && len(a.Values) > 2 {
 				values := SortedNumbers(a.Values)

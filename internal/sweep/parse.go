@@ -82,7 +82,7 @@ func (s *Spec) keys(study Study, v Vocabulary) keys {
 		"search": s.readSearch, "keep_checkpoints": boolean(&s.KeepCheckpoints),
 		"baseline": text(&s.Baseline, s.Axis(MethodParam).Choices...),
 		"datasets": func(_ string, n *node) (err error) {
-			s.Datasets, err = v.datasets(study, n)
+			s.Datasets, err = v.datasets(s, study, n)
 			return err
 		},
 		"split": func(_ string, n *node) error {
@@ -214,17 +214,21 @@ func (s *Spec) completeMetric(study Study, root *node) error {
 	return nil
 }
 
+// gives reports whether the file sets a parameter, for the sweep or for a data set.
+func (s *Spec) gives(root *node, name string) bool {
+	return cmp.Or(root.get("params"), &node{}).get(name) != nil || slices.ContainsFunc(s.Datasets, func(d Dataset) bool { return d.Params[name] != nil })
+}
+
 func (s *Spec) noteIdleSettings(root *node) {
-	params := cmp.Or(root.get("params"), &node{})
 	for _, a := range s.Axes {
-		if a.When == nil || params.get(a.Name) == nil {
+		if a.When == nil || !s.gives(root, a.Name) {
 			continue
 		}
-		if !slices.ContainsFunc(s.Axis(a.When.Param).Values, func(v string) bool { return slices.Contains(a.When.Values, v) }) {
+		if !slices.ContainsFunc(s.Values(a.When.Param), func(v string) bool { return slices.Contains(a.When.Values, v) }) {
 			s.Notes = append(s.Notes, fmt.Sprintf("%s has no effect: it applies only to %s", a.Name, strings.Join(a.When.Values, ", ")))
 		}
 	}
-	if root.get("baseline") != nil && !slices.Contains(s.Axis(MethodParam).Values, s.Baseline) {
+	if root.get("baseline") != nil && !slices.Contains(s.Values(MethodParam), s.Baseline) {
 		s.Notes = append(s.Notes, fmt.Sprintf("the baseline %s is not swept, so each data set's leader takes its place", s.Baseline))
 	}
 }

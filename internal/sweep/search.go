@@ -74,7 +74,7 @@ func (s *Spec) completeSearch(study Study, root *node) error {
 		return n.get("configurations").errorf("tpe tries at most %d configurations; use sobol for more", mostAdaptive)
 	case s.SweepsProblems() && s.Search.decides():
 		return n.errorf("this search would compare scores on different data; give each parameter of the data one value")
-	case slices.ContainsFunc(s.Datasets, func(d Dataset) bool { return s.On(d.Kind()).space().sure() < s.configurations(d.Kind()) }):
+	case slices.ContainsFunc(s.Datasets, func(d Dataset) bool { return s.On(d.Variant()).space().sure() < s.configurations(d.Variant()) }):
 		return n.errorf("the distributions are too narrow for %d configurations that differ in six digits; widen them, or try fewer", s.Search.Configurations)
 	case s.Search.Batch > 0 && s.Search.Algorithm != "tpe":
 		s.Notes = append(s.Notes, "batch has no effect: only tpe waits for results")
@@ -106,6 +106,8 @@ func (s *Spec) completeStopping(study Study, n *node) error {
 	switch stop.Length = study.Length; {
 	case lengths == nil:
 		return n.errorf("stopping shortens the parameter `epochs`, and this sweep has none")
+	case !slices.Equal(s.Values(study.Length), lengths):
+		return n.errorf("stopping needs the same %s for all data sets; set it under the sweep's `params`", study.Length)
 	case len(lengths) > 1:
 		return n.errorf("stopping needs one value of %s, the length that the best configurations reach", study.Length)
 	case float64(stop.MinEpochs) >= parseFloat(lengths[0]):
@@ -132,9 +134,9 @@ func (s *Spec) checkSearchMetric(study Study, root *node) error {
 	return cmp.Or(root.get("metric"), root.get("split"), root).errorf("a search must not be steered by test rows; use `metric: %s` with validation rows", twin)
 }
 
-// configurations counts those on one kind of data.
-func (s *Spec) configurations(kind string) float64 {
-	on := s.On(kind)
+// configurations counts those on one data set.
+func (s *Spec) configurations(v Variant) float64 {
+	on := s.On(v)
 	if s.Search == nil || s.Search.Configurations == 0 {
 		return count(on.Axes, Config{})
 	}

@@ -60,7 +60,7 @@ func TestSearchDefaultsAndWarnings(t *testing.T) {
 
 // searchOut answers a search to its end. stumble may lose part of a round, and passes the state through the store's form.
 func searchOut(t *rapid.T, s *sweep.Spec, stumble bool) (trace sweep.Trace) {
-	for waiting := s.Advance(&trace, sweep.Tabular); waiting != nil; waiting = s.Advance(&trace, sweep.Tabular) {
+	for waiting := s.Advance(&trace, sweep.Variant{}); waiting != nil; waiting = s.Advance(&trace, sweep.Variant{}) {
 		if stumble {
 			waiting = rapid.Permutation(waiting).Draw(t, "order")[:rapid.IntRange(1, len(waiting)).Draw(t, "answered")]
 		}

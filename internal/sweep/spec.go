@@ -105,6 +105,8 @@ type Dataset struct {
 
 	Generate string         `json:"generate,omitempty"`
 	Settings map[string]int `json:"settings,omitempty"` // the generator's
+	// Params are the data set's own values; see Variant.
+	Params map[string][]string `json:"params,omitempty"`
 	// The study sets these. Drawn data has no table, and Regression takes the label as a number.
 	Drawn      bool `json:"drawn,omitempty"`
 	Regression bool `json:"regression,omitempty"`

@@ -57,22 +57,22 @@ func (s *Spec) Loss(score float64) float64 {
 
 // Advance returns the candidates that lack a loss at the trace's rung, after
 // proposing or promoting some if none does. It returns none when the search is over.
-func (s *Spec) Advance(t *Trace, kind string) (waiting []int) {
+func (s *Spec) Advance(t *Trace, v Variant) (waiting []int) {
 	for {
 		for i, c := range t.Candidates {
 			if !c.Stopped && len(c.Losses) == t.Rung {
 				waiting = append(waiting, i)
 			}
 		}
-		if waiting != nil || !s.propose(t, kind) && !s.promote(t) {
+		if waiting != nil || !s.propose(t, v) && !s.promote(t) {
 			return waiting
 		}
 	}
 }
 
 // propose adds a batch of candidates. A sampler learns from the first rung, which all reach.
-func (s *Spec) propose(t *Trace, kind string) bool {
-	on, before, total := s.On(kind), len(t.Candidates), int(s.configurations(kind))
+func (s *Spec) propose(t *Trace, v Variant) bool {
+	on, before, total := s.On(v), len(t.Candidates), int(s.configurations(v))
 	if before >= total || t.Rung > 0 {
 		return false
 	}

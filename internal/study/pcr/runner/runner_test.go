@@ -61,7 +61,7 @@ func newBench(t *testing.T, file string) *bench {
 	b := &bench{t: t, ledger: &ledger.Ledger{Store: Must(artifacts.Open(t.TempDir()))(t)}, info: info}
 	b.run = &ledger.Run{Run: protocol.Run{Project: "p", Name: "s", ID: "1"}, Spec: spec}
 	Check(t, b.ledger.SaveTable(t.Context(), info.Data.Hash, table))
-	for c := range spec.On(info.Data.Kind).Configs() {
+	for c := range spec.On(info.Data.Variant).Configs() {
 		b.trials = append(b.trials, spec.TrialsOf(info.Data, c)...)
 	}
 	return b

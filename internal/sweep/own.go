@@ -1,0 +1,86 @@
+package sweep
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+)
+
+// Variant is what sets a data set's grid apart from the others'.
+type Variant struct {
+	// Kind is Tabular, or else the generator that draws the data for each trial.
+	Kind string `json:"kind,omitempty"`
+	// Params are its own values, which replace the sweep's. A parameter that another replaces has none.
+	Params map[string][]string `json:"params,omitempty"`
+}
+
+// Variant returns the data set's variant.
+func (d Dataset) Variant() Variant { return Variant{d.Kind(), d.Params} }
+
+// Own is equal for variants with the same own values, and empty if there are none.
+func (v Variant) Own() string {
+	if len(v.Params) == 0 {
+		return ""
+	}
+	text, _ := json.Marshal(v.Params) // it holds only text
+	return Digest(string(text))
+}
+
+// On returns the sweep as it is on one data set, where a parameter that does not apply has no values.
+func (s *Spec) On(v Variant) *Spec {
+	on := *s
+	on.Axes = slices.Clone(s.Axes)
+	for i := range on.Axes {
+		a := &on.Axes[i]
+		if own, has := v.Params[a.Name]; has {
+			a.Values, a.Distribution = own, ""
+		}
+		if !covers(a.Kinds, v.Kind) {
+			a.Values = nil
+		} else if value, has := a.KindDefaults[v.Kind]; has && a.Values == nil {
+			a.Values = []string{value}
+		}
+	}
+	return &on
+}
+
+// Values returns those that the sweep gives a parameter on any data set.
+func (s *Spec) Values(name string) (values []string) {
+	for _, d := range s.Datasets {
+		own, has := d.Params[name]
+		if !has {
+			own = s.Axis(name).Values
+		}
+		values = append(values, own...)
+	}
+	return distinct(values, func(value string) string { return value })
+}
+
+// readOwn reads a data set's `params`. They take no distribution, so that the sweep's say what a search needs.
+func (s *Spec) readOwn(d *Dataset, params *node) error {
+	if params.kind == null {
+		return nil
+	}
+	var faults []error
+	for _, f := range params.fields {
+		if isDistribution(f.value) {
+			faults = append(faults, f.value.errorf("a data set's own %s takes values or a range; a distribution goes under the sweep's `params`", f.key.text))
+		}
+	}
+	own := Spec{Axes: slices.Clone(s.Axes)}
+	if err := errors.Join(append(faults, own.readParams("params", params))...); err != nil {
+		return err
+	}
+	d.Params = map[string][]string{}
+	for _, a := range own.Axes {
+		if params.get(a.Name) != nil {
+			d.Params[a.Name] = a.Values
+		} else if a.Replaces != "" && params.get(a.Replaces) != nil {
+			d.Params[a.Name] = nil
+		}
+		if a.Replaces != "" && params.get(a.Name) != nil {
+			d.Params[a.Replaces] = nil
+		}
+	}
+	return nil
+}
