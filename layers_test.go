@@ -32,6 +32,7 @@ var forbidden = map[string][]string{
 	"internal/study/command$": slices.Concat(storage, []string{"pcacore"}),
 	"internal/dataset":        temporal,
 	"internal/analysis":       temporal,
+	"internal/inventory":      temporal,
 	"internal/report":         temporal,
 }
 

@@ -2,6 +2,7 @@ package artifacts
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -154,6 +155,32 @@ func (d directory) List(_ context.Context, folder string) ([]string, error) {
 	return names, classifyDisk(err)
 }
 
+func (d directory) Walk(ctx context.Context, visit func(Object) error) error {
+	var walk func(folder string) error
+	walk = func(folder string) error {
+		names, err := d.List(ctx, folder)
+		for i := 0; i < len(names) && err == nil; i++ {
+			// A link may put a part of the store on another disk. One inside a run's
+			// folder is the user's, and what it leads to must not be deleted with the run.
+			key, stat := path.Join(folder, names[i]), os.Stat
+			if PlaceOf(key).Run != "" {
+				stat = os.Lstat
+			}
+			switch info, statErr := stat(d.path(key)); {
+			case errors.Is(statErr, fs.ErrNotExist) || checkKey(key) != nil: // deleted meanwhile, or none of ours
+			case statErr != nil:
+				err = classifyDisk(statErr)
+			case info.IsDir():
+				err = walk(key)
+			default:
+				err = visit(Object{key, info.Size(), info.ModTime()})
+			}
+		}
+		return cmp.Or(err, ctx.Err())
+	}
+	return walk("")
+}
+
 func (d directory) Delete(_ context.Context, key string) error {
 	if err := checkKey(key); err != nil {
 		return err
@@ -161,8 +188,8 @@ func (d directory) Delete(_ context.Context, key string) error {
 	if err := os.Remove(d.path(key)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return classifyDisk(err)
 	}
-	// Empty folders go too, as they do in S3.
-	for folder := path.Dir(key); folder != "." && os.Remove(d.path(folder)) == nil; {
+	// Empty folders go too, as they do in S3. os.Remove would also take a link to a full one.
+	for folder := path.Dir(key); folder != "." && syscall.Rmdir(d.path(folder)) == nil; {
 		folder = path.Dir(folder)
 	}
 	return nil

@@ -9,6 +9,12 @@ import (
 // StoreKey is the document that holds the store's id.
 const StoreKey = "store.json"
 
+// The folders of results, and of what trials share.
+const (
+	TrialsFolder       = "trials"
+	PreparationsFolder = "prepared"
+)
+
 // DataKey is the head of a parsed table. It is written after its blocks.
 func DataKey(hash string) string { return path.Join("data", hash, "head.arrows") }
 
@@ -18,10 +24,10 @@ func DataBlockKey(hash string, block int) string {
 }
 
 // PreparationKey is something that trials share, such as a decomposition.
-func PreparationKey(id string) string { return sharded("prepared", id) }
+func PreparationKey(id string) string { return sharded(PreparationsFolder, id) }
 
 // TrialKey is a trial's result.
-func TrialKey(id string) string { return sharded("trials", id) }
+func TrialKey(id string) string { return sharded(TrialsFolder, id) }
 
 // ModelKey is a trial's trained model.
 func ModelKey(id string) string { return sharded("models", id) }

@@ -84,6 +84,21 @@ func (s *s3) List(ctx context.Context, folder string) ([]string, error) {
 	return names, ctx.Err()
 }
 
+func (s *s3) Walk(ctx context.Context, visit func(Object) error) error {
+	prefix := strings.TrimPrefix(s.prefix+"/", "/")
+	for object := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
+		if object.Err != nil {
+			return s.classify("", object.Err)
+		}
+		if key := strings.TrimPrefix(object.Key, prefix); checkKey(key) == nil {
+			if err := visit(Object{key, object.Size, object.LastModified}); err != nil {
+				return err
+			}
+		}
+	}
+	return ctx.Err()
+}
+
 func (s *s3) Delete(ctx context.Context, key string) error {
 	if err := checkKey(key); err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+	"time"
 )
 
 // The errors that callers act on. Any other error may pass, and is worth a retry.
@@ -35,10 +36,19 @@ type Store interface {
 	// List returns the sorted names directly inside a folder, where the names
 	// of folders end in a slash. The top folder is "".
 	List(ctx context.Context, folder string) ([]string, error)
+	// Walk passes every object to visit, in any order, until that returns an error.
+	Walk(ctx context.Context, visit func(Object) error) error
 	// Delete removes an object, if there is one.
 	Delete(ctx context.Context, key string) error
 	// String is the store's location, free of secrets.
 	String() string
+}
+
+// Object is an entry in a listing of a whole store.
+type Object struct {
+	Key      string
+	Size     int64
+	Modified time.Time
 }
 
 // Open returns the store at a directory's path or at s3://bucket/prefix. It

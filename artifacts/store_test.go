@@ -119,6 +119,18 @@ var conformance = map[string]func(*testing.T, artifacts.Store){
 		if got := Must(s.List(t.Context(), "a"))(t); !slices.Equal(got, want) {
 			t.Errorf("listed %d names, want %d", len(got), len(want))
 		}
+		put(t, s, "ab/x", "four")
+		var objects, bytes int64
+		Check(t, s.Walk(t.Context(), func(o artifacts.Object) error {
+			if objects, bytes = objects+1, bytes+o.Size; time.Since(o.Modified).Abs() > time.Hour || o.Size > 0 && o.Key != "ab/x" {
+				t.Errorf("walked to %v", o)
+			}
+			return nil
+		}))
+		if objects != 1007 || bytes != 4 {
+			t.Errorf("walked over %d objects of %d bytes", objects, bytes)
+		}
+		wantError(t, s.Walk(t.Context(), func(artifacts.Object) error { return io.EOF }), io.EOF)
 		Check(t, artifacts.DeleteFolder(t.Context(), s, "a"))
 		if got := Must(s.List(t.Context(), ""))(t); !slices.Equal(got, []string{"ab/"}) {
 			t.Errorf("left %v", got)

@@ -52,6 +52,10 @@ func TestClusterWithTwoWorkersAndMinIO(t *testing.T) {
 	u.start("run", "s.yaml", "--store", "s3://"+bucket+"/other").exits(1).says("another store")
 	u.start("run", "s.yaml", "--store", "s3://absent").exits(1).says("does not exist")
 	u.start("run", u.write("far.yaml", "datasets: [s3://"+bucket+"/absent.csv]")).exits(2).says("absent.csv")
+	u.ok("remove", "s", "--yes").says("the results of 36 trials")
+	if u.ok("remove", "far", "--yes"); decode[held](u.ok("store", "--json")).Total.Objects != 1 {
+		t.Errorf("more than the store's id is left:\n%s", &u.ok("store").out)
+	}
 	for _, worker := range []*process{first, second} {
 		if logs := worker.signal(syscall.SIGTERM).exits(0).err.String(); strings.Contains(logs, os.Getenv("AWS_SECRET_ACCESS_KEY")) {
 			t.Error("a worker logged the secret key")

@@ -21,6 +21,9 @@ func TestAStoreOfFormatOneOpens(t *testing.T) {
 	if s := u.json("status", "small"); s.Status != "completed" || s.Trials.Computed != 4 {
 		t.Fatalf("got %+v", s)
 	}
+	if h := decode[held](u.ok("store", "--json")); h.Sweeps[0].Own.Objects != h.Total.Objects-1 {
+		t.Errorf("the sweep does not account for all but the store's id: %+v", h)
+	}
 	u.ok("report", "small")
 	stored := map[string][]row{}
 	for table, rows := range map[string]int{"trials": 4, "epochs": 12, "predictions": 36, "conditioning": 4, "summary": 2, "comparisons": 1, "bias_variance": 2, "running_time": 2} {

@@ -18,6 +18,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/pcsweep/pcsweep/internal/inventory"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
 	"github.com/pcsweep/pcsweep/starter"
@@ -163,6 +164,12 @@ type state struct {
 	Name, Run, Status, Report, Error string
 	Trials, Explained                protocol.Counts
 	Notes                            []string
+}
+
+// held is what store prints with --json.
+type held struct {
+	Total, Unneeded inventory.Size
+	Sweeps          []inventory.Sweep
 }
 
 func (u *user) json(args ...string) state {

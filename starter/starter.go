@@ -51,6 +51,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean the process's
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	a.addCompletions(root) // its scripts go where the output does by now
 	cmd, err := root.ExecuteContextC(ctx)
 	a.console.Clear()
 	if err == nil {
@@ -102,9 +103,18 @@ data, 130 interrupted.`,
 		},
 	}
 	a.bind(root.PersistentFlags())
-	root.AddCommand(a.runCommand(), a.planCommand(), a.upCommand(), a.workerCommand(), a.listCommand(), a.statusCommand(),
-		a.pauseCommand(), a.resumeCommand(), a.cancelCommand(), a.resultsCommand(), a.reportCommand(), a.explainCommand(),
-		a.logsCommand(), a.predictCommand(), a.exportCommand(), a.scheduleCommand(), a.dataCommand())
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group("Run:", a.runCommand(), a.planCommand(), a.dataCommand(), a.scheduleCommand())
+	group("Watch and steer:", a.listCommand(), a.statusCommand(), a.pauseCommand(), a.resumeCommand(), a.cancelCommand(), a.logsCommand())
+	group("Use the results:", a.resultsCommand(), a.reportCommand(), a.explainCommand(), a.predictCommand(), a.exportCommand())
+	group("Serve and tidy:", a.upCommand(), a.workerCommand(), a.storeCommand(), a.removeCommand())
+	root.AddCommand(a.schemaCommand(), a.versionCommand(), parametersTopic())
 	return root
 }
 

@@ -74,6 +74,13 @@ func (l *Ledger) Prepared(ctx context.Context, run *Run, id string, compute func
 	return b, err
 }
 
+// Author returns the id of the run that computed the object at a key, or "" if it is lost.
+func (l *Ledger) Author(ctx context.Context, key string) (string, error) {
+	b, err := artifacts.ReadBundle(ctx, l.Store, key)
+	_, err = l.Found(err)
+	return artifacts.Field[string](b, runField), err
+}
+
 // Preparation returns a stored preparation, or nil.
 func (l *Ledger) Preparation(ctx context.Context, id string) (artifacts.Bundle, error) {
 	b, err := artifacts.ReadBundle(ctx, l.Store, artifacts.PreparationKey(id))

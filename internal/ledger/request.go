@@ -46,6 +46,19 @@ func (q *Requests) Add(ctx context.Context, e *sweep.Explain) (number int, err e
 	}
 }
 
+// IDs returns those of the explanations that any request asks for of a trial.
+func (q *Requests) IDs(dataset string, t sweep.Trial) (ids []string) {
+	for _, e := range q.All {
+		if e == nil || !e.Selects(dataset, t) {
+			continue
+		}
+		for _, explainer := range e.Explainers {
+			ids = append(ids, q.study.Explanation(t, sweep.Job{Explainer: explainer, Budget: e.Budget}))
+		}
+	}
+	return ids
+}
+
 // Answer is a job's explanation, or nil if that is yet to be made.
 type Answer struct {
 	sweep.Job

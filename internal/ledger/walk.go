@@ -57,6 +57,28 @@ func (r *Results) configurations(ctx context.Context, data sweep.Data) (iter.Seq
 	}, err
 }
 
+// Trials yields every trial that the run has had or awaits on a data set, with those of a search's earlier rungs.
+func (r *Results) Trials(ctx context.Context, data sweep.Data) (iter.Seq[sweep.Trial], error) {
+	spec := r.run.Spec
+	configs := spec.On(data.Variant).Configs()
+	if spec.Search != nil {
+		s, err := r.Search(ctx, data)
+		if err != nil {
+			return nil, err
+		}
+		configs = spec.Tried(&s.Trace)
+	}
+	return func(yield func(sweep.Trial) bool) {
+		for c := range configs {
+			for _, t := range spec.TrialsOf(data, c) {
+				if !yield(t) {
+					return
+				}
+			}
+		}
+	}, nil
+}
+
 // Walk passes the trials of each of a data set's configurations to visit.
 func (r *Results) Walk(ctx context.Context, data sweep.Data, visit func([]Entry) error) error {
 	configurations, err := r.configurations(ctx, data)

@@ -71,9 +71,12 @@ func Duration(seconds float64) string {
 	return fmt.Sprintf("%.0f days", seconds/(24*60*60))
 }
 
-// Bytes returns a size in MiB or GiB.
+// Bytes returns a size in KiB, MiB or GiB.
 func Bytes(n float64) string {
-	if n < 1<<30 {
+	switch {
+	case n <= 1023<<10:
+		return fmt.Sprintf("%.0f KiB", math.Ceil(n/(1<<10)))
+	case n < 1<<30:
 		return fmt.Sprintf("%.0f MiB", math.Ceil(n/(1<<20)))
 	}
 	return fmt.Sprintf("%.1f GiB", n/(1<<30))

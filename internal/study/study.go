@@ -26,6 +26,9 @@ type Study struct {
 	// need within it. Preparing one trial of each need serves all the group.
 	// It is nil if trials share nothing.
 	Preparation func(sweep.Trial) (group, need string)
+	// Prepared returns the ids of the stored preparations that a trial uses, as far as
+	// its result, which may be nil, tells. Removing a sweep spares those of the others.
+	Prepared func(t sweep.Trial, result map[string]any) []string
 	// Unprepared is set if a runner holds what a group shares in memory. Nothing
 	// is then prepared ahead, and a group stays in one pack.
 	Unprepared bool

@@ -39,6 +39,8 @@ type Job struct {
 	Budget
 }
 
+const mostExplained, mostCoalitions = 1_000_000, 1 << 22
+
 // DefaultExplain holds the default of each count.
 var DefaultExplain = Explain{Budget: Budget{Rows: 100, Background: 50, Coalitions: 2048}, Local: 5}
 
@@ -114,7 +116,6 @@ func (s *Spec) ExplainWith(study Study, flags []Flag) (*Explain, error) {
 }
 
 func (s *Spec) explainWith(study Study, n *node) (*Explain, error) {
-	const most, mostCoalitions = 1_000_000, 1 << 22
 	e := *cmp.Or(s.Explain, &DefaultExplain)
 	if e.Explainers == nil {
 		e.Explainers = study.Explainers[:1]
@@ -140,8 +141,8 @@ func (s *Spec) explainWith(study Study, n *node) (*Explain, error) {
 	seed := seedParam
 	seed.Name = "seed"
 	return &e, keys{
-		"rows": integer(&e.Rows, 1, most), "background": integer(&e.Background, 1, most),
-		"coalitions": integer(&e.Coalitions, 2, mostCoalitions), "local": integer(&e.Local, 0, most),
+		"rows": integer(&e.Rows, 1, mostExplained), "background": integer(&e.Background, 1, mostExplained),
+		"coalitions": integer(&e.Coalitions, 2, mostCoalitions), "local": integer(&e.Local, 0, mostExplained),
 		"explainers": among(Param{Name: "explainer", Type: table.Text, Choices: study.Explainers}, study.Explainers, func(v []string) { e.Explainers = v }),
 		"datasets":   among(Param{Name: "data set", Type: table.Text}, s.DatasetNames(), func(v []string) { e.Datasets = v }),
 		"seeds":      among(seed, seeds, func(v []string) { e.Seeds = v }),

@@ -92,7 +92,10 @@ func integer(into *int, low, high float64) setter {
 	return one(Param{Type: table.Int, Min: low, Max: high}, func(s string) { *into, _ = strconv.Atoi(s) })
 }
 
+func shareParam(zeroAllowed bool) Param {
+	return Param{Type: table.Float, Max: 1, OpenMin: !zeroAllowed, OpenMax: true}
+}
+
 func share(into *float64, zeroAllowed bool) setter {
-	p := Param{Type: table.Float, Max: 1, OpenMin: !zeroAllowed, OpenMax: true}
-	return one(p, func(s string) { *into = parseFloat(s) })
+	return one(shareParam(zeroAllowed), func(s string) { *into = parseFloat(s) })
 }

@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -137,7 +138,7 @@ func numberHint(text string) string {
 
 func (p Param) number(x float64) (string, error) {
 	if x < p.Min || x > p.Max || p.OpenMin && x == p.Min || p.OpenMax && x == p.Max || p.Type == table.Int && x != math.Trunc(x) {
-		return "", fmt.Errorf("%s must be %s, not %s", p.Name, p.Domain(), plain(x))
+		return "", fmt.Errorf("%s must be %s, not %s", p.Name, p.domain(), plain(x))
 	}
 	if p.Type == table.Int {
 		return strconv.FormatInt(int64(x), 10), nil
@@ -155,8 +156,31 @@ func formatFloat(x float64) string {
 
 func plain(x float64) string { return strconv.FormatFloat(x, 'g', 16, 64) }
 
-// Domain says in words which values the parameter takes.
-func (p Param) Domain() string {
+// Usage says in a sentence or three what the parameter takes, its default, and where it applies.
+func (p Param) Usage() string {
+	text := "Takes " + p.domain() + "."
+	if p.Type == table.Float {
+		text = "Takes a number that is " + p.domain() + "."
+	}
+	if len(p.Default) == 1 {
+		text += " Default: " + p.Default[0] + "."
+	} else if p.Default != nil {
+		text += " Default: all."
+	}
+	for _, kind := range slices.Sorted(maps.Keys(p.KindDefaults)) {
+		text += fmt.Sprintf(" Default on %s data: %s.", kind, p.KindDefaults[kind])
+	}
+	if p.When != nil {
+		text += " Only for " + strings.Join(p.When.Values, ", ") + "."
+	}
+	if p.Kinds != nil {
+		text += " Only on " + strings.Join(p.Kinds, " and ") + " data."
+	}
+	return text
+}
+
+// domain says in words which values the parameter takes.
+func (p Param) domain() string {
 	switch p.Type {
 	case table.Bool:
 		return "true or false"

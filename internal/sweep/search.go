@@ -15,7 +15,11 @@ const Grid = "grid"
 const (
 	defaultValidation = 0.2
 	mostAdaptive      = 10_000 // each proposal looks at all those before it
+	mostFactor        = 100
+	halving           = "halving"
 )
+
+var algorithms = []string{Grid, "random", "sobol", "tpe"}
 
 // Search says which configurations are tried, where that is not all of the grid in full.
 type Search struct {
@@ -42,13 +46,13 @@ func (s *Spec) readSearch(_ string, n *node) error {
 	found := &Search{}
 	s.Search = found
 	return keys{
-		"algorithm": text(&found.Algorithm, Grid, "random", "sobol", "tpe"), "configurations": integer(&found.Configurations, 1, MaxTrials),
+		"algorithm": text(&found.Algorithm, algorithms...), "configurations": integer(&found.Configurations, 1, MaxTrials),
 		"seed": one(seedParam, func(seed string) { found.Seed = parseSeed(seed) }), "batch": integer(&found.Batch, 1, mostAdaptive),
 		"stopping": func(_ string, n *node) error {
-			stop := &Stopping{Algorithm: "halving", MinEpochs: 10, Factor: 3}
+			stop := &Stopping{Algorithm: halving, MinEpochs: 10, Factor: 3}
 			found.Stopping = stop
 			return keys{
-				"algorithm": text(&stop.Algorithm, "halving"), "min_epochs": integer(&stop.MinEpochs, 1, MaxTrials), "factor": integer(&stop.Factor, 2, 100),
+				"algorithm": text(&stop.Algorithm, halving), "min_epochs": integer(&stop.MinEpochs, 1, MaxTrials), "factor": integer(&stop.Factor, 2, mostFactor),
 			}.read(n, "stopping key")
 		},
 	}.read(n, "search key")

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -45,6 +46,24 @@ func (s *Spec) Shortened(c Config, length int) Config {
 		c[s.Search.Stopping.Length] = strconv.Itoa(length)
 	}
 	return c
+}
+
+// Tried yields each candidate at each rung that it has reached.
+func (s *Spec) Tried(t *Trace) iter.Seq[Config] {
+	return func(yield func(Config) bool) {
+		rungs := s.Rungs()
+		for _, c := range t.Candidates {
+			reached := t.Rung + 1
+			if c.Stopped {
+				reached = len(c.Losses)
+			}
+			for _, length := range rungs[:reached] {
+				if !yield(s.Shortened(c.Params, length)) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Loss turns a mean of the metric into a loss, and back.

@@ -71,9 +71,10 @@ func (p Param) span(n *node, most int) ([]string, error) {
 	return values, nil
 }
 
+var anyNumber = Param{Type: table.Float, Min: -math.MaxFloat64, Max: math.MaxFloat64}
+
 func (p Param) readRange(n *node, most int) (r numberRange, err error) {
 	exact := func(into **big.Rat) setter {
-		anyNumber := Param{Type: table.Float, Min: -math.MaxFloat64, Max: math.MaxFloat64}
 		return one(anyNumber, func(s string) { *into, _ = new(big.Rat).SetString(s) })
 	}
 	err = keys{

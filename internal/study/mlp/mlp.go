@@ -42,6 +42,7 @@ var Study = &study.Study{
 		"attributions", "local_attributions", "explanation_quality",
 	},
 	Preparation: preparation,
+	Prepared:    prepared,
 	Estimate:    estimate,
 
 	Explanation: explanationID,
@@ -52,18 +53,40 @@ func Basis(t sweep.Trial) string {
 	return sweep.Digest("mlp basis", strconv.Itoa(Numerics), t.Data, t.Split.Shares(), strconv.FormatInt(t.Split.SeedFor(t.Seed), 10), t.Params[Noise])
 }
 
-// SubsetDraw tells apart the subsets of trials that have one basis and different seeds.
-func SubsetDraw(t sweep.Trial) string {
+// subsetDraw tells apart the subsets of trials that have one basis and different seeds.
+func subsetDraw(t sweep.Trial) string {
 	if t.Split.SeedFor(t.Seed) == t.Seed {
 		return ""
 	}
 	return " drawn by " + strconv.FormatInt(t.Seed, 10)
 }
 
+// AllRows stands for all the training rows, where a subset's size is asked for.
+const AllRows = 0
+
+// Decomposition identifies the PCA of a trial's training rows, or of a subset of them.
+func Decomposition(t sweep.Trial, subsetRows int) string {
+	rows := strconv.Itoa(subsetRows)
+	if subsetRows != AllRows {
+		rows += subsetDraw(t)
+	}
+	return sweep.Digest("decomposition", Basis(t), rows)
+}
+
+func prepared(t sweep.Trial, result map[string]any) (ids []string) {
+	if t.Params[RankFrom] != "subset" {
+		ids = append(ids, Decomposition(t, AllRows))
+	}
+	if rows, has := result["subset_rows"].(int64); has {
+		ids = append(ids, Decomposition(t, int(rows)))
+	}
+	return ids
+}
+
 // A subset may have to grow with r, so its need also covers what sets r.
 func preparation(t sweep.Trial) (group, need string) {
 	if c := t.Params; c[Method] == PCsInitSub {
-		need = c[Subset] + " " + c[RankFrom] + " " + c[Variance] + " " + c[Components] + SubsetDraw(t)
+		need = c[Subset] + " " + c[RankFrom] + " " + c[Variance] + " " + c[Components] + subsetDraw(t)
 	}
 	return Basis(t), need
 }

@@ -35,6 +35,7 @@ var Study = &study.Study{
 	Summarised:  []string{"r", "bias2", "variance_term", "noise_floor", "risk_theory", "bias2_theory", "variance_theory", "excess_loss"},
 	Tables:      []string{"trials", "summary", "comparisons"},
 	Preparation: func(t sweep.Trial) (group, need string) { return Draw(t), "" },
+	Prepared:    func(t sweep.Trial, _ map[string]any) []string { return []string{Sample(t)} },
 	Unprepared:  true,
 }
 

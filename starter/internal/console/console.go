@@ -3,6 +3,8 @@
 package console
 
 import (
+	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -54,6 +56,26 @@ func (c *Console) Printf(format string, args ...any) {
 	c.erase()
 	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
 		fmt.Fprintln(c.out, render.Printable(line))
+	}
+}
+
+// Ask puts a question to the person at the terminal. It reports whether there is one, and whether they said yes.
+func (c *Console) Ask(ctx context.Context, question string) (asked, yes bool) {
+	if !IsTerminal(c.out) || !IsTerminal(os.Stdin) {
+		return false, false
+	}
+	c.Clear()
+	fmt.Fprint(c.out, render.Printable(question), " [y/N] ")
+	answer := make(chan string, 1)
+	go func() { // a read cannot be interrupted
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		answer <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case word := <-answer:
+		return true, word == "y" || word == "yes"
+	case <-ctx.Done():
+		return true, false
 	}
 }
 

@@ -31,6 +31,9 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 )
 
+// Present says whether this build has the server.
+const Present = true
+
 const (
 	loopback    = "127.0.0.1"
 	clusterName = "active"

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strconv"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/cache"
@@ -24,15 +23,8 @@ type decomposition struct {
 	hardware string
 }
 
-// allRows asks decompose for all the training rows rather than a subset.
-const allRows = 0
-
 func (t *trial) decompose(ctx context.Context, subsetRows int) (*decomposition, error) {
-	rows := strconv.Itoa(subsetRows)
-	if subsetRows != allRows {
-		rows += declared.SubsetDraw(t.Trial)
-	}
-	id := sweep.Digest("decomposition", declared.Basis(t.Trial), rows)
+	id := declared.Decomposition(t.Trial, subsetRows)
 	key := "decomposition " + id
 	if t.run.Recompute {
 		key += t.run.ID
@@ -61,7 +53,7 @@ func (t *trial) fit(ctx context.Context, subsetRows int) (artifacts.Bundle, erro
 		return nil, err
 	}
 	chosen := b.parts.Train
-	if subsetRows != allRows {
+	if subsetRows != declared.AllRows {
 		chosen = nil
 		for _, place := range t.random.subset(len(b.parts.Train))[:subsetRows] {
 			chosen = append(chosen, b.parts.Train[place])
@@ -96,7 +88,7 @@ func (t *trial) findStart(ctx context.Context) (err error) {
 	s := &start{}
 	t.start = s
 	if t.Params[declared.RankFrom] != "subset" {
-		if s.full, err = t.decompose(ctx, allRows); err != nil {
+		if s.full, err = t.decompose(ctx, declared.AllRows); err != nil {
 			return err
 		}
 		s.chooseWidth(t.Params, s.full, s.full.Rank())

@@ -1,0 +1,49 @@
+package artifacts
+
+import (
+	"path"
+	"regexp"
+	"strings"
+)
+
+// Place is what a key says of its object.
+type Place struct {
+	// Folder is the key's first part, or "other" outside this release's layout.
+	Folder string
+	// Item is equal for objects that are of use only together, such as a table's
+	// blocks. It is empty for the store's id and outside the layout.
+	Item string
+	// Project and Sweep are set for a schedule, and with Run for a run's objects.
+	Project, Sweep, Run string
+}
+
+var (
+	shardedKey    = regexp.MustCompile(`^(prepared|trials|models|explanations|logs)/[0-9a-f]{2}/[0-9a-f]{32}\.arrows$|^files/[0-9a-f]{64}$`)
+	groupedKey    = regexp.MustCompile(`^(data/[0-9a-f]{32,}/[0-9a-z]+\.arrows|strikes/[0-9a-f]{32}/[0-9A-Z]+)$`)
+	checkpointKey = regexp.MustCompile(`^checkpoints/[0-9a-f]{32}/\d+-([0-9a-f]{32})\.arrows$`)
+)
+
+// PlaceOf reads a key.
+func PlaceOf(key string) Place {
+	parts := strings.SplitN(key, "/", 5)
+	p := Place{Folder: parts[0]}
+	switch {
+	case key == StoreKey:
+	case shardedKey.MatchString(key):
+		p.Item = key
+	case groupedKey.MatchString(key):
+		p.Item = path.Dir(key)
+	case checkpointKey.MatchString(key):
+		p.Item = CheckpointsItem(checkpointKey.FindStringSubmatch(key)[1])
+	case len(parts) == 5 && key == string(Run(parts[1], parts[2], parts[3]))+"/"+parts[4]:
+		p.Item, p.Project, p.Sweep, p.Run = string(Run(parts[1], parts[2], parts[3])), parts[1], parts[2], parts[3]
+	case len(parts) == 3 && key == ScheduleKey(parts[1], strings.TrimSuffix(parts[2], ".json")):
+		p.Item, p.Project, p.Sweep = key, parts[1], strings.TrimSuffix(parts[2], ".json")
+	default:
+		p.Folder = "other"
+	}
+	return p
+}
+
+// CheckpointsItem is the Item of a trial's checkpoints. That of its strikes is their folder.
+func CheckpointsItem(trial string) string { return "checkpoints of " + trial }

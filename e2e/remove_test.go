@@ -1,0 +1,92 @@
+//go:build unix && !noserver
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	. "github.com/pcsweep/pcsweep/internal/testenv"
+)
+
+func TestRemovingASweepLeavesWhatOthersNeed(t *testing.T) {
+	t.Parallel()
+	Program(t, "sh")
+	u := newUser(t)
+	u.start("up").says("Ready")
+	u.write("a.sh", `echo '{"score": 1}' >>"$PCSWEEP_METRICS"`)
+	u.write("b.sh", `echo '{"score": 2}' >>"$PCSWEEP_METRICS"`)
+	const (
+		two     = "datasets: [{name: toy, generate: ssin, rows: 200, features: 6}, {generate: ssin, rows: 90}]\n"
+		halving = "seeds: 1\nsearch: {stopping: {min_epochs: 1, factor: 2}}\nparams: {method: [pcsinit, raw-mlp, zca-mlp], epochs: 4, freeze: "
+		command = "study: command\nmetric: score\nseeds: 1\ncommand: [sh, '{script}']\nparams: {script: "
+		pcr     = "study: pcr\ndatasets: [isotropic]\nseeds: 1\nparams: {train_rows: 20, gamma: "
+	)
+	// The second of each pair covers the first.
+	for kind, pair := range map[string][2]string{
+		"grid": {
+			toy + "seeds: 1\nexplain: {rows: 2}\nparams: {method: [pcsinit-sub, pca-nn], epochs: 2}",
+			two + "seeds: 2\nexplain: {rows: 2, explainers: [shap, saliency], coalitions: 2048, datasets: [toy]}\nkeep_checkpoints: true\n" +
+				"params: {method: [pcsinit-sub, pca-nn], epochs: 2, subset: [0.2, 0.5], rank_from: [full, subset]}",
+		},
+		"search":  {toy + halving + "0}", toy + halving + "[0, 1]}"},
+		"command": {command + "a.sh}", command + "[a.sh, b.sh]}"},
+		"pcr":     {pcr + "2}", pcr + "[2, 3]}"},
+	} {
+		u.ok("run", u.write("kept.yaml", pair[0]), "--project", "theirs")
+		want, before := u.objects(""), decode[held](u.ok("store", "--json"))
+		u.ok("run", u.write("gone.yaml", pair[1]), "--recompute") // so that it is the author of all
+		all, both := u.objects(""), decode[held](u.ok("store", "--json"))
+		if both.Unneeded.Objects != 0 || both.Sweeps[0].Own.Objects != len(all)-len(want) || both.Sweeps[1].Needs.Objects != before.Sweeps[0].Needs.Objects {
+			t.Errorf("%s: the store showed %+v, and then %+v", kind, before, both)
+		}
+		u.start("remove", "gone").exits(2).says("add --yes")
+		if u.ok("remove", "gone", "--dry-run", "--yes"); !slices.Equal(u.objects(""), all) {
+			t.Fatalf("%s: something was deleted unasked", kind)
+		}
+		if u.ok("remove", "gone", "--yes"); !slices.Equal(u.objects(""), want) {
+			t.Errorf("%s: left %d objects of which these are too many, want %d: %q", kind, len(u.objects("")), len(want),
+				slices.DeleteFunc(u.objects(""), func(path string) bool { return slices.Contains(want, path) }))
+		}
+		if u.ok("remove", "kept", "--project", "theirs", "-y"); len(u.objects("")) != 1 {
+			t.Fatalf("%s: left %v", kind, u.objects(""))
+		}
+	}
+}
+
+func TestRemoveRefusesWhatIsInUse(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.start("up", "--slots", "1").says("Ready")
+	u.ok("run", u.write("s.yaml", toy+"seeds: 1\nparams: {method: pcsinit-sub, epochs: 1000000}"), "--detach")
+	u.awaitTwo("prepared")
+	u.start("remove", "s", "--yes", "--force").exits(2).says("pcsweep cancel s")
+	u.ok("cancel", "s")
+
+	first := u.runs(1, 0, u.write("s.yaml", toy+"seeds: 1\nparams: {method: pca-nn, epochs: 2}")).Run
+	u.ok("schedule", "create", "s.yaml", "--cron", "@yearly")
+	u.start("remove", "s", "--yes").exits(2).says("pcsweep schedule delete s")
+	u.start("remove", "s", "--yes", "--run", "2").exits(2).says("several runs")
+	u.runs(1, 1, u.write("s.yaml", toy+"seeds: 2\nparams: {method: pca-nn, epochs: 2}"))
+	u.ok("remove", "s", "--yes", "--run", first).says("the results of 0 trials")
+	u.ok("schedule", "delete", "s")
+
+	other := u.path(".pcsweep/store/sweeps/default/other/" + u.runs(0, 2, "s.yaml", "--name", "other").Run)
+	damage(t, filepath.Join(other, "run.json"))
+	u.start("remove", "s", "--yes").exits(1).says(`what the sweep "other"`)
+	Check(t, os.Mkdir(u.path("figures"), 0o700))
+	Check(t, os.Symlink(u.path("figures"), filepath.Join(other, "figures")))
+	mine := []string{u.write("figures/a.svg", ""), u.write(".pcsweep/store/trials/notes.txt", "")}
+	u.ok("remove", "other", "--yes")
+	u.runs(0, 2, "s.yaml")
+
+	Check(t, os.RemoveAll(u.path(".pcsweep/store/sweeps")))
+	u.ok("store").says("store prune")
+	u.ok("store", "prune", "--yes").says("nothing to delete")
+	u.ok("store", "prune", "--yes", "--older-than", "0s").says("the results of 2 trials")
+	if _, err := os.Stat(u.path(mine[0])); err != nil || len(u.objects("")) != 2 {
+		t.Errorf("%v, and left %v; want the store's id and %v", err, u.objects(""), mine)
+	}
+}
