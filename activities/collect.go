@@ -9,6 +9,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/analysis"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/report"
+	"github.com/pcsweep/pcsweep/internal/study"
 )
 
 // collect stores the run's tables, once every trial is finished.
@@ -34,7 +35,7 @@ func (j *job) report(ctx context.Context, _ protocol.Run) (out protocol.Reported
 	}
 	defer tables.Close()
 	var page bytes.Buffer
-	failure, err := contain(func() error {
+	failure, err := study.Contain(func() error {
 		r, err := report.Load(ctx, j.ledger, j.run, j.study.Study, tables)
 		if err != nil {
 			return err

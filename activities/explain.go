@@ -7,12 +7,13 @@ import (
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/planner"
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 )
 
 // planExplanations stores the packs of a data set's missing explanations.
 func (j *job) planExplanations(ctx context.Context, in protocol.DatasetRef) (protocol.Planned, error) {
-	runner, err := j.explaining(j.study.NewRunner(j.ledger, j.run, j.cache))
+	runner, err := j.explaining()
 	if err != nil {
 		return protocol.Planned{}, err
 	}
@@ -27,7 +28,7 @@ func (j *job) explain(ctx context.Context, in protocol.PackRef) (protocol.Progre
 	return j.eachTrial(ctx, in, func(t *task) (err error) {
 		failure := t.tooLarge()
 		if failure == nil {
-			failure, err = contain(func() error { return t.guard(ctx, []*task{t}, func() error { return t.explainAll(ctx) }) })
+			failure, err = study.Contain(func() error { return t.guard(ctx, []*task{t}, func() error { return t.explainAll(ctx) }) })
 		}
 		if err != nil {
 			return err
@@ -42,15 +43,15 @@ func (j *job) explain(ctx context.Context, in protocol.PackRef) (protocol.Progre
 	})
 }
 
-func (j *job) explaining(r registry.Runner) (registry.ExplainingRunner, error) {
-	if runner, ok := r.(registry.ExplainingRunner); ok {
+func (j *job) explaining() (registry.ExplainingRunner, error) {
+	if runner, ok := j.runner.(registry.ExplainingRunner); ok {
 		return runner, nil
 	}
 	return nil, unusable("this worker cannot explain the study %s; use one release for the command and the workers", j.study.Name)
 }
 
 func (t *task) explainAll(ctx context.Context) error {
-	runner, err := t.explaining(t.runner)
+	runner, err := t.explaining()
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/render"
 	"github.com/pcsweep/pcsweep/internal/study"
-	"github.com/pcsweep/pcsweep/internal/study/registry"
 )
 
 // task is one trial of a pack that has been admitted.
@@ -22,7 +21,6 @@ type task struct {
 	*lease
 	planner.Item
 	dataset string
-	runner  registry.Runner
 	beat    protocol.Heartbeat
 
 	stored      ledger.Stored
@@ -93,11 +91,5 @@ func (t *task) count(result ledger.Result) {
 	defer t.mu.Unlock()
 	if !t.Provisional {
 		t.run.Tally(&t.progress, t.Trial, result)
-	}
-}
-
-func logPanic(ctx context.Context, failure *study.Failure) {
-	if failure.Stack != nil {
-		activity.GetLogger(ctx).Error("panic", "cause", failure.Cause, "stack", string(failure.Stack))
 	}
 }

@@ -127,7 +127,7 @@ func Make(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Study
 	} else {
 		err = results.Walk(ctx, info.Data, addMissing)
 	}
-	if plan.Prepare, plan.Train = work.packs(); run.Spec.Device == sweep.CUDA && !s.RunsCommand {
+	if plan.Prepare, plan.Train = work.packs(); run.Spec.Device == sweep.CUDA && s.Together {
 		plan.Train = work.gpuPacks()
 	}
 	plan.mark(run.Spec)

@@ -170,7 +170,7 @@ func (s *section) noiseGain() []figure {
 	ch := &chart.Chart{X: chart.Axis{Label: "layer", Whole: true}, Y: chart.Axis{Label: "noise gain (output over input)", Log: true}}
 	for _, c := range s.leaders() {
 		first := 1
-		if s.method(c) == mlp.ZCAMLP {
+		if mlp.TraitsOf(s.method(c)).Whitened {
 			first = 0
 		}
 		along := func(column string) (points []chart.Point) {

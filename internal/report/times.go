@@ -16,12 +16,14 @@ func (s *section) timeFigures() []figure {
 
 // borrowed says whose r came from a decomposition that its time leaves out.
 func (s *section) borrowed() (text string) {
-	methods := s.spec.Axis(mlp.Method).Values
-	if slices.Contains(methods, mlp.PCsInitSub) && slices.Contains(s.spec.Axis(mlp.RankFrom).Values, "full") {
-		text = " pcsinit-sub is charged for its subset's PCA only; with rank_from: full, it borrows r from the full one."
-	}
-	if slices.Contains(methods, mlp.RawMLP) {
-		text += " raw-mlp borrows r from the full PCA, and is charged for none."
+	for _, name := range s.methods {
+		switch method := mlp.TraitsOf(name); {
+		case !slices.Contains(s.spec.Axis(mlp.Method).Values, name):
+		case !method.UsesPCA():
+			text += " " + name + " borrows r from the full PCA, and is charged for none."
+		case method.OnSubset && slices.Contains(s.spec.Axis(mlp.RankFrom).Values, "full"):
+			text += " " + name + " is charged for its subset's PCA only; with rank_from: full, it borrows r from the full one."
+		}
 	}
 	return text
 }

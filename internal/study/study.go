@@ -3,9 +3,6 @@
 package study
 
 import (
-	"fmt"
-	"runtime/debug"
-
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
 )
@@ -32,6 +29,9 @@ type Study struct {
 	// Unprepared is set if a runner holds what a group shares in memory. Nothing
 	// is then prepared ahead, and a group stays in one pack.
 	Unprepared bool
+	// Together is set if trials share a GPU, many at once, in packs sized for
+	// that. The runner is then a registry.GPURunner.
+	Together bool
 	// Estimate prices a trial, roughly and without looking at the data.
 	Estimate func(sweep.Config, Shape) Cost
 
@@ -56,27 +56,6 @@ type Cost struct {
 	// that have the same Inputs, and Bytes for each of them.
 	SharedBytes, Bytes float64
 	Inputs             string
-}
-
-// Failure is an error that belongs to one trial. It becomes that trial's row,
-// where any other error is retried.
-type Failure struct {
-	Cause error
-	Stack []byte // of a panic
-}
-
-func (f *Failure) Error() string { return f.Cause.Error() }
-
-func (f *Failure) Unwrap() error { return f.Cause }
-
-// Recover runs work, and returns a panic of its as a Failure.
-func Recover(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = &Failure{fmt.Errorf("panic: %v", cause), debug.Stack()}
-		}
-	}()
-	return work()
 }
 
 // WithTwins follows each test column with its validation twin, if there are validation rows.

@@ -45,7 +45,7 @@ func TestFlagsAndFileAskAlike(t *testing.T) {
 	const grid = heart + "params: {freeze: [0, 30]}\n"
 	rapid.Check(t, func(t *rapid.T) {
 		rows, seed := rapid.IntRange(1, 1000).Draw(t, "rows"), rapid.IntRange(0, 9).Draw(t, "seed")
-		method := rapid.SampledFrom([]string{mlp.PCsInit, mlp.PCANN}).Draw(t, "method")
+		method := rapid.SampledFrom([]string{"pcsinit", "pca-nn"}).Draw(t, "method")
 		want := parse(t, fmt.Sprintf("%sexplain: {local: 1, rows: %d, seeds: %d, methods: %s, params: {freeze: 3e1}}", grid, rows, seed, method))
 		got := Must(parse(t, grid+"explain: {local: 1, rows: 7, methods: raw-mlp}").ExplainWith(mlp.Study.Study, []sweep.Flag{
 			{Key: "rows", Values: []string{fmt.Sprint(rows)}},

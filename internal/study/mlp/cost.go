@@ -58,7 +58,8 @@ func estimate(c sweep.Config, s study.Shape) study.Cost {
 	r, epochs, batch := GuessWidth(c, rank), c.Float(Epochs), min(c.Float(BatchSize), n)
 	first, upper := p*r, r*(r*c.Float(HiddenLayers)+classes)
 	unfrozen := epochs - min(c.Float(Freeze), epochs)
-	if c[Method] == PCANN {
+	method := TraitsOf(c[Method])
+	if method.Fixed {
 		unfrozen = 0
 	}
 
@@ -76,11 +77,11 @@ func estimate(c sweep.Config, s study.Shape) study.Cost {
 		SharedBytes:  table + 4*all*p + 8*rank*p,
 		Bytes:        48*(first+upper) + 4*all*r + 8*batch*(p+r*(c.Float(HiddenLayers)+2)) + 100*epochs,
 	}
-	switch c[Method] {
-	case PCsInitSub:
+	if method.OnSubset {
 		cost.NeedSeconds = pcaSeconds(max(c.Float(Subset)*n, r+1), p)
 		cost.Bytes += 8 * min(max(c.Float(Subset)*n, r+1), rank) * p
-	case ZCAMLP:
+	}
+	if method.Whitened {
 		cost.Seconds += 4 * all * p * rank / productRate
 		cost.SharedBytes, cost.Inputs = cost.SharedBytes+8*min(2*rank, p)*p, "whitened"
 	}

@@ -17,7 +17,7 @@ const Numerics = 1
 // Study is the declaration.
 var Study = &study.Study{
 	Study: sweep.Study{
-		Name: "mlp", Numerics: Numerics, Params: params, Baseline: PCANN, Length: Epochs, Explainers: []string{SHAP, Saliency, Permutation},
+		Name: "mlp", Numerics: Numerics, Params: params, Baseline: baseline, Length: Epochs, Explainers: []string{SHAP, Saliency, Permutation},
 		Metrics: []sweep.Metric{
 			{Name: "test_accuracy", Goal: sweep.Max},
 			{Name: "test_balanced_accuracy", Goal: sweep.Max},
@@ -43,6 +43,7 @@ var Study = &study.Study{
 	},
 	Preparation: preparation,
 	Prepared:    prepared,
+	Together:    true,
 	Estimate:    estimate,
 
 	Explanation: explanationID,
@@ -85,7 +86,7 @@ func prepared(t sweep.Trial, result map[string]any) (ids []string) {
 
 // A subset may have to grow with r, so its need also covers what sets r.
 func preparation(t sweep.Trial) (group, need string) {
-	if c := t.Params; c[Method] == PCsInitSub {
+	if c := t.Params; TraitsOf(c[Method]).OnSubset {
 		need = c[Subset] + " " + c[RankFrom] + " " + c[Variance] + " " + c[Components] + subsetDraw(t)
 	}
 	return Basis(t), need

@@ -7,16 +7,6 @@ import (
 	"github.com/pcsweep/pcsweep/internal/table"
 )
 
-// The methods.
-const (
-	PCsInit    = "pcsinit"
-	PCsInitAct = "pcsinit-act"
-	PCsInitSub = "pcsinit-sub"
-	PCANN      = "pca-nn"
-	RawMLP     = "raw-mlp"
-	ZCAMLP     = "zca-mlp"
-)
-
 // The names of the parameters.
 const (
 	Method       = sweep.MethodParam
@@ -38,19 +28,10 @@ const (
 
 const unbounded = math.MaxFloat64
 
-var (
-	methods  = []string{PCsInit, PCsInitAct, PCsInitSub, PCANN, RawMLP, ZCAMLP}
-	freezing = only(PCsInit, PCsInitAct, PCsInitSub)
-)
-
-func only(methods ...string) *sweep.Condition {
-	return &sweep.Condition{Param: Method, Values: methods}
-}
-
 func is(value string) []string { return []string{value} }
 
 var params = []sweep.Param{
-	{Name: Method, Type: table.Text, Default: methods, Choices: methods, Help: "How the first layer starts and is trained"},
+	{Name: Method, Type: table.Text, Default: allMethods, Choices: allMethods, Help: "How the first layer starts and is trained"},
 	{
 		Name: Variance, Type: table.Float, Default: is("0.95"), Max: 1, OpenMin: true,
 		Help: "Share of the variance that sets r, the width of every layer",
@@ -62,15 +43,15 @@ var params = []sweep.Param{
 		Help: "Whether a plateau of the training loss ends the freeze early",
 	},
 	{
-		Name: Subset, Type: table.Float, Default: is("0.2"), Max: 1, OpenMin: true, When: only(PCsInitSub),
+		Name: Subset, Type: table.Float, Default: is("0.2"), Max: 1, OpenMin: true, When: onSubset,
 		Help: "Share of the training rows that PCA sees",
 	},
 	{
-		Name: RankFrom, Type: table.Text, Default: is("full"), Choices: []string{"full", "subset"}, When: only(PCsInitSub),
+		Name: RankFrom, Type: table.Text, Default: is("full"), Choices: []string{"full", "subset"}, When: onSubset,
 		Help: "Which rows set r",
 	},
 	{
-		Name: Activation, Type: table.Text, Default: is("relu"), Choices: []string{"relu", "leaky-relu"}, When: only(PCsInitAct),
+		Name: Activation, Type: table.Text, Default: is("relu"), Choices: []string{"relu", "leaky-relu"}, When: activated,
 		Help: "Activation after the first layer",
 	},
 	{Name: ResetAdam, Type: table.Bool, Default: is("false"), When: freezing, Help: "Whether Adam starts afresh when the freeze ends"},

@@ -39,6 +39,12 @@ type GPURunner interface {
 	RunTogether(ctx context.Context, device *gpu.Device, trials []ledger.Assignment) error
 }
 
+// ProgramRunner is a Runner that starts the user's own program, which a worker must allow.
+type ProgramRunner interface {
+	// UseHost is called before the first trial.
+	UseHost(host study.Host)
+}
+
 // ExplainingRunner is the Runner of a study that has explainers.
 type ExplainingRunner interface {
 	// Explain explains the stored model of a trial that is ok.
@@ -54,9 +60,13 @@ type Entry struct {
 }
 
 var entries = []Entry{
-	{mlp.Study, func(l *ledger.Ledger, r *ledger.Run, c *cache.Cache) Runner { return mlprunner.New(l, r, c) }},
-	{pcrrunner.Study(), func(l *ledger.Ledger, r *ledger.Run, c *cache.Cache) Runner { return pcrrunner.New(l, r, c) }},
-	{command.Study, func(l *ledger.Ledger, r *ledger.Run, c *cache.Cache) Runner { return commandrunner.New(l, r, c) }},
+	entry(mlp.Study, mlprunner.New),
+	entry(pcrrunner.Study(), pcrrunner.New),
+	entry(command.Study, commandrunner.New),
+}
+
+func entry[R Runner](s *study.Study, newRunner func(*ledger.Ledger, *ledger.Run, *cache.Cache) R) Entry {
+	return Entry{s, func(l *ledger.Ledger, r *ledger.Run, c *cache.Cache) Runner { return newRunner(l, r, c) }}
 }
 
 // Find returns the named study.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -105,7 +106,7 @@ func (t *trial) restore(ctx context.Context) error {
 		return err
 	}
 	if err := unpack(artifacts.Field[[]byte](state, "folder"), t.checkpoint()); err != nil {
-		return failure(errors.Join(fmt.Errorf("its checkpoint cannot be restored: %w", err), t.checkpoints.Drop(ctx)))
+		return study.Fail(errors.Join(fmt.Errorf("its checkpoint cannot be restored: %w", err), t.checkpoints.Drop(ctx)))
 	}
 	t.earlier, _ = parseLines(artifacts.Field[[]byte](state, "metrics")) // only sound lines are saved
 	t.before, t.restored = time.Duration(artifacts.Field[int64](state, "nanoseconds")), list(t.checkpoint())

@@ -6,23 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/study"
 )
-
-// Host is what a worker gives the programs that it runs.
-type Host struct {
-	// Own is set if the worker serves only the user who started it. Programs then keep
-	// that user's environment, where otherwise they get only harmless variables and those of Pass.
-	Own  bool
-	Pass []string
-	// GPU is the device that a pack has to itself, or nil.
-	GPU *GPU
-}
-
-// GPU is one of the devices that the worker sees.
-type GPU struct {
-	Ordinal int
-	Name    string
-}
 
 var (
 	harmless = strings.Fields(`PATH LANG LC_* TZ LD_LIBRARY_PATH DYLD_LIBRARY_PATH PYTHONPATH PYTHONHOME VIRTUAL_ENV CONDA_PREFIX
@@ -38,7 +24,7 @@ func matches(patterns []string, name string) bool {
 }
 
 // environment returns a program's variables. Of two with one name, the later holds.
-func (h Host) environment(f folders) []string {
+func environment(h study.Host, f folders) []string {
 	env := []string{"PYTHONUNBUFFERED=1"}
 	if h.GPU == nil {
 		env = append(env, "OMP_NUM_THREADS=1") // a slot is one core
@@ -53,13 +39,13 @@ func (h Host) environment(f folders) []string {
 		}
 	}
 	if h.GPU != nil {
-		env = append(env, "CUDA_VISIBLE_DEVICES="+h.GPU.visibleAs())
+		env = append(env, "CUDA_VISIBLE_DEVICES="+visibleAs(h.GPU))
 	}
 	return append(env, "PWD="+f.work(), "PCSWEEP_PARAMS="+f.params(), "PCSWEEP_METRICS="+f.metrics(), "PCSWEEP_CHECKPOINT="+f.checkpoint())
 }
 
 // visibleAs names the device as the worker's own list does, since the program's list replaces that.
-func (g *GPU) visibleAs() string {
+func visibleAs(g *study.GPU) string {
 	if listed := strings.Split(os.Getenv("CUDA_VISIBLE_DEVICES"), ","); g.Ordinal < len(listed) && listed[0] != "" {
 		return strings.TrimSpace(listed[g.Ordinal])
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/cache"
 	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -108,7 +109,7 @@ func (t *trial) writeData(ctx context.Context) error {
 	}
 	parts, err := table.Outline.Split(t.Split, t.Seed)
 	if err != nil {
-		return failure(err)
+		return study.Fail(err)
 	}
 	order, partOf := make([]int, table.Outline.Len()), make([]string, table.Outline.Len())
 	for name, rows := range map[string][]int{"train": parts.Train, "validation": parts.Validation, "test": parts.Test} {

@@ -31,7 +31,7 @@ const (
 
 // Runner runs trials one at a time.
 type Runner struct {
-	Host   Host
+	host   study.Host
 	ledger *ledger.Ledger
 	spec   *sweep.Spec
 	cache  *cache.Cache
@@ -41,6 +41,9 @@ type Runner struct {
 func New(l *ledger.Ledger, run *ledger.Run, c *cache.Cache) *Runner {
 	return &Runner{ledger: l, spec: run.Spec, cache: c}
 }
+
+// UseHost says what the programs get from the worker.
+func (r *Runner) UseHost(host study.Host) { r.host = host }
 
 // trial is one attempt at a trial.
 type trial struct {
@@ -64,8 +67,6 @@ type trial struct {
 
 func (t *trial) spent() time.Duration { return t.before + time.Since(t.began) }
 
-func failure(cause error) error { return &study.Failure{Cause: cause} }
-
 // Prepare does nothing, since trials share nothing.
 func (r *Runner) Prepare(context.Context, sweep.Trial) error { return nil }
 
@@ -77,8 +78,8 @@ func (r *Runner) Run(ctx context.Context, of sweep.Trial, checkpoints *ledger.Ch
 	}
 	defer os.RemoveAll(string(dir))
 	t := &trial{Runner: r, Trial: of, folders: dir, checkpoints: checkpoints, result: ledger.Result{"device": r.spec.Device}}
-	if t.result["hardware"] = processor.Name; r.Host.GPU != nil {
-		t.result["hardware"] = r.Host.GPU.Name
+	if t.result["hardware"] = processor.Name; r.host.GPU != nil {
+		t.result["hardware"] = r.host.GPU.Name
 	}
 	if err := t.layOut(ctx); err != nil {
 		return nil, nil, err
@@ -104,7 +105,7 @@ func (t *trial) execute(ctx context.Context) error {
 	// A file that was just written is busy while another slot's fork holds it open.
 	for t.began = time.Now(); ; time.Sleep(lookEvery) {
 		cmd := exec.CommandContext(context.WithoutCancel(ctx), program, args[1:]...)
-		cmd.Dir, cmd.Env = t.work(), t.Host.environment(t.folders)
+		cmd.Dir, cmd.Env = t.work(), environment(t.host, t.folders)
 		if group, err = process.Start(cmd, &t.log, string(t.folders)); !errors.Is(err, syscall.ETXTBSY) || time.Since(t.began) > patience {
 			break
 		}
@@ -183,7 +184,7 @@ func (t *trial) conclude(ctx context.Context, fault error) (err error) {
 	if ending := t.log.ending(); ending != "" {
 		fault = fmt.Errorf("%w; its log ends: %s", fault, ending)
 	}
-	return failure(fault)
+	return study.Fail(fault)
 }
 
 func (t *trial) readResult() error {

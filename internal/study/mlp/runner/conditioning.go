@@ -44,7 +44,7 @@ func (t *trial) recordProjection(result ledger.Result, first *mat.Dense) float64
 	result["condition_raw"] = known.Values[0] / known.Values[known.Rank()-1]
 	if s.subset == nil {
 		result["variance_retained"] = s.full.Share(s.r)
-		if t.startsRandom() {
+		if t.method.Random {
 			return s.full.VarianceAlong(first)
 		}
 		result["condition_projected"] = s.full.Values[0] / s.full.Values[s.r-1]

@@ -28,8 +28,10 @@ func explainerOf(job sweep.Job, background []float32) explain.Explainer {
 	return explain.SHAP{Background: background, Coalitions: job.Coalitions}
 }
 
+// hasIndirect reports whether PCA is a step before the model, through which SHAP can also go.
 func hasIndirect(c sweep.Config, job sweep.Job) bool {
-	return job.Explainer == declared.SHAP && c[declared.Method] == declared.PCANN
+	method := declared.TraitsOf(c[declared.Method])
+	return job.Explainer == declared.SHAP && method.Fixed && !method.Activated
 }
 
 // Price estimates what Explain takes.
@@ -61,7 +63,7 @@ func choose(purpose string, n, most int) []int {
 func (r *Runner) Explain(ctx context.Context, t sweep.Trial, job sweep.Job) (*ledger.Explanation, error) {
 	m, err := model.Load(ctx, r.ledger.Store, t.ID)
 	if errors.Is(err, artifacts.ErrNotFound) || errors.Is(err, artifacts.ErrDamaged) {
-		return nil, &study.Failure{Cause: errors.New("its model has just been lost from the store; `pcsweep explain` trains it again")}
+		return nil, study.Fail(errors.New("its model has just been lost from the store; `pcsweep explain` trains it again"))
 	} else if err != nil {
 		return nil, err
 	}
@@ -92,7 +94,7 @@ func (r *Runner) Explain(ctx context.Context, t sweep.Trial, job sweep.Job) (*le
 	if err = attribute(ctx, e, explainerOf(job, background.X), hasIndirect(t.Params, job), m.Network, test); ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
-		return nil, &study.Failure{Cause: fmt.Errorf("%s: %w", job.Explainer, err)}
+		return nil, study.Fail(fmt.Errorf("%s: %w", job.Explainer, err))
 	}
 	return e, nil
 }

@@ -10,16 +10,11 @@ import (
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
 
-// startsRandom reports whether the first layer owes nothing to PCA but its width.
-func (t *trial) startsRandom() bool {
-	return t.Params[declared.Method] == declared.RawMLP || t.Params[declared.Method] == declared.ZCAMLP
-}
-
 // network returns the untrained network of the trial's method.
 func (t *trial) network() mlp.Network {
 	c, p, r := t.Params, t.start.own().Features, t.start.r
 	first := mlp.Layer{In: p, Out: r, Activation: mlp.Linear}
-	if t.startsRandom() {
+	if t.method.Random {
 		first.Weights, first.Activation = t.random.weights(c[declared.Init], 0, p, r), mlp.ReLU
 	} else {
 		first = mlp.Projection(t.start.own().Components(r))
@@ -42,7 +37,7 @@ func (t *trial) options() mlp.Options {
 		BatchSize: c.Int(declared.BatchSize), LearningRate: c.Float(declared.LearningRate),
 		Freeze: c.Int(declared.Freeze), Plateau: c[declared.FreezeRule] == "plateau", ResetAdam: c.Bool(declared.ResetAdam),
 	}
-	if c[declared.Method] == declared.PCANN {
+	if t.method.Fixed {
 		o.Freeze = c.Int(declared.Epochs)
 	}
 	return o

@@ -8,7 +8,6 @@ import (
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/study"
-	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
 
@@ -29,7 +28,7 @@ func (t *trial) conclude(c *course, initial mlp.Layer, final mlp.Network) (ledge
 	}
 	for set := range t.inputs.heldOut {
 		if err := t.recordPredictions(result, final, set); err != nil {
-			return nil, nil, &study.Failure{Cause: err}
+			return nil, nil, study.Fail(err)
 		}
 	}
 	t.recordConditioning(result, initial, final)
@@ -43,7 +42,7 @@ func (t *trial) describe() ledger.Result {
 	for i, set := range t.inputs.heldOut {
 		result[heldOutNames[i]+"rows"] = int64(len(set.Labels))
 	}
-	if t.Params[declared.Method] != declared.RawMLP {
+	if t.method.UsesPCA() {
 		result["pca_seconds"], result["pca_hardware"] = s.own().seconds, s.own().hardware
 	}
 	if s.subset != nil {
@@ -64,7 +63,7 @@ func (t *trial) recordEpochs(result ledger.Result, c *course) {
 	}
 	result["frozen_epochs"], result["device"], result["hardware"] = int64(c.frozen), c.device, c.hardware
 	result["train_seconds"], result["eval_seconds"] = c.training.Seconds(), c.scoring.Seconds()
-	if !t.startsRandom() && c.frozen < c.epochs {
+	if !t.method.Random && c.frozen < c.epochs {
 		result["unfrozen_at"] = int64(c.frozen)
 	}
 }
@@ -72,11 +71,10 @@ func (t *trial) recordEpochs(result ledger.Result, c *course) {
 // recordPredictions scores one held-out set row by row. Only test rows are kept.
 func (t *trial) recordPredictions(result ledger.Result, n mlp.Network, set int) error {
 	samples, classes := t.inputs.heldOut[set], t.inputs.classes
-	logits, err := n.Logits(samples.X)
+	probabilities, predicted, err := n.Predict(samples.X)
 	if err != nil {
 		return err
 	}
-	probabilities, predicted := mlp.Softmax(logits, classes)
 	rows, right := make([]float64, classes), make([]float64, classes)
 	for i, label := range samples.Labels {
 		if rows[label]++; predicted[i] == label {

@@ -9,6 +9,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/processor"
 	"github.com/pcsweep/pcsweep/internal/study"
+	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
@@ -36,13 +37,14 @@ func New(l *ledger.Ledger, run *ledger.Run, c *cache.Cache) *Runner {
 type trial struct {
 	*Runner
 	sweep.Trial
+	method declared.Traits
 	random draws
 	start  *start
 	inputs *inputs
 }
 
 func (r *Runner) newTrial(t sweep.Trial) *trial {
-	return &trial{Runner: r, Trial: t, random: r.draws(t.Seed)}
+	return &trial{Runner: r, Trial: t, method: declared.TraitsOf(t.Params[declared.Method]), random: r.draws(t.Seed)}
 }
 
 // Prepare stores the decompositions that a trial needs.
@@ -83,7 +85,7 @@ func (t *trial) train(ctx context.Context, checkpoints *ledger.Checkpoints) (led
 		err = trainer.Restore(*state)
 	}
 	if err != nil {
-		return nil, nil, &study.Failure{Cause: err}
+		return nil, nil, study.Fail(err)
 	}
 	err = pace(ctx, checkpoints.Every, c.over, func(ctx context.Context) error {
 		e, err := trainer.Epoch(ctx, t.order(c.epochs+1))

@@ -249,22 +249,22 @@ func TestConditioningIdentities(t *testing.T) {
 
 		gains, bounds := result.Floats("noise_gain"), result.Floats("noise_bound")
 		layers := len(b.runner.last.network())
-		if method == declared.ZCAMLP {
+		if method == "zca-mlp" {
 			layers++
 		}
 		for i := range layers {
-			if len(gains) != layers || !(gains[i] <= bounds[i]) || gains[0] == 0 && method == declared.PCANN {
+			if len(gains) != layers || !(gains[i] <= bounds[i]) || gains[0] == 0 && method == "pca-nn" {
 				rt.Fatalf("gains %v under bounds %v", gains, bounds)
 			}
 		}
-		if !b.runner.last.startsRandom() {
+		if !b.runner.last.method.Random {
 			wantGain := number("variance_retained") * float64(features) / float64(result["r"].(int64))
 			if !(number("condition_projected") <= number("condition_raw")) || math.Abs(number("first_norm_start")-1) > 1e-6 ||
 				math.Abs(number("snr_gain")/wantGain-1) > 1e-5 {
 				rt.Fatalf("got %v", without(result, "."))
 			}
 		}
-		if method == declared.PCANN && (number("first_norm_end") != number("first_norm_start") || gains[0] > 1+1e-6 || number("principal_angle_deg") != 0) {
+		if method == "pca-nn" && (number("first_norm_end") != number("first_norm_start") || gains[0] > 1+1e-6 || number("principal_angle_deg") != 0) {
 			rt.Fatalf("a frozen layer moved, or magnified noise: %v", without(result, "."))
 		}
 	})
@@ -273,7 +273,7 @@ func TestConditioningIdentities(t *testing.T) {
 // WᵀW = I makes white noise stay white, with its variance, after the first layer.
 func TestProjectedNoiseStaysWhite(t *testing.T) {
 	b := newBench(t, blobs(200, 12))
-	for _, method := range []string{declared.PCsInit, declared.PCsInitSub} {
+	for _, method := range []string{"pcsinit", "pcsinit-sub"} {
 		b.run("epochs: 1, components: 4, method: " + method)
 		const sigma = 3
 		noise := pca.Rows{N: 20000, P: 12, Read: func(i int, dst []float64) {

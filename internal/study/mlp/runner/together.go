@@ -42,8 +42,8 @@ func (r *Runner) RunTogether(ctx context.Context, device *gpu.Device, trials []l
 
 // contain concludes the trial if work meets a failure of its own, and returns any other error.
 func (m *member) contain(work func() error) error {
-	err := study.Recover(work)
-	if failure, own := errors.AsType[*study.Failure](err); own {
+	failure, err := study.Contain(work)
+	if failure != nil {
 		m.concluded = true
 		return m.Done(nil, nil, failure)
 	}
@@ -66,7 +66,7 @@ func (m *member) begin(ctx context.Context, device *gpu.Device) (err error) {
 		State: state, Epochs: m.course.total, Order: m.order, Seed: m.Seed,
 	}
 	if err := m.onDevice.Check(); err != nil {
-		return &study.Failure{Cause: err}
+		return study.Fail(err)
 	}
 	return nil
 }
@@ -79,7 +79,7 @@ func runPack(ctx context.Context, device *gpu.Device, members []*member) (err er
 	}
 	pack, err := device.Load(trials)
 	if errors.Is(err, gpu.ErrTooLarge) {
-		return members[0].contain(func() error { return &study.Failure{Cause: err} })
+		return members[0].contain(func() error { return study.Fail(err) })
 	} else if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/pcr"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/pcacore/pcr"
@@ -34,7 +35,7 @@ func generate(t sweep.Trial) (_ *generated, err error) {
 	if err == nil {
 		g.draw, err = g.model.Draw(g.sizes, drawSeed(t.Seed))
 	}
-	return g, failure(err)
+	return g, study.Fail(err)
 }
 
 func (g *generated) count(share float64) (int, error) { return g.draw.Count(share) }

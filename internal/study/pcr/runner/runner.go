@@ -17,8 +17,6 @@ import (
 	"github.com/pcsweep/pcsweep/pcacore/pcr"
 )
 
-var hardware = processor.Name
-
 // Runner runs trials one at a time. Those that share a draw come in a row, so it keeps only the last.
 type Runner struct {
 	ledger *ledger.Ledger
@@ -60,16 +58,16 @@ func (r *Runner) Run(ctx context.Context, t sweep.Trial, _ *ledger.Checkpoints) 
 	}
 	k, err := r.components(t.Params)
 	if err != nil {
-		return nil, nil, failure(err)
+		return nil, nil, study.Fail(err)
 	}
 	o, err := r.last.fit(k)
 	if err != nil {
-		return nil, nil, failure(err)
+		return nil, nil, study.Fail(err)
 	}
 	if used, _ := o.Number("r"); k != pcr.Direct && int(used) < k {
 		o.notes = append(o.notes, fmt.Sprintf("components %d is more than the rank, and was capped; the column r has the number used", k))
 	}
-	if o.Result["status"], o.Result["hardware"] = ledger.OK, hardware; o.notes != nil {
+	if o.Result["status"], o.Result["hardware"] = ledger.OK, processor.Name; o.notes != nil {
 		o.Result["note"] = strings.Join(o.notes, "; ")
 	}
 	return o.Result, nil, nil
@@ -92,7 +90,7 @@ func (r *Runner) open(ctx context.Context, t sweep.Trial) (err error) {
 	}
 	_, err = r.ledger.Prepared(ctx, r.run, declared.Sample(t), func() (artifacts.Bundle, error) {
 		values, rows, features, err := next.spectrum()
-		return artifacts.Bundle{"eigenvalues": values, "rows": int64(rows), "features": int64(features)}, failure(err)
+		return artifacts.Bundle{"eigenvalues": values, "rows": int64(rows), "features": int64(features)}, study.Fail(err)
 	})
 	if err == nil {
 		r.key, r.last = key, next
@@ -114,10 +112,3 @@ func (r *Runner) components(c sweep.Config) (int, error) {
 
 // drawSeed is the same for all settings, so that comparisons on a seed are paired.
 func drawSeed(seed int64) uint64 { return stream.New(seed, "pcr draw", 0).Uint64() }
-
-func failure(err error) error {
-	if err == nil {
-		return nil
-	}
-	return &study.Failure{Cause: err}
-}

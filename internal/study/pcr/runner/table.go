@@ -10,6 +10,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/memory"
+	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/pcr"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/pcacore/pcr"
@@ -40,7 +41,7 @@ func (r *Runner) split(ctx context.Context, t sweep.Trial) (_ *measured, err err
 		return nil, err
 	}
 	if m.parts, err = m.table.Outline.Split(t.Split, t.Seed); err != nil {
-		return nil, failure(err)
+		return nil, study.Fail(err)
 	}
 	if m.features = m.table.Features; t.Params[declared.Gamma] != "" {
 		wanted := declared.Features(t.Params, len(m.parts.Train))
@@ -60,7 +61,7 @@ func (r *Runner) split(ctx context.Context, t sweep.Trial) (_ *measured, err err
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	return m, failure(err)
+	return m, study.Fail(err)
 }
 
 func (m *measured) count(share float64) (int, error) { return m.Count(share), nil }
