@@ -41,10 +41,7 @@ func (r loader) changes(ctx context.Context, l *ledger.Ledger, s *study.Study) e
 	r.Report = &Report{run: r.run, tables: tables}
 	return r.read("trials", r.leading, func(s *section, c *config, row record) {
 		if score := row.number(testedMetric(s.spec)); s.earlier != nil && !math.IsNaN(score) && row.text("status") == ledger.OK {
-			if s.earlier.scores[c] == nil {
-				s.earlier.scores[c] = map[any]float64{}
-			}
-			s.earlier.scores[c][row.cell("seed")] = score
+			inner(s.earlier.scores, c)[row.cell("seed")] = score
 		}
 	})
 }

@@ -62,14 +62,6 @@ func (own *reported) load(r loader) error {
 	}))
 }
 
-// inner returns a map within a map, after making it if need be.
-func inner[K, L comparable, V any](outer map[K]map[L]V, key K) map[L]V {
-	if outer[key] == nil {
-		outer[key] = map[L]V{}
-	}
-	return outer[key]
-}
-
 // finding adds the test score, if the program gives one beside the validation score that ranks.
 func (own *reported) finding(s *section) string {
 	twin, text := strings.Replace(s.spec.Metric, "validation_", "test_", 1), s.leaderFinding()
@@ -91,14 +83,13 @@ func (own *reported) table(s *section) grid {
 }
 
 func (own *reported) figures(s *section) (figures []figure) {
-	const mostPoints = 100
 	for i, name := range own.metrics {
 		ch := &chart.Chart{X: chart.Axis{Label: "epoch", Whole: true}, Y: chart.Axis{Label: name}}
 		for _, c := range s.leaders() {
 			var points []chart.Point
 			epochs := slices.Sorted(maps.Keys(own.curves[c][name]))
 			for j, epoch := range epochs {
-				if j%((len(epochs)+mostPoints-1)/mostPoints) == 0 || j == len(epochs)-1 {
+				if onCurve(j, len(epochs)) {
 					points = append(points, point(epoch, stats.MeanInterval(slices.Sorted(maps.Values(own.curves[c][name][epoch])))))
 				}
 			}

@@ -3,25 +3,12 @@ package report
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
-	"github.com/pcsweep/pcsweep/internal/report/chart"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
-
-func number(x float64) string {
-	if math.IsNaN(x) {
-		return "–"
-	} else if math.Abs(x) < 1e-14 { // the rounding in a difference of equal means
-		return "0"
-	}
-	return chart.Number(x, 3)
-}
-
-func between(i stats.Interval) string { return span(i.Low, i.High) }
 
 // finding says who leads on a data set, and whether that can be believed.
 func (s *section) finding() string {
@@ -55,14 +42,6 @@ func (s *section) leaderFinding() string {
 		text += " " + s.contrast(leader, baseline, "the baseline's best")
 	}
 	return text
-}
-
-// best returns the highest-ranked configuration with a score that meets a condition, or nil.
-func (s *section) best(meets func(*config) bool) *config {
-	if i := slices.IndexFunc(s.configs, func(c *config) bool { return c.usable() && meets(c) }); i >= 0 {
-		return s.configs[i]
-	}
-	return nil
 }
 
 // contrast claims a lead only where the corrected interval excludes 0.

@@ -105,14 +105,6 @@ func (r loader) read(name string, only map[string]bool, visit func(*section, *co
 	})
 }
 
-func (r record) numbers(columns ...string) map[string]float64 {
-	numbers := make(map[string]float64, len(columns))
-	for _, column := range columns {
-		numbers[column] = r.number(column)
-	}
-	return numbers
-}
-
 func (r loader) summary() error {
 	spec := r.run.Spec
 	columns := []string{"seeds_ok", "seeds_diverged", "seeds_failed", "seeds_stopped"}
@@ -173,4 +165,12 @@ func (r loader) trials() error {
 			r.hardware[strings.Clone(hardware)]++
 		}
 	})
+}
+
+// inner returns a map within a map, after making it if need be.
+func inner[K, L comparable, V any](outer map[K]map[L]V, key K) map[L]V {
+	if outer[key] == nil {
+		outer[key] = map[L]V{}
+	}
+	return outer[key]
 }

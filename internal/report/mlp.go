@@ -1,38 +1,22 @@
 package report
 
 import (
-	"cmp"
-	"context"
 	"fmt"
-	"maps"
-	"math"
 	"slices"
 	"strings"
-
-	"github.com/pcsweep/pcsweep/internal/analysis"
-	"github.com/pcsweep/pcsweep/internal/ledger"
-	"github.com/pcsweep/pcsweep/internal/study"
-	"github.com/pcsweep/pcsweep/internal/study/mlp"
 )
 
 func mlpParts(p *parts) {
 	p.tables = append(p.tables, "epochs", "bias_variance", "running_time", "conditioning", "attributions", "explanation_quality")
 	p.means, p.load = []string{"r", "test_accuracy", "principal_angle_deg"}, loader.loadMLP
 	p.finding, p.caveats, p.remarks = (*section).mlpFinding, (*Report).mlpCaveats, (*section).mlpRemarks
-	p.overview, p.figures, p.labels, p.unit = (*section).timeTable, (*section).mlpFigures, axisLabels, withUnit
+	p.overview, p.figures, p.unit = (*section).timeTable, (*section).mlpFigures, withUnit
 	p.before = []column{meanColumn("r", "r")}
 	p.after = []column{
 		{"bias²", func(c *config) float64 { return value(c.biasVariance, "brier_bias2") }},
 		{"variance (Brier)", func(c *config) float64 { return value(c.biasVariance, "brier_variance") }},
 		{"seconds", func(c *config) float64 { return value(c.time, "total_seconds") }},
 	}
-}
-
-// axisLabels gives the parameters that have a unit.
-var axisLabels = map[string]string{
-	mlp.Variance: "variance threshold (share)", mlp.Components: "components", mlp.Freeze: "freeze length (epochs)",
-	mlp.Subset: "subset (share of training rows)", mlp.Noise: "noise (standard deviation, in the data's units)",
-	mlp.BatchSize: "batch size (rows)",
 }
 
 func (s *section) mlpFigures() []figure {
@@ -86,86 +70,4 @@ func (s *section) mlpRemarks() (remarks []string) {
 			"variance and intervals leave out the choice of training data")
 	}
 	return remarks
-}
-
-func (r loader) loadMLP(ctx context.Context, l *ledger.Ledger, declared *study.Study) (err error) {
-	for _, s := range r.sections {
-		if s.spectrum, err = analysis.FindSpectrum(ctx, l, r.run, s.info); err != nil {
-			return err
-		}
-	}
-	for _, step := range []func() error{r.biasVariance, r.runningTime, r.networks, r.epochs, r.conditioning, r.explanations} {
-		if err := cmp.Or(ctx.Err(), step()); err != nil {
-			return err
-		}
-	}
-	return r.examples(ctx, l, declared)
-}
-
-func (r loader) biasVariance() error {
-	return r.read("bias_variance", nil, func(_ *section, c *config, row record) { c.biasVariance = row.numbers("brier_bias2", "brier_variance") })
-}
-
-// networks reads what only this study has in the trials table.
-func (r loader) networks() error {
-	return r.read("trials", nil, func(s *section, c *config, row record) {
-		if row.text("status") != ledger.OK {
-			return
-		}
-		c.unfrozenAt.add(row.number("unfrozen_at"))
-		s.majority.add(row.number("test_majority_rate"))
-		if c.detail != nil {
-			id := strings.Clone(row.text("trial_id"))
-			if c.detail.pcaSeconds[id] = math.NaN(); row.text("hardware") == s.hardware {
-				c.detail.pcaSeconds[id] = row.number("pca_seconds")
-			}
-		}
-	})
-}
-
-func (r loader) runningTime() error {
-	trials := map[*section]map[string]int{}
-	err := r.read("running_time", nil, func(s *section, _ *config, row record) {
-		if trials[s] == nil {
-			trials[s] = map[string]int{}
-		}
-		hardware := strings.Clone(row.text("hardware"))
-		trials[s][hardware] += int(row.number("seeds"))
-	})
-	for s, counts := range trials {
-		s.hardware = slices.MaxFunc(slices.Sorted(maps.Keys(counts)), func(a, b string) int { return counts[a] - counts[b] })
-	}
-	return cmp.Or(err, r.read("running_time", nil, func(s *section, c *config, row record) {
-		if row.text("hardware") == s.hardware && row.number("seeds") > c.time["seeds"] {
-			c.time = row.numbers("seeds", "seeds_reached", "pca_seconds", "frozen_epoch_seconds", "unfrozen_epoch_seconds", "total_seconds", "seconds_to_baseline")
-		}
-	}))
-}
-
-func (r loader) epochs() error {
-	return r.read("epochs", r.leading, func(_ *section, c *config, row record) {
-		pca, ok := c.detail.pcaSeconds[row.text("trial_id")]
-		if !ok {
-			return
-		}
-		epoch := int(row.number("epoch")) - 1
-		c.detail.add("seconds", epoch, pca+row.number("train_seconds"))
-		for _, column := range curveColumns {
-			c.detail.add(column, epoch, row.number(column))
-		}
-	})
-}
-
-func (r loader) conditioning() error {
-	return r.read("conditioning", r.leading, func(_ *section, c *config, row record) {
-		for _, column := range []string{"condition_raw", "condition_projected"} {
-			c.detail.add(column, 0, row.number(column))
-		}
-		for _, column := range []string{"noise_gain", "noise_bound"} {
-			layers, _ := row.cell(column).([]float64)
-			for layer, x := range layers {
-				c.detail.add(column, layer, x)
-			}
-		}
-	})
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/report/chart"
-	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
 
@@ -60,7 +59,7 @@ func (s *section) shares() []figure {
 
 // sample keeps the best and an even spread of the other configurations, with the best last.
 func (s *section) sample(most int) (kept []*config, caption string) {
-	usable := slices.DeleteFunc(slices.Clone(s.configs), func(c *config) bool { return !c.usable() })
+	usable := s.scored()
 	every := (len(usable) + most - 1) / most
 	for i, c := range slices.Backward(usable) {
 		if i%every == 0 {
@@ -134,12 +133,4 @@ func (s *section) parallel() []figure {
 		ch.Note(float64(len(axes)), height, number(low+height*span))
 	}
 	return []figure{{ch, "parallel-coordinates", "Parallel coordinates", "A line for each configuration, ending at its mean over seeds." + sampled}}
-}
-
-// better orders two scores by the sweep's goal, the better first.
-func (s *section) better(a, b float64) int {
-	if s.spec.Goal == sweep.Min {
-		return cmp.Compare(a, b)
-	}
-	return cmp.Compare(b, a)
 }

@@ -2,17 +2,14 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/report/chart"
-	"github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
-	"github.com/pcsweep/pcsweep/pcacore/pca"
 )
 
 func (s *section) label(axis int) string {
@@ -110,65 +107,17 @@ func (s *section) parameterFigures() (figures []figure) {
 		if s.spec.Scattered() {
 			caption = s.scatter(ch, axis)
 		}
-		figures = append(figures, figure{ch, "metric-by-" + strings.ReplaceAll(unsafeInFileName.ReplaceAllString(name, "-"), "_", "-"), capital(words(s.spec.Metric)) + " against " + words(name),
+		figures = append(figures, figure{ch, "metric-by-" + fileWord(unsafeInFileName.ReplaceAllString(name, "-")), capital(words(s.spec.Metric)) + " against " + words(name),
 			caption})
 	}
 	return figures
 }
 
-// widthAxis is the swept parameter that sets r, or -1.
-func (s *section) widthAxis() int { return max(s.axis(mlp.Variance), s.axis(mlp.Components)) }
-
-func (s *section) biasVariance() (figures []figure) {
-	axis := s.widthAxis()
-	if axis < 0 {
-		return nil
-	}
-	for _, part := range []struct{ column, name, title, expected string }{
-		{"brier_bias2", "bias", "bias²", "It includes label noise, and is expected to fall as r grows."},
-		{"brier_variance", "variance", "variance", "How much predictions differ between seeds; it is expected to rise with r."},
-	} {
-		ch := &chart.Chart{X: chart.Axis{Label: "r (components, mean over seeds)", Whole: true}, Y: chart.Axis{Label: "Brier " + part.title + " (squared probability)"}}
-		s.along(ch, axis, func(c *config) chart.Point { return chart.At(c.summary["r_mean"], value(c.biasVariance, part.column)) })
-		figures = append(figures, figure{ch, part.name + "-by-r", capital(part.title) + " against r", part.expected + s.held(axis)})
-	}
-	return figures
-}
-
-type cut struct {
-	r     int
-	label string
-}
-
-// cuts says where each threshold, or each fixed r, cuts the spectrum.
-func (s *section) cuts() (cuts []cut) {
-	d := pca.Decomposition{Values: s.spectrum.Values}
-	for _, text := range s.spec.Axis(mlp.Variance).Values {
-		r := d.Count(parse(text))
-		cuts = append(cuts, cut{r, fmt.Sprintf("variance %s (r = %d)", chart.Number(parse(text), 4), r)})
-	}
-	for _, text := range s.spec.Axis(mlp.Components).Values {
-		r := min(int(parse(text)), d.Rank())
-		cuts = append(cuts, cut{r, fmt.Sprintf("r = %d", r)})
-	}
-	if slices.SortStableFunc(cuts, func(a, b cut) int { return a.r - b.r }); s.spec.Scattered() && len(cuts) > 2 {
-		return []cut{cuts[0], cuts[len(cuts)-1]}
-	}
-	return cuts
-}
-
-func (s *section) heatMap() []figure {
-	across, up := s.axis(mlp.Freeze), s.widthAxis()
-	if across < 0 || up < 0 || s.spec.Scattered() {
-		return nil
-	}
-	leader := s.best(func(c *config) bool { return c.levels[across] >= 0 })
-	if leader == nil {
-		return nil
-	}
+// heat draws a column's mean over two axes. It returns nil if they have too many values.
+func (s *section) heat(configs []*config, across, up int, column, legend string, goal sweep.Goal) *chart.Chart {
+	const mostCells = 5000
 	columns, columnOf := s.ordered(across)
 	rows, rowOf := s.ordered(up)
-	const mostCells = 5000
 	if len(rows)*len(columns) > mostCells {
 		return nil
 	}
@@ -176,12 +125,11 @@ func (s *section) heatMap() []figure {
 	for i := range cells {
 		cells[i] = slices.Repeat([]float64{math.NaN()}, len(columns))
 	}
-	for _, c := range s.through(leader, across, up) {
-		cells[rowOf[c.levels[up]]][columnOf[c.levels[across]]] = c.interval(s.spec.Metric).Mean
+	for _, c := range configs {
+		cells[rowOf[c.levels[up]]][columnOf[c.levels[across]]] = c.interval(column).Mean
 	}
 	ch := &chart.Chart{X: chart.Axis{Label: s.label(across), Levels: columns}, Y: chart.Axis{Label: s.label(up), Levels: rows}}
-	ch.Legend(withUnit(s.spec.Metric)+":", chart.Style{})
-	ch.Heat(cells, s.spec.Goal == sweep.Max)
-	return []figure{{ch, "heat-map", capital(words(s.spec.Metric)) + " by " + s.spec.Axes[up].Name + " and freeze",
-		"Means over seeds for " + s.describe(leader, across, up) + ". Darker is better."}}
+	ch.Legend(legend+":", chart.Style{})
+	ch.Heat(cells, goal == sweep.Max)
+	return ch
 }

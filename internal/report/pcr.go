@@ -18,10 +18,6 @@ func pcrParts(p *parts) {
 	p.finding, p.caveats, p.overview, p.figures = (*section).pcrFinding, (*Report).pcrCaveats, (*section).problemTable, (*section).pcrFigures
 	p.before = []column{meanColumn("r", "r")}
 	p.after = []column{meanColumn("bias²", "bias2"), meanColumn("variance term", "variance_term"), meanColumn("risk in theory", "risk_theory")}
-	p.labels = map[string]string{
-		pcr.Gamma: "γ (features per training row)", pcr.Pretrain: "pre-training rows per training row",
-		pcr.Variance: "variance threshold (share)", pcr.LabelNoise: "label noise (standard deviation)",
-	}
 }
 
 func errorWords(column string) string {
@@ -48,10 +44,6 @@ func (s *section) grouped(configs []*config, axes ...int) (groups [][]*config) {
 		groups[len(groups)-1] = append(groups[len(groups)-1], c)
 	}
 	return groups
-}
-
-func (s *section) scored() []*config {
-	return slices.DeleteFunc(slices.Clone(s.configs), func(c *config) bool { return !c.usable() })
 }
 
 // of keeps one method's configurations.

@@ -50,6 +50,10 @@ func partsOf(s *study.Study) *parts {
 		overview: func(*section) grid { return grid{} },
 		figures:  func(s *section) []figure { return slices.Concat(s.parameterFigures(), s.shares(), s.parallel()) },
 	}
+	p.labels = map[string]string{}
+	for _, param := range s.Params {
+		p.labels[param.Name] = param.Label
+	}
 	if own := studies[s.Name]; own != nil {
 		own(p)
 	}

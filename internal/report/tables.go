@@ -2,12 +2,10 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/pcsweep/pcsweep/internal/report/chart"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -26,20 +24,6 @@ func seeds(c *config) string {
 		}
 	}
 	return text
-}
-
-func span(low, high float64) string {
-	if math.IsNaN(low) {
-		return "–"
-	}
-	return number(low) + " to " + number(high)
-}
-
-func precise(x float64) string {
-	if math.IsNaN(x) {
-		return "–"
-	}
-	return chart.Number(x, 4)
 }
 
 // column is one that a study adds to the table of configurations.
@@ -103,7 +87,7 @@ func (s *section) configTable(most int) grid {
 		row = appendCells(row, s.parts.before, c)
 		for _, metric := range metrics {
 			score := c.interval(metric)
-			row = append(row, precise(score.Mean), span(score.Low, score.High))
+			row = append(row, precise(score.Mean), between(score))
 		}
 		row = append(row, number(value(c.comparison, "difference")),
 			span(value(c.comparison, "corrected_ci_low"), value(c.comparison, "corrected_ci_high")), number(value(c.comparison, "p_holm")))
@@ -124,22 +108,6 @@ func (s *section) configTable(most int) grid {
 	}
 	if len(g.Rows) < len(s.configs) {
 		g.Caption += fmt.Sprintf(" These are the first %d of %d configurations; pcsweep results has them all.", len(g.Rows), len(s.configs))
-	}
-	return g
-}
-
-// timeTable lists each method's best configuration, with what it costs.
-func (s *section) timeTable() grid {
-	g := grid{
-		Head:    []string{"best configuration", "PCA (ms)", "frozen epoch (ms)", "unfrozen epoch (ms)", "total (ms)", "to baseline (ms)", "seeds that got there"},
-		Caption: "Means over seeds, on " + s.hardware + ". “To baseline” is the time to come within one point of the baseline's final test accuracy." + s.borrowed(),
-	}
-	for _, c := range s.leaders() {
-		row := []string{s.describe(c)}
-		for _, column := range []string{"pca_seconds", "frozen_epoch_seconds", "unfrozen_epoch_seconds", "total_seconds", "seconds_to_baseline"} {
-			row = append(row, number(1000*value(c.time, column)))
-		}
-		g.Rows = append(g.Rows, append(row, fmt.Sprintf("%.0f of %.0f", c.time["seeds_reached"], c.time["seeds"])))
 	}
 	return g
 }

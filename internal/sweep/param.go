@@ -83,7 +83,9 @@ type Param struct {
 	// Configurations are ranked only among those with the same problem.
 	Problem bool `json:"problem,omitempty"`
 
-	Help    string   `json:"-"`
+	Help string `json:"-"`
+	// Label stands on a figure's axis in place of the name, to give a unit.
+	Label   string   `json:"-"`
 	Choices []string `json:"-"`
 	// Numbers lie in [Min, Max], without the ends that are open.
 	Min, Max         float64 `json:"-"`

@@ -60,7 +60,7 @@ func (a *Axis) apply(to *plot.Axis, length vg.Length, horizontal bool) {
 	to.Min, to.Max = a.limits()
 	to.Label.Text, to.Label.Padding, to.Padding = a.Label, 4, 0
 	to.Label.TextStyle.Font, to.Tick.Label.Font = textStyle(fontSize).Font, textStyle(fontSize-1).Font
-	to.Label.TextStyle.Color, to.Tick.Label.Color, to.Color, to.Tick.Color = Ink, Ink, Ink, Ink
+	to.Label.TextStyle.Color, to.Tick.Label.Color, to.Color, to.Tick.Color = ink, ink, ink, ink
 	to.Tick.Length = 4
 	if a.Log {
 		to.Scale = plot.LogScale{}

@@ -84,7 +84,7 @@ func (s Series) draw(c draw.Canvas, at func(x, y float64) vg.Point) {
 			c.StrokeLines(draw.LineStyle{Color: s.Style.pale(0xa0), Width: 0.8}, []vg.Point{at(p.X, p.Low).Add(shift), at(p.X, p.High).Add(shift)})
 		}
 	}
-	if s.Style.Line != NoLine {
+	if s.Style.Line != noLine {
 		c.StrokeLines(s.Style.stroke(), line)
 	}
 	for _, point := range line {
@@ -143,9 +143,3 @@ func (ch *Chart) Span(level int, x float64, place, of int, s Style) {
 		fill(c, s.Colour, at(0, top-room/float64(of)), at(x, top))
 	}))
 }
-
-// Muted returns the style of bars that stand beside those of a series.
-func Muted() Style { return Style{Colour: color.NRGBA{0x99, 0x99, 0x99, 0xff}} }
-
-// Swatch returns the style as a patch of colour, for the legend of bars.
-func (s Style) Swatch() Style { return Style{Colour: s.Colour, Shape: swatch{}} }

@@ -34,17 +34,23 @@ var params = []sweep.Param{
 	{Name: Method, Type: table.Text, Default: allMethods, Choices: allMethods, Help: "How the first layer starts and is trained"},
 	{
 		Name: Variance, Type: table.Float, Default: is("0.95"), Max: 1, OpenMin: true,
-		Help: "Share of the variance that sets r, the width of every layer",
+		Help:  "Share of the variance that sets r, the width of every layer",
+		Label: "variance threshold (share)",
 	},
 	{Name: Components, Type: table.Int, Min: 1, Max: 1e6, Replaces: Variance, Help: "A fixed r, in place of variance"},
-	{Name: Freeze, Delay: true, Type: table.Int, Default: is("30"), Max: 1e6, When: freezing, Help: "Epochs for which the first layer is frozen"},
+	{
+		Name: Freeze, Delay: true, Type: table.Int, Default: is("30"), Max: 1e6, When: freezing,
+		Help:  "Epochs for which the first layer is frozen",
+		Label: "freeze length (epochs)",
+	},
 	{
 		Name: FreezeRule, Type: table.Text, Default: is("fixed"), Choices: []string{"fixed", "plateau"}, When: freezing,
 		Help: "Whether a plateau of the training loss ends the freeze early",
 	},
 	{
 		Name: Subset, Type: table.Float, Default: is("0.2"), Max: 1, OpenMin: true, When: onSubset,
-		Help: "Share of the training rows that PCA sees",
+		Help:  "Share of the training rows that PCA sees",
+		Label: "subset (share of training rows)",
 	},
 	{
 		Name: RankFrom, Type: table.Text, Default: is("full"), Choices: []string{"full", "subset"}, When: onSubset,
@@ -61,10 +67,15 @@ var params = []sweep.Param{
 	},
 	{Name: HiddenLayers, Type: table.Int, Default: is("5"), Max: 1000, Help: "Layers between the first and the output"},
 	{Name: Epochs, Type: table.Int, Default: is("200"), Min: 1, Max: 1e6, Help: "Epochs, frozen and unfrozen together"},
-	{Name: BatchSize, Type: table.Int, Default: is("64"), Min: 1, Max: 1e9, Help: "Rows per step"},
+	{
+		Name: BatchSize, Type: table.Int, Default: is("64"), Min: 1, Max: 1e9,
+		Help:  "Rows per step",
+		Label: "batch size (rows)",
+	},
 	{Name: LearningRate, Type: table.Float, Default: is("0.001"), Max: unbounded, OpenMin: true, Help: "Adam's step size"},
 	{
 		Name: Noise, Type: table.Float, Default: is("0"), Max: unbounded,
-		Help: "Standard deviation of Gaussian noise added to all rows, in the data's units",
+		Help:  "Standard deviation of Gaussian noise added to all rows, in the data's units",
+		Label: "noise (standard deviation, in the data's units)",
 	},
 }

@@ -46,11 +46,13 @@ var params = []sweep.Param{
 	{Name: TrainRows, Type: table.Int, Default: is("400"), Min: 2, Max: 1e6, Kinds: drawn, Problem: true, Help: "n, the labelled rows"},
 	{
 		Name: Gamma, Type: table.Float, Max: 1e6, OpenMin: true, KindDefaults: map[string]string{Isotropic: "2", Latent: "2"}, Problem: true,
-		Help: "Features per training row; real data has all its columns unless this is given",
+		Help:  "Features per training row; real data has all its columns unless this is given",
+		Label: "γ (features per training row)",
 	},
 	{
 		Name: Variance, Type: table.Float, Default: is("0.95"), Max: 1, OpenMin: true, When: onlyPCR,
-		Help: "Share of the variance that sets the number of components",
+		Help:  "Share of the variance that sets the number of components",
+		Label: "variance threshold (share)",
 	},
 	{Name: Components, Type: table.Int, Min: 1, Max: 1e6, Replaces: Variance, When: onlyPCR, Help: "A fixed number of components, in place of variance"},
 	{Name: LatentDim, Type: table.Int, Default: is("20"), Min: 1, Max: 1e4, Kinds: is(Latent), Problem: true, Help: "d, the latent dimensions"},
@@ -61,11 +63,13 @@ var params = []sweep.Param{
 	},
 	{
 		Name: LabelNoise, Type: table.Float, Max: 1e12, Kinds: drawn, KindDefaults: map[string]string{Isotropic: "1", Latent: "0"}, Problem: true,
-		Help: "Standard deviation of the noise in the label",
+		Help:  "Standard deviation of the noise in the label",
+		Label: "label noise (standard deviation)",
 	},
 	{
 		Name: Pretrain, Type: table.Float, Default: is("0"), Max: 1e4, When: onlyPCR, Kinds: drawn,
-		Help: "Unlabelled rows that the components come from, per training row; 0 takes them from the training rows",
+		Help:  "Unlabelled rows that the components come from, per training row; 0 takes them from the training rows",
+		Label: "pre-training rows per training row",
 	},
 	{
 		Name: Orthogonal, Type: table.Bool, Default: is("false"), Kinds: is(Latent), Problem: true,

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -10,38 +9,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/report/chart"
 	"github.com/pcsweep/pcsweep/internal/sweep"
-	"github.com/pcsweep/pcsweep/internal/table"
-	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
-
-// record is a row whose cells are found by name.
-type record struct {
-	index map[string]int
-	row   table.Row
-}
-
-func (r record) cell(column string) any {
-	if i, ok := r.index[column]; ok {
-		return r.row[i]
-	}
-	return nil
-}
-
-// number returns NaN for a null.
-func (r record) number(column string) float64 {
-	switch v := r.cell(column).(type) {
-	case float64:
-		return v
-	case int64:
-		return float64(v)
-	}
-	return math.NaN()
-}
-
-func (r record) text(column string) string {
-	text, _ := r.cell(column).(string)
-	return text
-}
 
 // section holds what the tables say of one data set.
 type section struct {
@@ -58,68 +26,6 @@ type section struct {
 	hardware string
 	// majority is the mean majority-class rate, and rowRatio that of tested to training rows.
 	majority, rowRatio mean
-}
-
-// config holds what the tables say of one configuration.
-type config struct {
-	id   string
-	rank int
-	// levels has the place of each parameter's value on its axis, or -1.
-	levels []int
-	// The rows of tables, of which only the columns in use are kept.
-	summary, biasVariance, comparison, time map[string]float64
-	// ranked and tested hold, at each seed's place, the metric and its value on test rows.
-	ranked, tested []float64
-	unfrozenAt     mean
-	// detail is set for each method's best.
-	detail *detail
-	// explained is set for each method's best among those with explanations.
-	explained *explained
-}
-
-// detail holds the values of every seed: by column, then by epoch or layer.
-type detail struct {
-	series map[string][][]float64
-	// pcaSeconds has an entry for each trial that is ok, which is NaN unless it ran on the section's hardware.
-	pcaSeconds map[string]float64
-}
-
-func (d *detail) add(column string, at int, value float64) {
-	for len(d.series[column]) <= at {
-		d.series[column] = append(d.series[column], nil)
-	}
-	if !math.IsNaN(value) {
-		d.series[column][at] = append(d.series[column][at], value)
-	}
-}
-
-// mean ignores NaN.
-type mean struct{ sum, count float64 }
-
-func (m *mean) add(x float64) {
-	if !math.IsNaN(x) {
-		m.sum, m.count = m.sum+x, m.count+1
-	}
-}
-
-func (m *mean) value() float64 { return m.sum / m.count }
-
-// value returns NaN for what a table does not have.
-func value(row map[string]float64, column string) float64 {
-	if x, ok := row[column]; ok {
-		return x
-	}
-	return math.NaN()
-}
-
-func (c *config) interval(column string) stats.Interval {
-	return stats.Interval{Mean: value(c.summary, column+"_mean"), Low: value(c.summary, column+"_ci_low"), High: value(c.summary, column+"_ci_high")}
-}
-
-func (c *config) usable() bool { return c.summary["seeds_ok"] > 0 }
-
-func point(x float64, i stats.Interval) chart.Point {
-	return chart.Point{X: x, Y: i.Mean, Low: i.Low, High: i.High}
 }
 
 // axis returns the place of a parameter among the axes, or -1 unless it is swept.
@@ -169,10 +75,12 @@ func (s *section) style(c *config) chart.Style {
 }
 
 // leaders returns each method's best configuration, in the study's order of methods.
-func (s *section) leaders() (leaders []*config) {
+func (s *section) leaders() []*config { return s.leadersAmong(func(*config) bool { return true }) }
+
+func (s *section) leadersAmong(meets func(*config) bool) (leaders []*config) {
 	for _, method := range s.methods {
-		if i := slices.IndexFunc(s.configs, func(c *config) bool { return s.method(c) == method && c.usable() }); i >= 0 {
-			leaders = append(leaders, s.configs[i])
+		if c := s.best(func(c *config) bool { return s.method(c) == method && meets(c) }); c != nil {
+			leaders = append(leaders, c)
 		}
 	}
 	return leaders
@@ -216,15 +124,22 @@ func testedMetric(spec *sweep.Spec) string {
 	return strings.Replace(spec.Metric, "validation_", "test_", 1)
 }
 
-// words turns a column's name into prose.
-func words(column string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(column, "_mse", "_MSE"), "_", " ")
+// best returns the highest-ranked configuration with a score that meets a condition, or nil.
+func (s *section) best(meets func(*config) bool) *config {
+	if i := slices.IndexFunc(s.configs, func(c *config) bool { return c.usable() && meets(c) }); i >= 0 {
+		return s.configs[i]
+	}
+	return nil
 }
 
-// withUnit labels an axis of accuracy or loss.
-func withUnit(column string) string {
-	if strings.HasSuffix(column, "loss") {
-		return words(column) + " (nats per row)"
+func (s *section) scored() []*config {
+	return slices.DeleteFunc(slices.Clone(s.configs), func(c *config) bool { return !c.usable() })
+}
+
+// better orders two scores by the sweep's goal, the better first.
+func (s *section) better(a, b float64) int {
+	if s.spec.Goal == sweep.Min {
+		return cmp.Compare(a, b)
 	}
-	return words(column) + " (share correct)"
+	return cmp.Compare(b, a)
 }

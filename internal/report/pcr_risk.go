@@ -131,8 +131,6 @@ func (p panel) acrossName() string {
 	return strings.Replace(words(p.spec.Axes[p.across].Name), pcr.Gamma, "γ", 1)
 }
 
-func fileWord(name string) string { return strings.ReplaceAll(name, "_", "-") }
-
 // byProblem shows the error and its parts along the problem's axis.
 func (p panel) byProblem() (figures []figure) {
 	if p.across < 0 {

@@ -37,13 +37,8 @@ type account struct {
 var qualityMeans = []string{"aopc", "stability", "fidelity", "distance", "overlap"}
 
 // explainedLeaders returns each method's best configuration among those with explanations.
-func (s *section) explainedLeaders() (leaders []*config) {
-	for _, method := range s.methods {
-		if c := s.best(func(c *config) bool { return c.explained != nil && s.method(c) == method }); c != nil {
-			leaders = append(leaders, c)
-		}
-	}
-	return leaders
+func (s *section) explainedLeaders() []*config {
+	return s.leadersAmong(func(c *config) bool { return c.explained != nil })
 }
 
 func (r loader) explanations() error {

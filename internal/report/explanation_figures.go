@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
 	"github.com/pcsweep/pcsweep/internal/report/chart"
@@ -43,16 +42,6 @@ func (s *section) explanationFigures() (figures []figure) {
 		figures = slices.Concat(figures, s.routes(c), s.componentMap(c))
 	}
 	return slices.DeleteFunc(append(figures, s.aopc(best.explained.first())), func(f figure) bool { return f.Empty() })
-}
-
-// short leaves a name room beside a plot, and on one line.
-func short(name string) string {
-	const most = 24
-	runes := []rune(strings.Join(strings.Fields(name), " "))
-	if len(runes) > most {
-		return string(runes[:most/2]) + "…" + string(runes[len(runes)-most/2+1:])
-	}
-	return string(runes)
 }
 
 // topAxis returns the top features from the bottom of a plot upwards, and their axis.

@@ -3,11 +3,11 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/report/chart"
 	"github.com/pcsweep/pcsweep/internal/study/pcr"
+	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
 // pretraining shows the risk by the problem's axis and the pre-training rows, and slices of that.
@@ -42,21 +42,10 @@ func (p panel) pretraining() []figure {
 	}
 	figures = append(figures, figure{byProblem.Chart, "pretraining-slices", "Risk against " + p.acrossName() + ", by pre-training", byProblem.caption(p.section) + held})
 
-	const mostCells = 5000
-	columns, columnOf := p.ordered(p.across)
-	if len(columns)*len(amounts) > mostCells {
+	heat := p.heat(own, p.across, p.pretrain, "risk", "risk", sweep.Min)
+	if heat == nil {
 		return figures
 	}
-	cells := make([][]float64, len(amounts))
-	for i := range cells {
-		cells[i] = slices.Repeat([]float64{math.NaN()}, len(columns))
-	}
-	for _, c := range own {
-		cells[amountOf[c.levels[p.pretrain]]][columnOf[c.levels[p.across]]] = c.interval("risk").Mean
-	}
-	heat := &chart.Chart{X: chart.Axis{Label: p.label(p.across), Levels: columns}, Y: chart.Axis{Label: p.label(p.pretrain), Levels: amounts}}
-	heat.Legend("risk:", chart.Style{})
-	heat.Heat(cells, false)
 	return slices.Insert(figures, 0, figure{heat, "pretraining-heat-map", "Risk by " + p.acrossName() + " and pre-training", "Means over seeds. Darker is better." + held})
 }
 

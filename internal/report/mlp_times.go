@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -91,4 +92,20 @@ func (s *section) pareto(on string) []figure {
 	ch.Add(chart.Series{Label: "Pareto front", Style: chart.Plain(chart.Dashed), Points: front})
 	return []figure{{ch, "pareto-front", capital(words(s.spec.Metric)) + " against time",
 		"A mark for each configuration. Nothing is both faster and better than those on the front." + sampled + on}}
+}
+
+// timeTable lists each method's best configuration, with what it costs.
+func (s *section) timeTable() grid {
+	g := grid{
+		Head:    []string{"best configuration", "PCA (ms)", "frozen epoch (ms)", "unfrozen epoch (ms)", "total (ms)", "to baseline (ms)", "seeds that got there"},
+		Caption: "Means over seeds, on " + s.hardware + ". “To baseline” is the time to come within one point of the baseline's final test accuracy." + s.borrowed(),
+	}
+	for _, c := range s.leaders() {
+		row := []string{s.describe(c)}
+		for _, column := range []string{"pca_seconds", "frozen_epoch_seconds", "unfrozen_epoch_seconds", "total_seconds", "seconds_to_baseline"} {
+			row = append(row, number(1000*value(c.time, column)))
+		}
+		g.Rows = append(g.Rows, append(row, fmt.Sprintf("%.0f of %.0f", c.time["seeds_reached"], c.time["seeds"])))
+	}
+	return g
 }
