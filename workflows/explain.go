@@ -19,7 +19,7 @@ func runExplain(ctx workflow.Context, in protocol.SweepInput) (protocol.Outcome,
 func (s *sweep) explain(ctx workflow.Context, datasets []int) error {
 	for round := 1; s.Explain && len(datasets) > 0; round++ {
 		if round > mostRounds {
-			return vanishing()
+			return errVanishing()
 		}
 		s.enter(ctx, protocol.Explaining)
 		if err := s.runChildren(ctx, slices.Clone(datasets)); err != nil {

@@ -70,7 +70,7 @@ func (s *sweep) run(ctx workflow.Context) (protocol.Outcome, error) {
 	}
 	for round := 1; len(collected.Incomplete) > 0; round++ {
 		if round > mostRounds {
-			return protocol.Outcome{}, vanishing()
+			return protocol.Outcome{}, errVanishing()
 		}
 		s.enter(ctx, "training")
 		if err := s.runChildren(ctx, slices.Clone(collected.Incomplete)); err != nil {
@@ -96,10 +96,6 @@ func (s *sweep) run(ctx workflow.Context) (protocol.Outcome, error) {
 		outcome.Status = protocol.Failed
 	}
 	return outcome, nil
-}
-
-func vanishing() error {
-	return errVanishing()
 }
 
 // ingest reads every data set before any trains, so that bad data costs nothing.

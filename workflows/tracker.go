@@ -84,13 +84,18 @@ func (t *tracker) snapshot() protocol.Snapshot {
 		s.Status = protocol.Paused
 	case t.phase == protocol.Explaining:
 		if explained.Done > 0 && t.updated.After(t.began) {
-			s.SecondsLeft = new(t.updated.Sub(t.began).Seconds() * max(0, explained.Work-explained.Done) / explained.Done)
+			s.SecondsLeft = t.secondsLeft(explained.Work, explained.Done)
 		}
 	case all.Trials.Computed > 0 && all.Done > 0 && t.updated.After(t.began):
 		// Preparation alone is too short to go by. Data sets not yet planned are taken to be like those that are.
 		work := all.Work * float64(t.total) / float64(all.Trials.Total)
-		s.SecondsLeft = new(t.updated.Sub(t.began).Seconds() * max(0, work-all.Done) / all.Done)
+		s.SecondsLeft = t.secondsLeft(work, all.Done)
 	}
 	s.Trials, s.Trials.Total = all.Trials, t.total
 	return s
+}
+
+// secondsLeft takes the rest of the work to go at the pace of what is done.
+func (t *tracker) secondsLeft(work, done float64) *float64 {
+	return new(t.updated.Sub(t.began).Seconds() * max(0, work-done) / done)
 }

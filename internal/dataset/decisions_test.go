@@ -180,7 +180,7 @@ func TestLimits(t *testing.T) {
 		return strings.Repeat(packed.String(), 256) // 4 GiB
 	}
 	var classes strings.Builder
-	for i := range 3 * (MaxClasses + 1) {
+	for i := range 3 * (maxClasses + 1) {
 		fmt.Fprintf(&classes, "%d,c%d\n", i%7, i/3)
 	}
 	for content, want := range map[string]string{

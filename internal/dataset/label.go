@@ -8,8 +8,8 @@ import (
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
 )
 
-// MaxClasses is the most classes that a label may have.
-const MaxClasses = 10_000
+// maxClasses is the most classes that a label may have.
+const maxClasses = 10_000
 
 // chooseLabel takes the column given, else the format's, else one named like a
 // label, else the last.
@@ -123,8 +123,8 @@ func (s *sheet) checkLabel(column int, v *values) error {
 	case v.tooVaried():
 		return errorf("%s: the label %q looks like an identifier, with %d values in %d rows; %s%s",
 			s.File, s.names[column], len(v.all), len(s.rows), wayOut, s.likelyLabels(column))
-	case len(v.all) > MaxClasses:
-		return errorf("%s: the label %q has %d classes, more than the limit of %d", s.File, s.names[column], len(v.all), MaxClasses)
+	case len(v.all) > maxClasses:
+		return errorf("%s: the label %q has %d classes, more than the limit of %d", s.File, s.names[column], len(v.all), maxClasses)
 	case len(v.all) == 1:
 		return errorf("%s: the label %q has a single class, %q; %s%s", s.File, s.names[column], v.all[0].text, wayOut, s.likelyLabels(column))
 	}

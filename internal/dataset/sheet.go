@@ -186,16 +186,3 @@ func (s *sheet) dropRows(unwanted func(row []float64) bool) int {
 	s.rows, s.origins = s.rows[:kept], s.origins[:kept]
 	return dropped
 }
-
-// QuoteSome lists the first few of many names.
-func QuoteSome(names []string) string {
-	const shown = 6
-	var quoted []string
-	for _, name := range names[:min(len(names), shown)] {
-		quoted = append(quoted, fmt.Sprintf("%.60q", name))
-	}
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-shown)
-	}
-	return strings.Join(quoted, ", ")
-}

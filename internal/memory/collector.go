@@ -15,7 +15,7 @@ const Slack = 192 << 20
 // past any cgroup's limit, although matrices cost it nothing to scan.
 func Pace() {
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(Limit() / 10 * 9)
+		debug.SetMemoryLimit(limit() / 10 * 9)
 	}
 	if os.Getenv("GOGC") == "" {
 		retune(100)

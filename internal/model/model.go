@@ -66,15 +66,8 @@ func (m *Model) Classes() int { return m.Network[len(m.Network)-1].Out }
 // Standardise returns raw rows as the network takes them, one after another.
 // NaN is a missing cell. Each row must have Features cells.
 func (m *Model) Standardise(rows [][]float64) []float32 {
-	x, scaled := make([]float32, 0, len(rows)*m.Features()), make([]float64, m.Features())
-	for _, row := range rows {
-		copy(scaled, row)
-		m.Scaler.Apply(scaled)
-		for _, cell := range scaled {
-			x = append(x, float32(cell))
-		}
-	}
-	return x
+	raw := pca.Rows{N: len(rows), P: m.Features(), Read: func(i int, dst []float64) { copy(dst, rows[i]) }}
+	return raw.Map(m.Scaler.Apply).Float32()
 }
 
 // Score returns Classes probabilities for each raw row, and its likeliest class.
@@ -89,10 +82,5 @@ func (m *Model) Score(rows [][]float64) (probabilities []float32, predicted []in
 		probabilities, predicted = m.scoreWide(rows)
 		return probabilities, predicted, nil
 	}
-	logits, err := m.Network.Logits(m.Standardise(rows))
-	if err != nil {
-		return nil, nil, err
-	}
-	probabilities, predicted = mlp.Softmax(logits, m.Classes())
-	return probabilities, predicted, nil
+	return m.Network.Predict(m.Standardise(rows))
 }

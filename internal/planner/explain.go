@@ -14,12 +14,12 @@ import (
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
-// Pricer estimates what a job takes for one trial.
-type Pricer func(sweep.Config, study.Shape, sweep.Job) study.Cost
+// pricer estimates what a job takes for one trial.
+type pricer func(sweep.Config, study.Shape, sweep.Job) study.Cost
 
 // Explanations plans what a request asks of one data set and the store lacks,
 // and with it any damaged explanation of an earlier request. It writes nothing.
-func Explanations(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Study, info *dataset.Info, request int, price Pricer) (*Plan, error) {
+func Explanations(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *study.Study, info *dataset.Info, request int, price pricer) (*Plan, error) {
 	results, err := l.Results(ctx, run, false)
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func missingJobs(ctx context.Context, requests *ledger.Requests, request int, da
 }
 
 // all is for jobs that run one after another.
-func (price Pricer) all(c sweep.Config, shape study.Shape, jobs []sweep.Job) *study.Cost {
+func (price pricer) all(c sweep.Config, shape study.Shape, jobs []sweep.Job) *study.Cost {
 	var all study.Cost
 	for _, job := range jobs {
 		cost := price(c, shape, job)

@@ -15,6 +15,11 @@ const (
 	mostTrials                = 500
 )
 
+// packSeconds is what a pack should take of some work.
+func packSeconds(total float64) float64 {
+	return min(max(total/wantedPacks, leastSeconds), mostSeconds)
+}
+
 type priced struct {
 	trial sweep.Trial
 	cost  *study.Cost
@@ -64,11 +69,11 @@ func (w *work) packs() (prepare, train []Pack) {
 	if w.study.Unprepared || w.study.Preparation == nil {
 		return nil, w.wholeGroups()
 	}
-	target := min(max(w.seconds/wantedPacks, leastSeconds), mostSeconds)
+	target := packSeconds(w.seconds)
 	for _, g := range w.groups {
-		prepare = w.open(prepare, g.needs[0].cost.GroupSeconds, target)
+		prepare = w.open(prepare, g.shared(), target)
 		last := &prepare[len(prepare)-1]
-		last.Seconds += g.needs[0].cost.GroupSeconds
+		last.Seconds += g.shared()
 		for _, p := range g.needs {
 			last.Items, last.Seconds = append(last.Items, Item{Trial: p.trial}), last.Seconds+p.cost.NeedSeconds
 			// Data that could not be trained on is refused before it is prepared.
@@ -88,7 +93,7 @@ func (w *work) wholeGroups() (train []Pack) {
 	for _, g := range w.groups {
 		total += g.shared()
 	}
-	target := min(max(total/wantedPacks, leastSeconds), mostSeconds)
+	target := packSeconds(total)
 	for _, g := range w.groups {
 		for part := range slices.Chunk(g.trials, mostTrials) {
 			train = w.open(train, g.shared()+part[0].cost.Seconds, target)

@@ -1,6 +1,9 @@
 package protocol
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Counts counts trials. A finished one is computed, reused or failed, and
 // Diverged counts some of the first two again.
@@ -86,4 +89,23 @@ type Snapshot struct {
 	Metric      string   `json:"metric"`
 	Leaders     []Leader `json:"leaders,omitempty"`
 	Notes       []string `json:"notes,omitempty"`
+}
+
+// Score is the running mean of a sweep's metric over some trials.
+type Score struct {
+	Sum    float64 `json:"sum"`
+	Trials int     `json:"trials"`
+}
+
+// Leader is the method with the best mean so far on a data set.
+type Leader struct {
+	Dataset string  `json:"dataset"`
+	Method  string  `json:"method"`
+	Mean    float64 `json:"mean"`
+	Trials  int     `json:"trials"`
+}
+
+// Describe puts a leader into words.
+func (l Leader) Describe(metric string) string {
+	return fmt.Sprintf("%s: %s leads, with a mean %s of %.4g (n = %d)", l.Dataset, l.Method, metric, l.Mean, l.Trials)
 }

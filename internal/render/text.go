@@ -37,7 +37,7 @@ func NewAligned(w io.Writer) Aligned { return Aligned{tabwriter.NewWriter(w, 0, 
 func (a Aligned) Row(cells ...any) {
 	texts := make([]string, len(cells))
 	for i, cell := range cells {
-		texts[i] = Printable(Short(cell))
+		texts[i] = Printable(short(cell))
 	}
 	fmt.Fprintln(a.w, strings.Join(texts, "\t"))
 }
@@ -45,8 +45,8 @@ func (a Aligned) Row(cells ...any) {
 // Flush writes the rows so far.
 func (a Aligned) Flush() error { return a.w.Flush() }
 
-// Short returns a cell for people to read.
-func Short(cell any) string {
+// short returns a cell for people to read.
+func short(cell any) string {
 	switch v := cell.(type) {
 	case nil:
 		return "-"

@@ -12,6 +12,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/report/chart"
 	"github.com/pcsweep/pcsweep/internal/study"
+	"github.com/pcsweep/pcsweep/internal/table"
 	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
 
@@ -40,8 +41,7 @@ func (own *reported) load(r loader) error {
 	if err != nil {
 		return err
 	}
-	const keyColumns = 5 // up to the epoch
-	for _, column := range reader.Columns[keyColumns:] {
+	for _, column := range reader.Columns[table.Index(reader.Columns, "epoch")+1:] {
 		own.metrics = append(own.metrics, column.Name)
 	}
 	ok := map[string]bool{}

@@ -98,3 +98,13 @@ func (n Network) check() error {
 	}
 	return nil
 }
+
+// Predict returns a row of probabilities for each row of x, and its likeliest class.
+func (n Network) Predict(x []float32) (probabilities []float32, predicted []int32, err error) {
+	logits, err := n.Logits(x)
+	if err != nil {
+		return nil, nil, err
+	}
+	probabilities, predicted = Softmax(logits, n[len(n)-1].Out)
+	return probabilities, predicted, nil
+}

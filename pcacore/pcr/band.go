@@ -1,7 +1,6 @@
 package pcr
 
 import (
-	"encoding/binary"
 	"math"
 	"math/rand/v2"
 
@@ -9,22 +8,6 @@ import (
 
 	"github.com/pcsweep/pcsweep/pcacore/internal/linalg"
 )
-
-// Each part of a draw has its own random stream, so that none depends on the
-// size of another, or on the order of the fits.
-const (
-	trainStream = iota
-	pretrainStream
-	labelledStream
-	testStream
-	columnStream
-)
-
-func stream(seed uint64, part byte) *rand.Rand {
-	key := [32]byte{8: part}
-	binary.LittleEndian.PutUint64(key[:], seed)
-	return rand.New(rand.NewChaCha8(key))
-}
 
 // band stands for n rows of a model with m features and a head of h.
 //
@@ -147,43 +130,4 @@ func (b *band) count(threshold float64) (int, error) {
 		return count(part.squares, threshold), err
 	}
 	return within(part), err
-}
-
-// sample is plain rows of a model. Their columns are drawn in order, as far as
-// a fit reaches.
-type sample struct {
-	model   *Model
-	rng     *rand.Rand
-	noise   []float64 // one for each row
-	columns []float64
-}
-
-func (m *Model) sample(n int, rng *rand.Rand) *sample {
-	return &sample{model: m, rng: rng, noise: normals(nil, n, m.noise, rng)}
-}
-
-// transposed returns the first columns, as rows.
-func (s *sample) transposed(columns int) linalg.View {
-	n := len(s.noise)
-	for j := len(s.columns) / n; j < columns; j++ {
-		s.columns = normals(s.columns, n, s.model.variance(j), s.rng)
-	}
-	return linalg.View{Data: s.columns, Rows: columns, Cols: n, Stride: n, Step: 1}
-}
-
-// times returns Xv, for a v whose later coordinates are 0.
-func (s *sample) times(v []float64) []float64 {
-	columns, xv := s.transposed(len(v)), make([]float64, len(s.noise))
-	for j, weight := range v {
-		linalg.AddScaled(xv, weight, columns.Row(j))
-	}
-	return xv
-}
-
-func normals(to []float64, n int, variance float64, rng *rand.Rand) []float64 {
-	deviation := math.Sqrt(variance)
-	for range n {
-		to = append(to, deviation*rng.NormFloat64())
-	}
-	return to
 }

@@ -1,7 +1,9 @@
 package pcr
 
 import (
+	"encoding/binary"
 	"fmt"
+	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -132,4 +134,20 @@ func (d *Draw) Count(threshold float64) (int, error) { return d.source().count(t
 func (d *Draw) Spectrum() ([]float64, error) {
 	all, err := d.train.leading(Direct)
 	return floats.ScaleTo(make([]float64, len(all.squares)), 1/float64(d.sizes.Train), all.squares), err
+}
+
+// Each part of a draw has its own random stream, so that none depends on the
+// size of another, or on the order of the fits.
+const (
+	trainStream = iota
+	pretrainStream
+	labelledStream
+	testStream
+	columnStream
+)
+
+func stream(seed uint64, part byte) *rand.Rand {
+	key := [32]byte{8: part}
+	binary.LittleEndian.PutUint64(key[:], seed)
+	return rand.New(rand.NewChaCha8(key))
 }

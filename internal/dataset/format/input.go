@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 
 	"golang.org/x/text/encoding/unicode"
@@ -172,27 +171,4 @@ func checkUnpacked(unpacked, packed int64) error {
 		return Errorf("it unpacks to over %d times its size, which is the limit; if it is genuine, unpack it yourself", maxRatio)
 	}
 	return nil
-}
-
-func noEOF(err error) error {
-	if errors.Is(err, io.EOF) {
-		return io.ErrUnexpectedEOF
-	}
-	return err
-}
-
-// readError says where reading failed. Unless the disk or the context is to
-// blame, the file is.
-func readError(where string, err error) error {
-	_, disk := errors.AsType[*fs.PathError](err)
-	_, ours := errors.AsType[*Error](err)
-	switch {
-	case err == nil, disk, errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
-		return err
-	case ours:
-		return Errorf("%s: %v", where, err)
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return Errorf("%s: the file is cut short", where)
-	}
-	return Errorf("%s: the file is damaged: %v", where, err)
 }

@@ -3,8 +3,6 @@ package format
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -92,19 +90,4 @@ func open(ctx context.Context, name string, r io.Reader, progress func(int64)) (
 			_, _ = f.Close(), os.Remove(f.Name())
 		}
 	}
-}
-
-// throughLibrary runs a reader that is not ours, which may panic on a damaged file.
-func throughLibrary(f *Frame, read func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			if err, _ = cause.(error); err == nil {
-				err = fmt.Errorf("%v", cause)
-			}
-		}
-		if ours, ok := errors.AsType[*Error](err); !ok || !strings.HasPrefix(ours.Message, f.File) {
-			err = readError(f.File, err)
-		}
-	}()
-	return read()
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/pcsweep/pcsweep/internal/table"
 )
 
-// Numerics is raised whenever a trial's result would change.
-const Numerics = 1
+// numerics is raised whenever a trial's result would change.
+const numerics = 1
 
 // TestRows is the number of fresh rows that score a trial on generated data.
 const TestRows = 2000
@@ -21,7 +21,7 @@ const TestRows = 2000
 // Study is the declaration, but for the estimate, which the runner adds from the numerics' own.
 var Study = &study.Study{
 	Study: sweep.Study{
-		Name: "pcr", Numerics: Numerics, Params: params, Baseline: Direct,
+		Name: "pcr", Numerics: numerics, Params: params, Baseline: Direct,
 		Metrics: []sweep.Metric{{Name: "risk", Goal: sweep.Min, Kinds: drawn}, {Name: "test_mse", Goal: sweep.Min}},
 		Drawn:   drawn, Regression: true, NoModels: true, CPUOnly: true, Check: check,
 	},
@@ -54,7 +54,7 @@ func PretrainRows(c sweep.Config) int {
 
 // Sample identifies a trial's training rows, and so their spectrum.
 func Sample(t sweep.Trial) string {
-	parts := []string{"pcr sample", strconv.Itoa(Numerics), t.Data, t.Split.String(), strconv.FormatInt(t.Seed, 10)}
+	parts := []string{"pcr sample", strconv.Itoa(numerics), t.Data, t.Split.String(), strconv.FormatInt(t.Seed, 10)}
 	for _, p := range params {
 		if p.Problem {
 			parts = append(parts, t.Params[p.Name])
