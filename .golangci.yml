@@ -50,7 +50,7 @@ linters:
           deny:
             - {pkg: go.temporal.io, desc: this layer works without Temporal}
         pure:
-          files: ["**/internal/sweep/*.go", "**/internal/study/*.go", "**/internal/study/mlp/*.go", "**/internal/study/command/*.go", "!$test"]
+          files: ["**/internal/sweep/*.go", "**/internal/study/*.go", "**/internal/study/*/*.go", "!$test"]
           deny:
             - {pkg: os, desc: declarations do no input or output}
             - {pkg: io, desc: declarations do no input or output}

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"maps"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -19,21 +21,18 @@ var (
 // forbidden lists what the packages under each folder must not import, even
 // indirectly. A folder that ends in $ stands for that one package.
 var forbidden = map[string][]string{
-	"worker":                  {"starter"},
-	"workflows":               {"pcacore", "artifacts", "internal/study", "gonum.org"},
-	"activities":              {"workflows"},
-	"pcacore":                 slices.Concat(temporal, storage),
-	"artifacts":               temporal,
-	"internal/sweep":          slices.Concat(temporal, storage),
-	"internal/study":          temporal,
-	"internal/study$":         slices.Concat(storage, []string{"pcacore"}),
-	"internal/study/mlp$":     slices.Concat(storage, []string{"pcacore"}),
-	"internal/study/pcr$":     slices.Concat(storage, []string{"pcacore"}),
-	"internal/study/command$": slices.Concat(storage, []string{"pcacore"}),
-	"internal/dataset":        temporal,
-	"internal/analysis":       temporal,
-	"internal/inventory":      temporal,
-	"internal/report":         temporal,
+	"worker":             {"starter"},
+	"workflows":          {"pcacore", "artifacts", "internal/study", "gonum.org"},
+	"activities":         {"workflows"},
+	"pcacore":            slices.Concat(temporal, storage),
+	"artifacts":          temporal,
+	"internal/sweep":     slices.Concat(temporal, storage),
+	"internal/study":     temporal,
+	"internal/study$":    slices.Concat(storage, []string{"pcacore"}),
+	"internal/dataset":   temporal,
+	"internal/analysis":  temporal,
+	"internal/inventory": temporal,
+	"internal/report":    temporal,
 }
 
 func under(path, folder string) bool {
@@ -44,7 +43,10 @@ func under(path, folder string) bool {
 // golangci-lint sees only direct imports.
 func TestLayers(t *testing.T) {
 	list := exec.CommandContext(t.Context(), testenv.Program(t, "go"), "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")
-	checked := 0
+	forbidden, checked := maps.Clone(forbidden), 0
+	for _, runner := range testenv.Must(filepath.Glob("internal/study/*/runner"))(t) { // beside each is a study's declaration
+		forbidden[filepath.ToSlash(filepath.Dir(runner))+"$"] = forbidden["internal/study$"]
+	}
 	for line := range strings.Lines(string(testenv.Must(list.Output())(t))) {
 		paths := strings.Fields(line)
 		for folder, banned := range forbidden {
