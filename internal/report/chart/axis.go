@@ -76,7 +76,27 @@ func (a *Axis) apply(to *plot.Axis, length vg.Length, horizontal bool) {
 	default:
 		ticks = linearTicks(to.Min, to.Max, a.Whole)
 	}
+	if horizontal && a.Levels == nil {
+		uncrowd(ticks, to, length)
+	}
 	to.Tick.Marker = plot.ConstantTicks(ticks)
+}
+
+// otherAxis is about what the other axis takes of a chart's length.
+const otherAxis = 50
+
+// uncrowd takes the label from a tick that is too near the last, as even steps are on a logarithmic scale.
+func uncrowd(ticks []plot.Tick, axis *plot.Axis, length vg.Length) {
+	const gap = 3
+	end := vg.Length(math.Inf(-1))
+	for i, tick := range ticks {
+		centre, half := vg.Length(axis.Norm(tick.Value))*(length-otherAxis), axis.Tick.Label.Width(tick.Label)/2
+		if centre-half < end+gap {
+			ticks[i].Label = ""
+		} else {
+			end = centre + half
+		}
+	}
 }
 
 // levelTicks labels as many categories as fit.
@@ -87,7 +107,6 @@ func levelTicks(levels []string, axis *plot.Axis, length vg.Length, horizontal b
 			need = max(need, axis.Tick.Label.Width(level)+4)
 		}
 	}
-	const otherAxis = 50
 	every := int(math.Ceil(float64(need) * float64(len(levels)) / float64(length-otherAxis)))
 	for i := 0; i < len(levels); i += every {
 		ticks = append(ticks, plot.Tick{Value: float64(i), Label: levels[i]})
