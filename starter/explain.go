@@ -13,8 +13,8 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 
-	"github.com/pcsweep/pcsweep/internal/dataset/format"
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/spelling"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -150,7 +150,7 @@ func (a *app) explainRun(ctx context.Context, o *explainOptions, name string, fl
 func (a *app) concludeExplaining(s stored, outcome protocol.Outcome, asJSON bool) (err error) {
 	switch counts := outcome.Explained; {
 	case counts.Failed > 0:
-		outcome.Status, err = protocol.Failed, fmt.Errorf("%s could not be explained; the same command tries again", format.Count(counts.Failed, "trial"))
+		outcome.Status, err = protocol.Failed, fmt.Errorf("%s could not be explained; the same command tries again", spelling.Count(counts.Failed, "trial"))
 	case counts.Total == 0:
 		outcome.Status, err = protocol.Failed, errors.New("none of the chosen trials has a model to explain")
 	default: // whatever became of the run's other trials
@@ -167,7 +167,7 @@ func (a *app) concludeExplaining(s stored, outcome protocol.Outcome, asJSON bool
 }
 
 func (a *app) printExplained(c protocol.Counts) {
-	a.console.Printf("Explanations of %s: %d computed, %d reused, %d failed.", format.Count(c.Total, "trial"), c.Computed, c.Reused, c.Failed)
+	a.console.Printf("Explanations of %s: %d computed, %d reused, %d failed.", spelling.Count(c.Total, "trial"), c.Computed, c.Reused, c.Failed)
 }
 
 // submitRequest starts the explanations or, if the same are running, attaches to

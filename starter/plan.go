@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pcsweep/pcsweep/internal/dataset/format"
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/memory"
 	"github.com/pcsweep/pcsweep/internal/planner"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/render"
+	"github.com/pcsweep/pcsweep/internal/spelling"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 )
 
@@ -143,7 +143,7 @@ func ifAny(count int) any {
 }
 
 func (a *app) printPlan(p sweepPlan) error {
-	counts := fmt.Sprintf("%s: %s, %d already stored, %d to compute.", p.Name, format.Count(p.Trials.Total, "trial"), p.Trials.Reused, p.Trials.Total-p.Trials.Reused)
+	counts := fmt.Sprintf("%s: %s, %d already stored, %d to compute.", p.Name, spelling.Count(p.Trials.Total, "trial"), p.Trials.Reused, p.Trials.Total-p.Trials.Reused)
 	if p.unpriced {
 		_, err := fmt.Fprintf(a.out, "%s\nTime and memory depend on the program.\n", counts)
 		return err
@@ -157,6 +157,6 @@ func (a *app) printPlan(p sweepPlan) error {
 		return err
 	}
 	_, err := fmt.Fprintf(a.out, "\n%s\nRoughly %s and %s on %s.\n", counts,
-		render.Duration(p.Seconds), render.Bytes(float64(p.Bytes)), format.Count(p.Slots, "slot"))
+		render.Duration(p.Seconds), render.Bytes(float64(p.Bytes)), spelling.Count(p.Slots, "slot"))
 	return err
 }

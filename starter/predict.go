@@ -16,6 +16,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
 	"github.com/pcsweep/pcsweep/internal/render"
+	"github.com/pcsweep/pcsweep/internal/spelling"
 	"github.com/pcsweep/pcsweep/internal/table"
 )
 
@@ -131,7 +132,7 @@ func (a *app) score(ctx context.Context, w io.Writer, t trained, data *dataset.U
 		done += len(block)
 	}
 	if overflowed > 0 {
-		a.console.Note("left " + format.Count(overflowed, "row") + " unscored, whose values are so far from the training data's that they overflow")
+		a.console.Note("left " + spelling.Count(overflowed, "row") + " unscored, whose values are so far from the training data's that they overflow")
 	}
 	return out.Close()
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pcsweep/pcsweep/artifacts"
-	"github.com/pcsweep/pcsweep/internal/dataset/format"
 	"github.com/pcsweep/pcsweep/internal/inventory"
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/protocol"
@@ -62,7 +61,7 @@ func (a *app) remove(ctx context.Context, o removeOptions, name string) error {
 	if err != nil {
 		return err
 	}
-	what, run := fmt.Sprintf("the sweep %s with %s", name, format.Count(len(ids), "run")), ""
+	what, run := fmt.Sprintf("the sweep %s with %s", name, spelling.Count(len(ids), "run")), ""
 	if o.run != "" {
 		what, run = fmt.Sprintf("run %s of %s", ids[0], name), ids[0]
 	}
@@ -147,7 +146,7 @@ func (a *app) delete(ctx context.Context, o deletion, what string, choose func(*
 	if err != nil {
 		return err
 	}
-	described := fmt.Sprintf("%s: %s, among them the results of %s", what, describeSize(r.Size), format.Count(r.Trials, "trial"))
+	described := fmt.Sprintf("%s: %s, among them the results of %s", what, describeSize(r.Size), spelling.Count(r.Trials, "trial"))
 	switch {
 	case r.Objects == 0:
 		a.console.Printf("There is nothing to delete.")

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pcsweep/pcsweep/internal/dataset/format"
 	"github.com/pcsweep/pcsweep/internal/report"
+	"github.com/pcsweep/pcsweep/internal/spelling"
 )
 
 type reportOptions struct{ output, figures, run string }
@@ -49,7 +49,7 @@ func (a *app) report(ctx context.Context, o reportOptions, name string) error {
 		if err != nil {
 			return usagef("--figures: %w", err)
 		}
-		a.console.Printf("Wrote %s to %s, as SVG and PDF.", format.Count(count, "figure"), o.figures)
+		a.console.Printf("Wrote %s to %s, as SVG and PDF.", spelling.Count(count, "figure"), o.figures)
 	}
 	path := cmp.Or(o.output, s.Name+"-report.html")
 	if err := a.writeOutput(path, r.WriteHTML); err != nil || path == "-" {

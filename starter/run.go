@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	commonpb "go.temporal.io/api/common/v1"
 
-	"github.com/pcsweep/pcsweep/internal/dataset/format"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/render"
+	"github.com/pcsweep/pcsweep/internal/spelling"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 )
 
@@ -87,7 +87,7 @@ func (a *app) run(ctx context.Context, o *runOptions, args []string) error {
 	if s.study, err = registry.Find(s.Spec.Study); err != nil {
 		return err
 	}
-	a.console.Printf("Sweep %s: %s, run %s", s.Name, format.Count(s.Spec.Trials(), "trial"), s.ID)
+	a.console.Printf("Sweep %s: %s, run %s", s.Name, spelling.Count(s.Spec.Trials(), "trial"), s.ID)
 	if link := c.link(e); link != "" {
 		a.console.Printf("Temporal UI: %s", link)
 	}
@@ -104,7 +104,7 @@ func (a *app) run(ctx context.Context, o *runOptions, args []string) error {
 	if err == nil && !o.detach || errors.Is(err, errTrialsFailed) {
 		err = errors.Join(a.printSummary(ctx, s), err)
 		t := outcome.Trials
-		a.console.Printf("\n%s in %s: %d computed, %d reused, %d diverged, %d failed.", format.Count(t.Total, "trial"),
+		a.console.Printf("\n%s in %s: %d computed, %d reused, %d diverged, %d failed.", spelling.Count(t.Total, "trial"),
 			render.Duration(time.Since(began).Seconds()), t.Computed, t.Reused, t.Diverged, t.Failed)
 		if s.Spec.Explain != nil {
 			a.printExplained(outcome.Explained)
@@ -154,7 +154,7 @@ func (a *app) attend(ctx context.Context, c *connection, e *commonpb.WorkflowExe
 	a.console.Note(end.outcome.Notes...)
 	switch {
 	case end.err == nil && end.outcome.Trials.Failed > 0:
-		return end.outcome, fmt.Errorf("%s failed; %w", format.Count(end.outcome.Trials.Failed, "trial"), errTrialsFailed)
+		return end.outcome, fmt.Errorf("%s failed; %w", spelling.Count(end.outcome.Trials.Failed, "trial"), errTrialsFailed)
 	case end.err == nil:
 		return end.outcome, nil
 	case ctx.Err() != nil:

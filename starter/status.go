@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pcsweep/pcsweep/internal/dataset/format"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/render"
+	"github.com/pcsweep/pcsweep/internal/spelling"
 )
 
 type statusOptions struct {
@@ -85,7 +85,7 @@ func (o *observation) leaderLines() (lines []string) {
 func (o *observation) poolLines() (lines []string) {
 	for _, pool := range slices.Sorted(maps.Keys(o.Workers)) {
 		if workers := o.Workers[pool]; len(workers) > 0 {
-			lines = append(lines, fmt.Sprintf("pool %s: %s (%s)", pool, format.Count(len(workers), "worker"), protocol.Some(workers)))
+			lines = append(lines, fmt.Sprintf("pool %s: %s (%s)", pool, spelling.Count(len(workers), "worker"), protocol.Some(workers)))
 		}
 	}
 	return lines

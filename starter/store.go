@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pcsweep/pcsweep/internal/dataset/format"
 	"github.com/pcsweep/pcsweep/internal/inventory"
 	"github.com/pcsweep/pcsweep/internal/render"
+	"github.com/pcsweep/pcsweep/internal/spelling"
 )
 
 func (a *app) storeCommand() *cobra.Command {
@@ -33,7 +33,7 @@ and of what it alone does, which is what removing it would free.`,
 func size(s inventory.Size) string { return render.Bytes(float64(s.Bytes)) }
 
 func describeSize(s inventory.Size) string {
-	return size(s) + " in " + format.Count(s.Objects, "object")
+	return size(s) + " in " + spelling.Count(s.Objects, "object")
 }
 
 func (a *app) showStore(ctx context.Context, json bool) error {

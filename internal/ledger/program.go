@@ -11,8 +11,8 @@ import (
 	"github.com/pcsweep/pcsweep/artifacts"
 )
 
-// ErrChanged means that a file's content is no longer what was hashed.
-var ErrChanged = errors.New("the file changed while it was read; run the sweep again")
+// errChanged means that a file's content is no longer what was hashed.
+var errChanged = errors.New("the file changed while it was read; run the sweep again")
 
 // SaveFile stores a file that is shipped to a program, unless the store has it sound.
 func (l *Ledger) SaveFile(ctx context.Context, hash string, content *io.SectionReader) error {
@@ -24,7 +24,7 @@ func (l *Ledger) SaveFile(ctx context.Context, hash string, content *io.SectionR
 	}
 	err := l.copyFile(ctx, hash, io.Discard)
 	if errors.Is(err, artifacts.ErrDamaged) {
-		return ErrChanged
+		return errChanged
 	}
 	return err
 }

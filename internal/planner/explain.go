@@ -6,10 +6,10 @@ import (
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/dataset"
-	"github.com/pcsweep/pcsweep/internal/dataset/format"
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/parallel"
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/spelling"
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
@@ -49,7 +49,7 @@ func Explanations(ctx context.Context, l *ledger.Ledger, run *ledger.Run, s *stu
 	})
 	for _, status := range []string{ledger.Diverged, ledger.Failed, ledger.Stopped} {
 		if n := modelless[status]; n > 0 {
-			plan.Notes = append(plan.Notes, fmt.Sprintf("%s: %s %s, which leaves no model to explain", info.Name, format.Count(n, "trial"), status))
+			plan.Notes = append(plan.Notes, fmt.Sprintf("%s: %s %s, which leaves no model to explain", info.Name, spelling.Count(n, "trial"), status))
 		}
 	}
 	_, plan.Train = work.packs()

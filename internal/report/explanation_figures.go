@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/pcsweep/pcsweep/internal/dataset/format"
 	"github.com/pcsweep/pcsweep/internal/report/chart"
+	"github.com/pcsweep/pcsweep/internal/spelling"
 	"github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/pcacore/explain"
 	"github.com/pcsweep/pcsweep/pcacore/stats"
@@ -62,7 +62,7 @@ func (s *section) topTen(c *config, explainer string) []figure {
 		ch.Span(level, a.overall()[j], 0, 1, s.style(c))
 	}
 	return []figure{{ch, "top-features-" + s.method(c) + "-" + explainer, fmt.Sprintf("Top features of %s, by %s", s.method(c), said.name),
-		fmt.Sprintf("The mean over all classes and %s of %s.", format.Count(len(a.seeds), "seed"), s.describe(c))}}
+		fmt.Sprintf("The mean over all classes and %s of %s.", spelling.Count(len(a.seeds), "seed"), s.describe(c))}}
 }
 
 // firstRow returns the example's first row: its values for its own class, and words for it.

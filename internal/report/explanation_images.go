@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pcsweep/pcsweep/internal/dataset/format"
 	"github.com/pcsweep/pcsweep/internal/report/chart"
+	"github.com/pcsweep/pcsweep/internal/spelling"
 )
 
 // plane adds up a row's channels into rows of pixels. It returns nil unless the features are a whole image.
@@ -47,7 +47,7 @@ func (s *section) importanceImages(c *config, explainer string) []figure {
 	ch.Tiles(tiles)
 	said := explainerWords[explainer]
 	caption := fmt.Sprintf("%s, over %s: %s for each class, summed over any channels. Each image has its own scale.",
-		s.describe(c), format.Count(len(a.seeds), "seed"), said.importance)
+		s.describe(c), spelling.Count(len(a.seeds), "seed"), said.importance)
 	if len(tiles) < len(s.info.ClassNames) {
 		caption += fmt.Sprintf(" These are the first %d classes.", len(tiles))
 	}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/pcsweep/pcsweep/internal/dataset/format"
+	"github.com/pcsweep/pcsweep/internal/spelling"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
@@ -90,7 +90,7 @@ func (r *Report) caveats() (caveats []string) {
 	caveats = append(caveats, r.parts.caveats(r)...)
 	if counts.Diverged+counts.Failed > 0 {
 		caveats = append(caveats, fmt.Sprintf("%s diverged and %d failed. They are in no mean, and a configuration with a diverged seed ranks behind those without.",
-			format.Count(counts.Diverged, "trial"), counts.Failed))
+			spelling.Count(counts.Diverged, "trial"), counts.Failed))
 	}
 	return caveats
 }

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/pcsweep/pcsweep/internal/dataset"
-	"github.com/pcsweep/pcsweep/internal/dataset/format"
+	"github.com/pcsweep/pcsweep/internal/spelling"
 )
 
 var (
@@ -64,7 +64,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	}
 	var hardware []string
 	for _, name := range slices.Sorted(maps.Keys(r.hardware)) {
-		hardware = append(hardware, fmt.Sprintf("%s: %s", name, format.Count(r.hardware[name], "trial")))
+		hardware = append(hardware, fmt.Sprintf("%s: %s", name, spelling.Count(r.hardware[name], "trial")))
 	}
 	digest, counts := sha256.Sum256([]byte(pageScript)), r.tables.Trials
 	return page.Execute(w, map[string]any{

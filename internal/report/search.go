@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/pcsweep/pcsweep/internal/dataset/format"
 	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/report/chart"
+	"github.com/pcsweep/pcsweep/internal/spelling"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -53,7 +53,7 @@ func (s *section) searchFinding(hasWinner bool) string {
 	if s.trace == nil || len(s.trace.Candidates) == 0 {
 		return ""
 	}
-	text := fmt.Sprintf(" The search (%s) tried %s", s.spec.Search.About(), format.Count(len(s.trace.Candidates), "configuration"))
+	text := fmt.Sprintf(" The search (%s) tried %s", s.spec.Search.About(), spelling.Count(len(s.trace.Candidates), "configuration"))
 	if s.spec.Search.Stopping != nil {
 		rungs, spent, stopped := s.spec.Rungs(), 0, 0
 		for _, c := range s.trace.Candidates {

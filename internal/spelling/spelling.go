@@ -1,4 +1,4 @@
-// Package spelling helps with names that users mistype.
+// Package spelling words the parts of messages: hints for mistyped names, and counts.
 package spelling
 
 import (

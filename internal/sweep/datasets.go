@@ -18,8 +18,8 @@ func (v Vocabulary) datasets(s *Spec, study Study, n *node) ([]Dataset, error) {
 	switch {
 	case n.kind == null || len(items) == 0:
 		return nil, n.errorf("datasets is empty; name at least one, such as `datasets: [heart]`")
-	case len(items) > MaxDatasets:
-		return nil, n.errorf("a sweep may have at most %d data sets, and this has %d", MaxDatasets, len(items))
+	case len(items) > maxDatasets:
+		return nil, n.errorf("a sweep may have at most %d data sets, and this has %d", maxDatasets, len(items))
 	}
 	var all []Dataset
 	var faults []error
@@ -90,7 +90,7 @@ func (v Vocabulary) fileKeys(d *Dataset) keys {
 		"label_path": text(&d.LabelPath), "test_label_path": text(&d.TestLabelPath),
 		"delimiter": text(&d.Delimiter, v.Delimiters...), "decimal": text(&d.Decimal, v.Decimals...), "sheet": text(&d.Sheet),
 		"header": func(_ string, n *node) (err error) {
-			if d.Header, err = ParseHeader(n.text); err != nil {
+			if d.Header, err = parseHeader(n.text); err != nil {
 				return n.errorf("%v", err)
 			}
 			return nil
@@ -98,8 +98,8 @@ func (v Vocabulary) fileKeys(d *Dataset) keys {
 	}
 }
 
-// ParseHeader reads a value for Dataset.Header.
-func ParseHeader(text string) (int, error) {
+// parseHeader reads a value for Dataset.Header.
+func parseHeader(text string) (int, error) {
 	if line, err := strconv.Atoi(text); err == nil && line >= 1 {
 		return line, nil
 	}

@@ -27,8 +27,8 @@ type Trial struct {
 	Params Config `json:"params"`
 }
 
-// SplitOf returns the split that takes effect on the data.
-func (s *Spec) SplitOf(data Data) Split {
+// splitOf returns the split that takes effect on the data.
+func (s *Spec) splitOf(data Data) Split {
 	if data.Kind != Tabular {
 		return Split{}
 	}
@@ -41,7 +41,7 @@ func (s *Spec) SplitOf(data Data) Split {
 
 // TrialsOf returns a configuration's trials, one for each seed.
 func (s *Spec) TrialsOf(data Data, c Config) []Trial {
-	split, params := s.SplitOf(data), s.describe(c)
+	split, params := s.splitOf(data), s.describe(c)
 	trials := make([]Trial, len(s.Seeds))
 	for i, seed := range s.Seeds {
 		trials[i] = Trial{s.id(data.Hash, split, params+s.code(c, seed), seed), data.Hash, split, seed, c}

@@ -15,7 +15,7 @@ import (
 const (
 	MaxFileBytes = 1 << 20
 	MaxTrials    = 1_000_000
-	MaxDatasets  = 256
+	maxDatasets  = 256
 	maxNameBytes = 100
 )
 

@@ -4,7 +4,8 @@ package format
 
 import (
 	"fmt"
-	"strconv"
+
+	"github.com/pcsweep/pcsweep/internal/spelling"
 )
 
 // Limits on what is read. Beyond them a file is refused, before the memory is taken.
@@ -96,7 +97,7 @@ func (f *Frame) AddLabels(labels *Frame) error {
 		return Errorf("%s should hold one column of labels, and has %d", labels.File, labels.Width)
 	}
 	if len(labels.Rows) != len(f.Rows) {
-		return Errorf("%s has %s for the %s of %s", labels.File, Count(len(labels.Rows), "label"), Count(len(f.Rows), "row"), f.File)
+		return Errorf("%s has %s for the %s of %s", labels.File, spelling.Count(len(labels.Rows), "label"), spelling.Count(len(f.Rows), "row"), f.File)
 	}
 	for i, row := range f.Rows {
 		f.Rows[i] = append(row, labels.Rows[i][column])
@@ -106,12 +107,4 @@ func (f *Frame) AddLabels(labels *Frame) error {
 	}
 	f.Label, f.Width, f.Unlabelled = f.Width, f.Width+1, false
 	return nil
-}
-
-// Count returns "1 row" or "2 rows".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
 }

@@ -38,7 +38,7 @@ func readXLSX(in *input, f *Frame, o Options) error {
 		s.line, o.Decimal = 0, "point"
 		err = readRecords(f, s.sample, s.next, o)
 		if n := len(f.Lines); n > 0 && o.Known != nil && f.Lines[n-1]-f.Lines[0] >= n {
-			f.notef("skipped %s between the data", Count(f.Lines[n-1]-f.Lines[0]+1-n, "row"))
+			f.notef("skipped %s between the data", spelling.Count(f.Lines[n-1]-f.Lines[0]+1-n, "row"))
 		}
 		return err
 	})

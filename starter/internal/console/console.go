@@ -46,9 +46,6 @@ func IsTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
-// Terminal reports whether progress is redrawn in place.
-func (c *Console) Terminal() bool { return c.terminal }
-
 // Printf writes a line above the progress.
 func (c *Console) Printf(format string, args ...any) {
 	c.mu.Lock()
