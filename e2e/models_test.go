@@ -97,10 +97,7 @@ func TestPredictAndExportAgreeWithTraining(t *testing.T) {
 }
 
 func checkONNX(t *testing.T, dir, features string, models []string, scored [][]row) {
-	python := os.Getenv("PCSWEEP_ONNX_PYTHON")
-	if python == "" {
-		python = Python(t, "onnx, onnxruntime")
-	}
+	python := PythonFrom(t, "PCSWEEP_ONNX_PYTHON", "onnx, onnxruntime")
 	cmd := exec.CommandContext(t.Context(), python, append([]string{Path("e2e", "testdata", "run_onnx.py"), features}, models...)...)
 	cmd.Dir = dir
 	results := decode[[]struct {

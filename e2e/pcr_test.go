@@ -54,9 +54,6 @@ func TestPCR(t *testing.T) {
 	u.start("explain", "s").exits(2).says("no models to explain")
 	u.start("run", "s.yaml", "--device", "cuda").exits(2).says("runs only on the processor")
 	u.start("results", "s", "--table", "epochs").exits(2).says("unknown table")
-	for _, name := range []string{"isotropic", "latent", "pretraining"} {
-		u.ok("plan", Path("examples", "pcr-"+name+".yaml"))
-	}
 }
 
 func TestPCROnGasoline(t *testing.T) {

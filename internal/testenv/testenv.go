@@ -85,6 +85,15 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
+// PythonFrom is Python, unless a variable names the interpreter.
+func PythonFrom(t testing.TB, variable, module string) string {
+	t.Helper()
+	if python := os.Getenv(variable); python != "" {
+		return python
+	}
+	return Python(t, module)
+}
+
 // Python returns an interpreter that can import the module, or skips the test.
 func Python(t testing.TB, module string) string {
 	t.Helper()

@@ -1,0 +1,132 @@
+package sweep_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/goccy/go-yaml"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"pgregory.net/rapid"
+
+	"github.com/pcsweep/pcsweep/internal/study/registry"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	. "github.com/pcsweep/pcsweep/internal/testenv"
+)
+
+// judges returns what the parser and the schema say of a sweep file.
+func judges(t *testing.T) func(Fataler, string) (parsed, validated error) {
+	read := func(t Fataler, text []byte) any { return Must(jsonschema.UnmarshalJSON(bytes.NewReader(text)))(t) }
+	v, compiler := registry.Vocabulary(), jsonschema.NewCompiler()
+	Check(t, compiler.AddResource("sweep.json", read(t, Must(json.Marshal(v.Schema()))(t))))
+	schema := Must(compiler.Compile("sweep.json"))(t)
+	return func(t Fataler, text string) (parsed, validated error) {
+		_, parsed = sweep.Parse("s.yaml", []byte(text), v)
+		return parsed, schema.Validate(read(t, Must(yaml.YAMLToJSON([]byte(text)))(t)))
+	}
+}
+
+func TestTheManualsSweepFilesAreValid(t *testing.T) {
+	judge, files := judges(t), Blocks(t, "yaml")
+	for _, name := range append(Must(filepath.Glob(Path("examples", "*.yaml")))(t), Path("k8s", "job", "sweep.yaml")) {
+		files = append(files, Block{File: name, Text: Read(t, name)})
+	}
+	for _, file := range files {
+		if strings.HasPrefix(file.Text, "params:") {
+			file.Text += heart
+		}
+		if parsed, validated := judge(t, file.Text); parsed != nil || validated != nil {
+			t.Errorf("%s: the parser says %v, and the schema %v", file.File, parsed, validated)
+		}
+	}
+	if len(files) < 20 {
+		t.Errorf("found only %d files", len(files))
+	}
+}
+
+func TestSchemaAndParserAgreeOnSingleValues(t *testing.T) {
+	judge := judges(t)
+	places := []string{
+		"seeds: %s", "seeds: [%s]", "parallelism: %s", "keep_models: %s", "device: %s", "goal: %s", "baseline: %s", "split: {test: %s}",
+		"split: {validation: %s}", "split: {seed: %s}", "explain: {rows: %s}", "explain: {coalitions: %s}", "explain: {explainers: %s}",
+		"search: {stopping: {factor: %s}}", "search: {batch: %s}", "%s: 1", "params: {%s: 1}",
+	}
+	for _, p := range registry.Vocabulary().Studies[0].Params {
+		places = append(places, "params: {"+p.Name+": %s}", "params: {"+p.Name+": [%s]}")
+	}
+	values := strings.Fields("-1 0 0.5 1 1.5 2 101 1001 true no cuda min pcsinit saliency xavier plateau leaky-relu subset word")
+	rapid.Check(t, func(t *rapid.T) {
+		for range 10 {
+			text := heart + fmt.Sprintf(rapid.SampledFrom(places).Draw(t, "place"), rapid.SampledFrom(values).Draw(t, "value"))
+			if parsed, validated := judge(t, text); (parsed == nil) != (validated == nil) {
+				t.Fatalf("%q: the parser says %v, and the schema %v", text, parsed, validated)
+			}
+		}
+	})
+}
+
+// The parser's keys are written as those of a `keys` literal, or as k["name"].
+func TestSchemaHasTheParsersKeys(t *testing.T) {
+	want, got := map[string]bool{}, map[string]bool{}
+	add := func(e ast.Expr) {
+		if literal, ok := e.(*ast.BasicLit); ok && literal.Kind == token.STRING {
+			want[Must(strconv.Unquote(literal.Value))(t)] = true
+		}
+	}
+	for _, name := range Must(filepath.Glob("*.go"))(t) {
+		if strings.HasPrefix(name, "schema") || strings.HasSuffix(name, "_test.go") {
+			continue
+		}
+		for n := range ast.Preorder(Must(parser.ParseFile(token.NewFileSet(), name, nil, 0))(t)) {
+			if literal, ok := n.(*ast.CompositeLit); ok && fmt.Sprint(literal.Type) == "keys" {
+				for _, entry := range literal.Elts {
+					add(entry.(*ast.KeyValueExpr).Key)
+				}
+			} else if index, ok := n.(*ast.IndexExpr); ok && fmt.Sprint(index.X) == "k" {
+				add(index.Index)
+			}
+		}
+	}
+	var visit func(part any)
+	visit = func(part any) {
+		switch part := part.(type) {
+		case []any:
+			for _, item := range part {
+				visit(item)
+			}
+		case map[string]any:
+			properties, _ := part["properties"].(map[string]any)
+			for key := range properties {
+				got[key] = true
+			}
+			visit(slices.Collect(maps.Values(part)))
+		}
+	}
+	// Without parameters and generators' settings, which both take from the declarations.
+	bare := sweep.Vocabulary{Studies: []sweep.Study{{Explainers: []string{"x"}, Drawn: []string{"y"}}, {RunsCommand: true}}}
+	var whole any
+	Check(t, json.Unmarshal(Must(json.Marshal(bare.Schema()))(t), &whole))
+	if visit(whole); !maps.Equal(got, want) {
+		t.Errorf("the schema has\n%v\nand the parser\n%v", slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want)))
+	}
+}
+
+func TestTheManualListsEveryParameter(t *testing.T) {
+	manual := Read(t, Path("docs", "sweep-file.md")) + Read(t, Path("docs", "pcr.md"))
+	for _, study := range registry.Vocabulary().Studies {
+		for _, p := range study.Params {
+			if !strings.Contains(manual, "`"+p.Name+"`") || p.Help == "" {
+				t.Errorf("%s's parameter %s lacks its help, or a line in the manual", study.Name, p.Name)
+			}
+		}
+	}
+}
