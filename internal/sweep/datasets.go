@@ -23,8 +23,14 @@ func (v Vocabulary) datasets(s *Spec, study Study, n *node) ([]Dataset, error) {
 	}
 	var all []Dataset
 	var faults []error
+	ownValues := 0
 	for _, item := range items {
 		d, err := v.dataset(s, study, item)
+		for _, values := range d.Params {
+			if ownValues += len(values); ownValues > MaxTrials {
+				return nil, item.errorf("the data sets' own parameters have more than %d values in all", MaxTrials)
+			}
+		}
 		twin := slices.IndexFunc(all, func(other Dataset) bool { return other.Name == d.Name })
 		switch {
 		case err != nil:

@@ -46,10 +46,11 @@ func (s *Spec) On(v Variant) *Spec {
 
 // Values returns those that the sweep gives a parameter on any data set.
 func (s *Spec) Values(name string) (values []string) {
+	shared := s.Axis(name).Values
 	for _, d := range s.Datasets {
 		own, has := d.Params[name]
 		if !has {
-			own = s.Axis(name).Values
+			own, shared = shared, nil
 		}
 		values = append(values, own...)
 	}

@@ -55,7 +55,8 @@ func TestOwnParamsAreChecked(t *testing.T) {
 		"{variance: 0.9, components: 3}}]": "not both",
 		"{noise: {min: 0, max: 1}}}]":      "a distribution goes under the sweep's",
 		"3}]":                              "expected a mapping of parameters",
-		"{epochs: 50}}]\nsearch: {stopping: {min_epochs: 5}}": "the same epochs for all data sets",
+		"&p {freeze: {from: 0, to: 500000}}}, {from: ionosphere, params: *p}]": "values in all",
+		"{epochs: 50}}]\nsearch: {stopping: {min_epochs: 5}}":                  "the same epochs for all data sets",
 	} {
 		if _, err := sweep.Parse("s.yaml", []byte("datasets: [{from: heart, params: "+text), vocabulary); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %s", text, err, want)
