@@ -70,7 +70,7 @@ func TestRemoveRefusesWhatIsInUse(t *testing.T) {
 	u.start("remove", "s", "--yes").exits(2).says("pcsweep schedule delete s")
 	u.start("remove", "s", "--yes", "--run", "2").exits(2).says("several runs")
 	u.runs(1, 1, u.write("s.yaml", toy+"seeds: 2\nparams: {method: pca-nn, epochs: 2}"))
-	u.ok("remove", "s", "--yes", "--run", first).says("the results of 0 trials")
+	u.ok("remove", "s", "--yes", "--run", first).says("objects.")
 	u.ok("schedule", "delete", "s")
 
 	other := u.path(".pcsweep/store/sweeps/default/other/" + u.runs(0, 2, "s.yaml", "--name", "other").Run)

@@ -146,7 +146,10 @@ func (a *app) delete(ctx context.Context, o deletion, what string, choose func(*
 	if err != nil {
 		return err
 	}
-	described := fmt.Sprintf("%s: %s, among them the results of %s", what, describeSize(r.Size), spelling.Count(r.Trials, "trial"))
+	described := fmt.Sprintf("%s: %s", what, describeSize(r.Size))
+	if r.Trials > 0 {
+		described += ", among them the results of " + spelling.Count(r.Trials, "trial")
+	}
 	switch {
 	case r.Objects == 0:
 		a.console.Printf("There is nothing to delete.")
