@@ -55,6 +55,20 @@ func (u *user) tick(n int) state {
 
 const scheduled = "datasets: [flowers.csv]\nseeds: 2\nparams: {method: [pcsinit, pca-nn], epochs: 3}\n"
 
+func TestCommandsThatNeedUpWaitForItToStart(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write("flowers.csv", flowers(45))
+	file := u.write("s.yaml", scheduled)
+	u.start("up", "--store", "elsewhere")
+	detached := u.start("run", file, "--detach")
+	u.ok("schedule", "create", file, "--cron", "0 0 1 1 *").says("Created")
+	detached.exits(0)
+	if run := u.awaitRuns(1)[0]; run.Trials.Computed != 4 {
+		t.Errorf("the detached run gave %+v", run)
+	}
+}
+
 func TestScheduleUnderUp(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

@@ -123,6 +123,9 @@ func (a *app) prepareRun(ctx context.Context, o *runOptions, args []string) (*su
 	if err != nil {
 		return nil, err
 	}
+	if o.detach {
+		a.awaitUp(ctx)
+	}
 	server := a.home().Running()
 	if server == nil && !a.onCluster() { // otherwise another process trains
 		if err := requireDevice(source.spec.Device); err != nil {

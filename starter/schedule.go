@@ -35,6 +35,7 @@ func (a *app) scheduleCommand() *cobra.Command {
 
 // withScheduler needs a server that will still be there at the next tick.
 func (a *app) withScheduler(ctx context.Context, act func(*connection, *ledger.Ledger) error) error {
+	a.awaitUp(ctx)
 	l, err := a.openLedger()
 	if err != nil {
 		return err

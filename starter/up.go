@@ -56,3 +56,10 @@ func (a *app) up(ctx context.Context, o upOptions) error {
 		return err
 	}
 }
+
+// awaitUp lets a command that needs up follow `pcsweep up &` at once. It comes before opening the store, which up may name.
+func (a *app) awaitUp(ctx context.Context) {
+	if !a.onCluster() {
+		a.home().Await(ctx)
+	}
+}

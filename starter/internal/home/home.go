@@ -17,7 +17,11 @@ import (
 	"github.com/gofrs/flock"
 )
 
-const retryDelay = 25 * time.Millisecond
+const (
+	retryDelay = 25 * time.Millisecond
+	// launchTime is how long a command that was just launched may take to become the owner.
+	launchTime = 2 * time.Second
+)
 
 // Home is the absolute path of a home folder.
 type Home string
@@ -39,15 +43,26 @@ func (h Home) Path(name string) string { return filepath.Join(string(h), name) }
 func (h Home) Running() *Server {
 	content, err := os.ReadFile(h.Path("server.json"))
 	s := &Server{}
-	if err != nil || json.Unmarshal(content, s) != nil {
-		return nil
-	}
-	owner := flock.New(h.Path("server.lock"))
-	defer owner.Close()
-	if free, err := owner.TryRLock(); free || err != nil {
+	if err != nil || json.Unmarshal(content, s) != nil || !h.owned() {
 		return nil
 	}
 	return s
+}
+
+// Await is Running, but waits for a server that is starting, as after `pcsweep up &`.
+func (h Home) Await(ctx context.Context) *Server {
+	for began := time.Now(); ; time.Sleep(retryDelay) {
+		if s := h.Running(); s != nil || ctx.Err() != nil || time.Since(began) > launchTime && !h.owned() {
+			return s
+		}
+	}
+}
+
+func (h Home) owned() bool {
+	owner := flock.New(h.Path("server.lock"), flock.SetFlag(os.O_RDONLY))
+	defer owner.Close()
+	free, err := owner.TryRLock()
+	return !free && err == nil
 }
 
 // Seat is a command's place in a home: the owner's or a guest's.
