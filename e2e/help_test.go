@@ -41,7 +41,7 @@ func argsOf(line string) (args []string) {
 }
 
 func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
-	manual, visited := Read(t, Path("docs", "commands.md")), 0
+	manual, visited := TextOf(t, Path("docs", "commands.md")), 0
 	var visit func(path ...string)
 	visit = func(path ...string) {
 		visited++
@@ -102,10 +102,10 @@ func TestVersionAndSchemaAreJSON(t *testing.T) {
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	link, heading, dropped := regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`), regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\pL\pN_ -]`)
 	for _, page := range Pages(t) {
-		if name := filepath.Base(page); name != "README.md" && !strings.Contains(Read(t, Path("README.md")), "(docs/"+name+")") {
+		if name := filepath.Base(page); name != "README.md" && !strings.Contains(TextOf(t, Path("README.md")), "(docs/"+name+")") {
 			t.Errorf("the README does not list %s", name)
 		}
-		for _, match := range link.FindAllStringSubmatch(Read(t, page), -1) {
+		for _, match := range link.FindAllStringSubmatch(TextOf(t, page), -1) {
 			target := page
 			if match[1] != "" {
 				target = filepath.Join(filepath.Dir(page), match[1])

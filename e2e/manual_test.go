@@ -40,8 +40,8 @@ func TestTheManualsCommandsRun(t *testing.T) {
 			if strings.HasPrefix(line[1], "schedule create") {
 				done = u.json("status", "sweep")
 			}
-			if strings.Contains(line[1], "3fa9") {
-				line[1] = strings.Replace(line[1], "3fa9", u.table("sweep", "trials")[0]["trial_id"].(string)[:6], 1)
+			if before, after, found := strings.Cut(line[1], "3fa9"); found {
+				line[1] = before + u.table("sweep", "trials")[0]["trial_id"].(string)[:6] + after
 			}
 			u.ok(argsOf(strings.Replace(line[1], "NAME", "sweep", 1))...)
 			if ran++; strings.HasPrefix(line[1], "schedule trigger") { // a later page removes the sweep

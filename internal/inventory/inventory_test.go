@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -68,9 +67,9 @@ func (r recording) store(t *rapid.T, at protocol.Run) {
 }
 
 func TestRemovalLeavesExactlyWhatTheOthersWrote(t *testing.T) {
-	parent := t.TempDir()
+	folder := t.TempDir
 	rapid.Check(t, func(t *rapid.T) {
-		store, deletes := Must(artifacts.Open(Must(os.MkdirTemp(parent, ""))(t)))(t), &atomic.Int64{}
+		store, deletes := Must(artifacts.Open(folder()))(t), &atomic.Int64{}
 		oneRun, want := rapid.SampledFrom([]string{"", "0"}).Draw(t, "run"), map[string]bool{}
 		for i := range rapid.IntRange(1, 4).Draw(t, "runs") {
 			at, written := protocol.Run{Project: "p", Name: "a", ID: fmt.Sprint(i)}, want

@@ -38,7 +38,7 @@ func judges(t *testing.T) func(Fataler, string) (parsed, validated error) {
 func TestTheManualsSweepFilesAreValid(t *testing.T) {
 	judge, files := judges(t), Blocks(t, "yaml")
 	for _, name := range append(Must(filepath.Glob(Path("examples", "*.yaml")))(t), Path("k8s", "job", "sweep.yaml")) {
-		files = append(files, Block{File: name, Text: Read(t, name)})
+		files = append(files, Block{File: name, Text: TextOf(t, name)})
 	}
 	for _, file := range files {
 		if strings.HasPrefix(file.Text, "params:") {
@@ -121,7 +121,7 @@ func TestSchemaHasTheParsersKeys(t *testing.T) {
 }
 
 func TestTheManualListsEveryParameter(t *testing.T) {
-	manual := Read(t, Path("docs", "sweep-file.md")) + Read(t, Path("docs", "pcr.md"))
+	manual := TextOf(t, Path("docs", "sweep-file.md")) + TextOf(t, Path("docs", "pcr.md"))
 	for _, study := range registry.Vocabulary().Studies {
 		for _, p := range study.Params {
 			if !strings.Contains(manual, "`"+p.Name+"`") || p.Help == "" {

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// Read returns a file's text, with Unix line ends.
-func Read(t Fataler, path string) string {
+// TextOf returns a file's text, with Unix line ends.
+func TextOf(t Fataler, path string) string {
 	t.Helper()
 	return strings.ReplaceAll(string(Must(os.ReadFile(path))(t)), "\r\n", "\n")
 }
@@ -25,7 +25,7 @@ type Block struct{ File, Text string }
 func Blocks(t Fataler, language string) (blocks []Block) {
 	fenced := regexp.MustCompile("(?ms)^```" + language + "\n(.*?)^```$")
 	for _, page := range Pages(t) {
-		for _, match := range fenced.FindAllStringSubmatch(Read(t, page), -1) {
+		for _, match := range fenced.FindAllStringSubmatch(TextOf(t, page), -1) {
 			blocks = append(blocks, Block{filepath.Base(page), match[1]})
 		}
 	}
