@@ -63,6 +63,6 @@ func (Saliency) Cost(shape Shape, rows int) Cost {
 func (e Permutation) Cost(shape Shape, rows int) Cost {
 	first, upper := shape.weights()
 	p, classes := float64(shape.Features), float64(shape.Classes)
-	passes := float64(rows) * float64(cmp.Or(e.Repeats, defaultRepeats)) * p
+	passes := float64(rows) * float64(cmp.Or(e.Repeats, DefaultRepeats)) * p
 	return Cost{Seconds: passes * (upper/narrowRate + (classes+4)/cellRate), Bytes: 40*(first+upper) + 8*p*(classes+chunkRows) + 16*float64(rows)}
 }

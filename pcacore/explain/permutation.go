@@ -9,14 +9,14 @@ import (
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
 
-// defaultRepeats is the default number of shuffles of each feature.
-const defaultRepeats = 5
+// DefaultRepeats is the default number of shuffles of each feature.
+const DefaultRepeats = 5
 
 // Permutation is the drop in accuracy when one feature is shuffled among the rows.
 // It is negative where the shuffle helps.
 type Permutation struct {
 	// Repeats is the number of shuffles to average, which all features share.
-	// 0 means 5.
+	// 0 means DefaultRepeats.
 	Repeats int
 	Seed    uint64
 }
@@ -25,12 +25,12 @@ type Permutation struct {
 // as Global, which is 0 for a class without any. There are no local values.
 func (e Permutation) Explain(ctx context.Context, n mlp.Network, rows mlp.Samples) (*Attribution, error) {
 	if e.Repeats < 0 {
-		return nil, fmt.Errorf("%d repeats are too few; give 1 or more, or 0 for %d", e.Repeats, defaultRepeats)
+		return nil, fmt.Errorf("%d repeats are too few; give 1 or more, or 0 for %d", e.Repeats, DefaultRepeats)
 	}
 	if err := checkLabelled(n, rows); err != nil {
 		return nil, err
 	}
-	p, count, repeats := n[0].In, len(rows.Labels), cmp.Or(e.Repeats, defaultRepeats)
+	p, count, repeats := n[0].In, len(rows.Labels), cmp.Or(e.Repeats, DefaultRepeats)
 	a, s, rng := newAttribution(0, classesOf(n), p), newShuffler(n), rand.New(rand.NewPCG(e.Seed, 2))
 	changes := make([]float32, chunkRows)
 	for range repeats {

@@ -14,8 +14,8 @@ import (
 
 // The default and the largest budget of coalitions.
 const (
-	defaultCoalitions = 2048
-	maxCoalitions     = 1 << 22
+	DefaultCoalitions = 2048
+	MaxCoalitions     = 1 << 22
 )
 
 // SHAP is Kernel SHAP on the logits. A row's values for a class sum to its logit
@@ -31,7 +31,7 @@ type SHAP struct {
 	// values stand in for the features outside a coalition.
 	Background []float32
 	// Coalitions is the most that are tried, besides the empty and the full one.
-	// Each is tried with its opposite, and all rows share them. 0 means 2,048, and 2²² is the limit.
+	// Each is tried with its opposite, and all rows share them. 0 means DefaultCoalitions.
 	Coalitions int
 	Seed       uint64
 }
@@ -39,7 +39,7 @@ type SHAP struct {
 // chunkRows is how many rows are explained at once, which bounds the working memory.
 const chunkRows = 64
 
-func (s SHAP) pairs() int { return cmp.Or(s.Coalitions, defaultCoalitions) / 2 }
+func (s SHAP) pairs() int { return cmp.Or(s.Coalitions, DefaultCoalitions) / 2 }
 
 // Explain gives local and global values, and the base.
 func (s SHAP) Explain(ctx context.Context, n mlp.Network, rows mlp.Samples) (*Attribution, error) {
@@ -106,8 +106,8 @@ func (s SHAP) Explain(ctx context.Context, n mlp.Network, rows mlp.Samples) (*At
 }
 
 func (s SHAP) check(n mlp.Network, x []float32) (rows int, err error) {
-	if s.Coalitions < 0 || s.Coalitions > maxCoalitions {
-		return 0, fmt.Errorf("a budget of %d coalitions is out of range; give 1 to %d, or 0 for %d", s.Coalitions, maxCoalitions, defaultCoalitions)
+	if s.Coalitions < 0 || s.Coalitions > MaxCoalitions {
+		return 0, fmt.Errorf("a budget of %d coalitions is out of range; give 1 to %d, or 0 for %d", s.Coalitions, MaxCoalitions, DefaultCoalitions)
 	}
 	if _, err := checkRows(n, "background", s.Background); err != nil {
 		return 0, err

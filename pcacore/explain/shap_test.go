@@ -68,7 +68,7 @@ func sameLocal(t rapid.TB, got, want *Attribution, tolerance float64) {
 
 func TestSHAPMatchesTheReference(t *testing.T) {
 	n, background, rows, want := reference(t)
-	for _, budget := range []int{510, 0, maxCoalitions} {
+	for _, budget := range []int{510, 0, MaxCoalitions} {
 		got := testenv.Must(SHAP{Background: background, Coalitions: budget}.Explain(t.Context(), n, rows))(t)
 		sameLocal(t, got, want, 1e-5)
 		near(t, "base", got.Base, want.Base, 1e-5)
