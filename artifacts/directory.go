@@ -160,13 +160,8 @@ func (d directory) Walk(ctx context.Context, visit func(Object) error) error {
 	walk = func(folder string) error {
 		names, err := d.List(ctx, folder)
 		for i := 0; i < len(names) && err == nil; i++ {
-			// A link may put a part of the store on another disk. One inside a run's
-			// folder is the user's, and what it leads to must not be deleted with the run.
-			key, stat := path.Join(folder, names[i]), os.Stat
-			if PlaceOf(key).Run != "" {
-				stat = os.Lstat
-			}
-			switch info, statErr := stat(d.path(key)); {
+			key := path.Join(folder, names[i])
+			switch info, statErr := d.stat(key); {
 			case errors.Is(statErr, fs.ErrNotExist) || checkKey(key) != nil: // deleted meanwhile, or none of ours
 			case statErr != nil:
 				err = classifyDisk(statErr)
@@ -179,6 +174,18 @@ func (d directory) Walk(ctx context.Context, visit func(Object) error) error {
 		return cmp.Or(err, ctx.Err())
 	}
 	return walk("")
+}
+
+func (d directory) stat(key string) (fs.FileInfo, error) {
+	info, err := os.Lstat(d.path(key))
+	if err != nil || info.Mode().IsRegular() || info.IsDir() || !mayBeLinked(key) {
+		return info, err
+	}
+	// Runs behind a link that leads nowhere still need their trials.
+	if info, err = os.Stat(d.path(key)); errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w: the link %s leads nowhere; mount its disk, or delete the link", ErrUnusable, d.path(key))
+	}
+	return info, err
 }
 
 func (d directory) Delete(_ context.Context, key string) error {

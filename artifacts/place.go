@@ -21,7 +21,11 @@ var (
 	shardedKey    = regexp.MustCompile(`^(prepared|trials|models|explanations|logs)/[0-9a-f]{2}/[0-9a-f]{32}\.arrows$|^files/[0-9a-f]{64}$`)
 	groupedKey    = regexp.MustCompile(`^(data/[0-9a-f]{32,}/[0-9a-z]+\.arrows|strikes/[0-9a-f]{32}/[0-9A-Z]+)$`)
 	checkpointKey = regexp.MustCompile(`^checkpoints/[0-9a-f]{32}/\d+-([0-9a-f]{32})\.arrows$`)
+	runID         = regexp.MustCompile(`^\d{8}T\d{6}\.\d{3}Z-[0-9a-z]+$`)
 )
+
+// IsRunID tells a run's folder from what a user keeps beside it.
+func IsRunID(name string) bool { return runID.MatchString(name) }
 
 // PlaceOf reads a key.
 func PlaceOf(key string) Place {
@@ -35,7 +39,7 @@ func PlaceOf(key string) Place {
 		p.Item = path.Dir(key)
 	case checkpointKey.MatchString(key):
 		p.Item = CheckpointsItem(checkpointKey.FindStringSubmatch(key)[1])
-	case len(parts) == 5 && key == string(Run(parts[1], parts[2], parts[3]))+"/"+parts[4]:
+	case len(parts) == 5 && IsRunID(parts[3]) && key == string(Run(parts[1], parts[2], parts[3]))+"/"+parts[4]:
 		p.Item, p.Project, p.Sweep, p.Run = string(Run(parts[1], parts[2], parts[3])), parts[1], parts[2], parts[3]
 	case len(parts) == 3 && key == ScheduleKey(parts[1], strings.TrimSuffix(parts[2], ".json")):
 		p.Item, p.Project, p.Sweep = key, parts[1], strings.TrimSuffix(parts[2], ".json")
@@ -43,6 +47,12 @@ func PlaceOf(key string) Place {
 		p.Folder = "other"
 	}
 	return p
+}
+
+// mayBeLinked reports whether a link with this key may put a part of the store on another
+// disk. Any deeper link is the user's, and what it leads to is never ours to delete.
+func mayBeLinked(key string) bool {
+	return strings.Count(key, "/") < 3 || strings.Count(key, "/") == 3 && IsRunID(path.Base(key))
 }
 
 // CheckpointsItem is the Item of a trial's checkpoints. That of its strikes is their folder.

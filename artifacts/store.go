@@ -36,12 +36,17 @@ type Store interface {
 	// List returns the sorted names directly inside a folder, where the names
 	// of folders end in a slash. The top folder is "".
 	List(ctx context.Context, folder string) ([]string, error)
-	// Walk passes every object to visit, in any order, until that returns an error.
-	Walk(ctx context.Context, visit func(Object) error) error
 	// Delete removes an object, if there is one.
 	Delete(ctx context.Context, key string) error
 	// String is the store's location, free of secrets.
 	String() string
+}
+
+// Walker is a Store that can list all its objects, as those from Open can.
+type Walker interface {
+	Store
+	// Walk passes every object to visit, in any order, until that returns an error.
+	Walk(ctx context.Context, visit func(Object) error) error
 }
 
 // Object is an entry in a listing of a whole store.

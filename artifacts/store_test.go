@@ -121,7 +121,7 @@ var conformance = map[string]func(*testing.T, artifacts.Store){
 		}
 		put(t, s, "ab/x", "four")
 		var objects, bytes int64
-		Check(t, s.Walk(t.Context(), func(o artifacts.Object) error {
+		Check(t, s.(artifacts.Walker).Walk(t.Context(), func(o artifacts.Object) error {
 			if objects, bytes = objects+1, bytes+o.Size; time.Since(o.Modified).Abs() > time.Hour || o.Size > 0 && o.Key != "ab/x" {
 				t.Errorf("walked to %v", o)
 			}
@@ -130,7 +130,7 @@ var conformance = map[string]func(*testing.T, artifacts.Store){
 		if objects != 1007 || bytes != 4 {
 			t.Errorf("walked over %d objects of %d bytes", objects, bytes)
 		}
-		wantError(t, s.Walk(t.Context(), func(artifacts.Object) error { return io.EOF }), io.EOF)
+		wantError(t, s.(artifacts.Walker).Walk(t.Context(), func(artifacts.Object) error { return io.EOF }), io.EOF)
 		Check(t, artifacts.DeleteFolder(t.Context(), s, "a"))
 		if got := Must(s.List(t.Context(), ""))(t); !slices.Equal(got, []string{"ab/"}) {
 			t.Errorf("left %v", got)

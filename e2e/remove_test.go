@@ -90,3 +90,53 @@ func TestRemoveRefusesWhatIsInUse(t *testing.T) {
 		t.Errorf("%v, and left %v; want the store's id and %v", err, u.objects(""), mine)
 	}
 }
+
+func TestRemoveSparesWhatTheUserKeepsBesideTheRuns(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	const folder = ".pcsweep/store/sweeps/default/s/"
+	run := u.runs(1, 0, u.write("s.yaml", toy+"seeds: 1\nparams: {method: pca-nn, epochs: 2}")).Run
+	Check(t, os.Mkdir(u.path("thesis"), 0o700))
+	Check(t, os.Mkdir(u.path(folder+"figures"), 0o700))
+	Check(t, os.Symlink(u.path("thesis"), u.path(folder+"notes")))
+	Check(t, os.Symlink(run, u.path(folder+"latest")))
+	mine := []string{u.write("thesis/a.tex", ""), u.write(folder+"figures/a.svg", ""), u.write(folder+run+"/datasets/.DS_Store", "")}
+	u.ok("store", "prune", "--yes").says("nothing to delete")
+	u.ok("remove", "s", "--yes").says("with 1 run:")
+	for _, name := range mine {
+		Must(os.Stat(u.path(name)))(t)
+	}
+	u.start("status", "s").exits(2).says("there are none")
+}
+
+func TestNothingIsDeletedWhileAPartOfARunIsAway(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	file := u.write("s.yaml", toy+"seeds: 1\nparams: {method: pca-nn, epochs: 2}")
+	run := "sweeps/theirs/s/" + u.runs(1, 0, file, "--project", "theirs").Run
+	u.runs(0, 1, file)
+	want := u.objects("")
+	for part, linked := range map[string]bool{
+		"sweeps": true, "sweeps/theirs": true, "sweeps/theirs/s": true, run: true, "trials": true,
+		run + "/run.json": false, run + "/datasets": false,
+	} {
+		place, complaint := u.path(".pcsweep/store/"+part), "is incomplete"
+		Check(t, os.Rename(place, u.path("disk")))
+		if linked {
+			Check(t, os.Symlink(u.path("disk"), place))
+			u.ok("store", "prune", "--yes", "--older-than", "0s").says("nothing to delete")
+			Check(t, os.Remove(place))
+			Check(t, os.Symlink(u.path("unmounted"), place))
+			complaint = "leads nowhere"
+		}
+		u.start("store", "prune", "--yes", "--older-than", "0s").exits(1).says(complaint)
+		if part != "sweeps" { // without which there is no sweep to name
+			u.start("remove", "s", "--yes").exits(1).says(complaint)
+		}
+		Check(t, os.RemoveAll(place))
+		Check(t, os.Rename(u.path("disk"), place))
+		if got := u.objects(""); !slices.Equal(got, want) {
+			t.Fatalf("with %s away, %d objects became %d", part, len(want), len(got))
+		}
+	}
+}

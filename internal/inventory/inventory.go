@@ -4,6 +4,7 @@ package inventory
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -89,7 +90,11 @@ func (i *item) neededBy(h holder) {
 func Take(ctx context.Context, l *ledger.Ledger) (*Inventory, error) {
 	v := &Inventory{Folders: map[string]Size{}, Sweeps: []*Sweep{}, ledger: l, items: map[string]*item{}, runs: map[string]holder{}}
 	holders := map[[2]string][]string{} // the ids of each sweep's runs, and "" for its schedule
-	err := l.Store.Walk(ctx, func(o artifacts.Object) error {
+	store, walks := l.Store.(artifacts.Walker)
+	if !walks {
+		return nil, fmt.Errorf("the store %s cannot list all its objects", l.Store)
+	}
+	err := store.Walk(ctx, func(o artifacts.Object) error {
 		place := artifacts.PlaceOf(o.Key)
 		size, folder := Size{1, o.Size}, v.Folders[place.Folder]
 		folder.add(size)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -22,7 +23,7 @@ import (
 
 // recording notes the keys that are written, without waiting for the disk.
 type recording struct {
-	artifacts.Store
+	artifacts.Walker
 	written map[string]bool
 	deletes *atomic.Int64 // that will still succeed
 }
@@ -44,7 +45,7 @@ func (r recording) Delete(ctx context.Context, key string) error {
 	if r.deletes.Add(-1) < 0 {
 		return errCut
 	}
-	return r.Store.Delete(ctx, key)
+	return r.Walker.Delete(ctx, key)
 }
 
 // store draws a run and stores what it would.
@@ -55,6 +56,7 @@ func (r recording) store(t *rapid.T, at protocol.Run) {
 	data := sweep.Data{Hash: sweep.Digest(rapid.SampledFrom([]string{"a", "b"}).Draw(t, "data"))}
 	r.document(t, run.Keys().Manifest(), run)
 	r.document(t, run.Keys().Dataset(0), dataset.Info{Data: data})
+	r.document(t, run.Keys().Outcome(), ledger.Ended{Outcome: protocol.Outcome{Trials: protocol.Counts{Total: 1, Computed: 1}}})
 	r.write(t, artifacts.DataKey(data.Hash))
 	r.write(t, artifacts.DataBlockKey(data.Hash, 0))
 	for c := range run.Spec.Configs() {
@@ -66,13 +68,15 @@ func (r recording) store(t *rapid.T, at protocol.Run) {
 	}
 }
 
+func runID(i int) string { return ledger.RunID(time.Unix(int64(i), 0), "a") }
+
 func TestRemovalLeavesExactlyWhatTheOthersWrote(t *testing.T) {
 	folder := t.TempDir
 	rapid.Check(t, func(t *rapid.T) {
-		store, deletes := Must(artifacts.Open(folder()))(t), &atomic.Int64{}
-		oneRun, want := rapid.SampledFrom([]string{"", "0"}).Draw(t, "run"), map[string]bool{}
+		store, deletes := Must(artifacts.Open(folder()))(t).(artifacts.Walker), &atomic.Int64{}
+		oneRun, want := rapid.SampledFrom([]string{"", runID(0)}).Draw(t, "run"), map[string]bool{}
 		for i := range rapid.IntRange(1, 4).Draw(t, "runs") {
-			at, written := protocol.Run{Project: "p", Name: "a", ID: fmt.Sprint(i)}, want
+			at, written := protocol.Run{Project: "p", Name: "a", ID: runID(i)}, want
 			if i > 0 {
 				at.Project, at.Name = rapid.SampledFrom([]string{"p", "q"}).Draw(t, "project"), rapid.SampledFrom([]string{"a", "b"}).Draw(t, "name")
 			}

@@ -74,7 +74,7 @@ func (f follower) submission(ctx context.Context) error {
 	f.need(artifacts.Run(f.sweep.Project, f.sweep.Name, f.run).Manifest())
 	run, err := f.ledger.Run(ctx, f.sweep.Project, f.sweep.Name, f.run)
 	if err != nil {
-		return unlessGone(err)
+		return f.unlessPending(ctx, err)
 	}
 	entry, err := registry.Find(run.Spec.Study)
 	if err != nil {
@@ -85,13 +85,27 @@ func (f follower) submission(ctx context.Context) error {
 		// Ledger.Info would take damage for absence.
 		info := &dataset.Info{}
 		if err = artifacts.ReadJSON(ctx, f.ledger.Store, run.Keys().Dataset(i), info); err == nil {
-			err = f.dataset(ctx, run, entry.Study, info)
+			err = unlessGone(f.dataset(ctx, run, entry.Study, info))
+		} else {
+			err = f.unlessPending(ctx, err)
 		}
-		if err := unlessGone(err); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// unlessPending is unlessGone, except that a run which finished all its trials has lost what it lacks.
+func (f follower) unlessPending(ctx context.Context, cause error) error {
+	if !errors.Is(cause, artifacts.ErrNotFound) {
+		return cause
+	}
+	ended, err := f.ledger.Ended(ctx, &ledger.Run{Run: protocol.Run{Project: f.sweep.Project, Name: f.sweep.Name, ID: f.run}})
+	if ended != nil && ended.Trials.Total > 0 && ended.Trials.Finished() == ended.Trials.Total {
+		return fmt.Errorf("%w: run %s is incomplete: %w", artifacts.ErrDamaged, f.run, cause)
+	}
+	return err
 }
 
 func (f follower) dataset(ctx context.Context, run *ledger.Run, s *study.Study, info *dataset.Info) error {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -103,13 +104,32 @@ func (l *Ledger) Find(ctx context.Context, project, name, prefix string) (*Run, 
 }
 
 // Sweeps returns the names of a project's sweeps.
-func (l *Ledger) Sweeps(ctx context.Context, project string) ([]string, error) {
-	return l.folders(ctx, artifacts.SweepsFolder(project))
+func (l *Ledger) Sweeps(ctx context.Context, project string) (names []string, err error) {
+	folders, err := l.folders(ctx, artifacts.SweepsFolder(project))
+	for i := 0; i < len(folders) && err == nil; i++ {
+		var submitted bool // the user's own files may outlast a sweep's removal
+		if submitted, err = l.hasManifest(ctx, project, folders[i]); submitted {
+			names = append(names, folders[i])
+		}
+	}
+	return names, err
+}
+
+func (l *Ledger) hasManifest(ctx context.Context, project, name string) (bool, error) {
+	ids, err := l.RunIDs(ctx, project, name)
+	for _, id := range ids {
+		keys := artifacts.Run(project, name, id)
+		if held, err := l.Store.List(ctx, string(keys)); err != nil || slices.Contains(held, path.Base(keys.Manifest())) {
+			return err == nil, err
+		}
+	}
+	return false, err
 }
 
 // RunIDs returns the ids of a sweep's runs, oldest first.
 func (l *Ledger) RunIDs(ctx context.Context, project, name string) ([]string, error) {
-	return l.folders(ctx, artifacts.SweepsFolder(project, name))
+	folders, err := l.folders(ctx, artifacts.SweepsFolder(project, name))
+	return slices.DeleteFunc(folders, func(folder string) bool { return !artifacts.IsRunID(folder) }), err
 }
 
 func (l *Ledger) folders(ctx context.Context, parent string) (folders []string, err error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/dataset"
@@ -21,7 +22,7 @@ func TestFindTrial(t *testing.T) {
 	var ids []string
 	for i := range runs {
 		spec := &sweep.Spec{Datasets: make([]sweep.Dataset, 2), Seeds: []int64{int64(i), int64(i + 1)}}
-		run := &Run{Run: protocol.Run{Project: "p", Name: fmt.Sprint("s", 9-i%7), ID: fmt.Sprintf("%03d", i)}, Spec: spec}
+		run := &Run{Run: protocol.Run{Project: "p", Name: fmt.Sprint("s", 9-i%7), ID: RunID(time.Unix(int64(i), 0), "a")}, Spec: spec}
 		Check(t, l.Submit(t.Context(), run, []*dataset.Info{nil, {Name: fmt.Sprint("d", i), Data: data}}))
 		ids = append(ids, spec.TrialsOf(data, nil)[0].ID)
 	}
