@@ -29,7 +29,7 @@ func (v Vocabulary) Schema() map[string]any {
 			is["required"] = []string{"study"}
 		}
 		names, studies = append(names, study.Name), append(studies, schema{"if": is, "then": v.studySchema(study)})
-		definitions[study.Name+"-params"] = study.paramsSchema()
+		definitions[study.Name+"-params"], definitions[study.Name+"-values"] = study.paramsSchema(ref("distribution")), study.paramsSchema()
 	}
 	return schema{
 		"$schema": "http://json-schema.org/draft-07/schema#", "title": "pcsweep sweep file", "type": "object",
@@ -39,6 +39,7 @@ func (v Vocabulary) Schema() map[string]any {
 
 func (v Vocabulary) studySchema(study Study) schema {
 	seed := seedParam.schema()
+	devices := slices.DeleteFunc([]string{CPU, CUDA}, func(device string) bool { return study.CheckDevice(device) != nil })
 	k := schema{
 		"study": true, "name": about("What status and results call the sweep; by default the file's name", textSchema()),
 		"datasets":         about("Catalogue names, paths, or mappings", oneOrList(v.datasetSchema(study))),
@@ -46,14 +47,14 @@ func (v Vocabulary) studySchema(study Study) schema {
 		"params":           ref(study.Name + "-params"),
 		"split":            about("Shares of the rows that are held out, and a seed that fixes them", object(schema{"test": shareParam(false).schema(), "validation": shareParam(true).schema(), "seed": seed})),
 		"pool":             about("The pool that trains, on a cluster", textSchema()),
-		"device":           about("Where trials train", textSchema(CPU, CUDA)),
+		"device":           about("Where trials train", textSchema(devices...)),
 		"parallelism":      about("The most trials that train at once", wholeSchema(1, MaxTrials)),
 		"keep_models":      about("Whether trained models are stored", boolSchema()),
 		"keep_checkpoints": about("Whether each trial's last state is kept, so that a longer one can go on from it", boolSchema()),
 		"metric":           about("What ranks configurations", textSchema(study.metricNames()...)),
 		"goal":             about("Which end of the metric is better", textSchema(string(Max), string(Min))),
 		"baseline":         about("The method that the others are compared with", textSchema(study.defaults("").Axis(MethodParam).Choices...)),
-		"explain":          about("Whether and how trained models are explained", anyOf(boolSchema(), study.explainSchema())),
+		"explain":          about("Whether and how trained models are explained", study.explainSchema()),
 		"search": about("How configurations are chosen and stopped", object(schema{
 			"algorithm": textSchema(algorithms...), "configurations": wholeSchema(1, MaxTrials), "seed": seed, "batch": wholeSchema(1, mostAdaptive),
 			"stopping": object(schema{"algorithm": textSchema(halving), "min_epochs": wholeSchema(1, MaxTrials), "factor": wholeSchema(2, mostFactor)}),
@@ -63,18 +64,18 @@ func (v Vocabulary) studySchema(study Study) schema {
 		return object(k, "datasets")
 	}
 	k["command"] = about("The program and its arguments, with placeholders such as {seed}", oneOrList(schema{"type": []string{"string", "number", "boolean", "object"}}))
-	k["inputs"] = about("Files and folders that are shipped with the program", anyOf(oneOrList(textSchema()), schema{"type": "null"}))
+	k["inputs"] = about("Files and folders that are shipped with the program", anyOf(textsSchema(), schema{"type": "null"}))
 	k["revision"] = about("Any text; changing it makes every trial a new one", textSchema())
 	k["timeout"] = about("The longest that a trial may take, such as 20m", textSchema())
 	return object(k, "command", "metric")
 }
 
 func (v Vocabulary) datasetSchema(study Study) schema {
-	common := schema{"name": textSchema(), "params": ref(study.Name + "-params")}
+	common := schema{"name": textSchema(), "params": ref(study.Name + "-values")}
 	file := schema{
 		"from": textSchema(v.Catalogue...), "format": textSchema(v.Formats...), "missing": textSchema(FillMissing, DropMissing, RefuseMissing),
 		"delimiter": textSchema(v.Delimiters...), "decimal": textSchema(v.Decimals...), "header": anyOf(boolSchema(), wholeSchema(1, math.MaxFloat64)),
-		"drop": oneOrList(textSchema()), "keep": oneOrList(textSchema()),
+		"drop": textsSchema(), "keep": textsSchema(),
 	}
 	for _, key := range []string{"path", "test_path", "label_path", "test_label_path", "label", "group", "sheet"} {
 		file[key] = textSchema()
@@ -92,16 +93,17 @@ func (v Vocabulary) datasetSchema(study Study) schema {
 	return anyOf(forms...)
 }
 
-func (study Study) paramsSchema() schema {
+// paramsSchema allows values and ranges, and any other forms of a number that are given.
+func (study Study) paramsSchema(others ...schema) schema {
 	if study.RunsCommand {
 		free := schema{"type": []string{"string", "number", "boolean"}}
-		return schema{"type": []string{"object", "null"}, "additionalProperties": anyOf(oneOrList(anyOf(free, ref("range"))), ref("distribution"))}
+		return schema{"type": []string{"object", "null"}, "additionalProperties": anyOf(append([]schema{oneOrList(anyOf(free, ref("range")))}, others...)...)}
 	}
 	k := schema{}
 	for _, p := range study.Params {
 		values := oneOrList(p.schema())
 		if p.Numeric() {
-			values = anyOf(oneOrList(anyOf(p.schema(), ref("range"))), ref("distribution"))
+			values = anyOf(append([]schema{oneOrList(anyOf(p.schema(), ref("range")))}, others...)...)
 		}
 		k[p.Name] = about(p.Help+". "+p.Usage(), values)
 	}
@@ -112,21 +114,21 @@ func (study Study) paramsSchema() schema {
 
 func (study Study) explainSchema() schema {
 	if len(study.Explainers) == 0 {
-		return schema{"const": false}
+		return schema{"enum": []any{false, "false", "no", "off"}}
 	}
-	return object(schema{
+	return anyOf(boolSchema(), object(schema{
 		"explainers": oneOrList(textSchema(study.Explainers...)), "rows": wholeSchema(1, mostExplained), "background": wholeSchema(1, mostExplained),
 		"coalitions": wholeSchema(2, mostCoalitions), "local": wholeSchema(0, mostExplained),
 		"datasets": oneOrList(textSchema()), "seeds": oneOrList(anyOf(seedParam.schema(), ref("range"))),
-		"methods": ref(study.Name + "-params/properties/" + MethodParam), "params": ref(study.Name + "-params"),
-	})
+		"methods": ref(study.Name + "-values/properties/" + MethodParam), "params": ref(study.Name + "-values"),
+	}))
 }
 
 // schema describes one value. Readers of YAML disagree on whether 1e-3 and yes are text, so both forms pass.
 func (p Param) schema() schema {
 	switch {
 	case p.Type == table.Bool:
-		return schema{"enum": []any{true, false, "yes", "no", "on", "off"}}
+		return schema{"enum": []any{true, false, "true", "false", "yes", "no", "on", "off"}}
 	case p.Choices != nil:
 		return schema{"enum": p.Choices}
 	case p.Type == table.Text:
@@ -149,6 +151,9 @@ func (p Param) schema() schema {
 }
 
 func textSchema(choices ...string) schema { return Param{Type: table.Text, Choices: choices}.schema() }
+
+// textsSchema is the one kind of list that may be empty.
+func textsSchema() schema { return anyOf(textSchema(), schema{"type": "array", "items": textSchema()}) }
 
 func boolSchema() schema { return Param{Type: table.Bool}.schema() }
 
@@ -173,6 +178,6 @@ func ref(definition string) schema { return schema{"$ref": "#/definitions/" + de
 
 func anyOf(forms ...schema) schema { return schema{"anyOf": forms} }
 
-func listOf(item schema) schema { return schema{"type": "array", "items": item} }
+func listOf(item schema) schema { return schema{"type": "array", "items": item, "minItems": 1} }
 
 func oneOrList(item schema) schema { return anyOf(item, listOf(item)) }

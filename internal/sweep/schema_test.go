@@ -74,6 +74,28 @@ func TestSchemaAndParserAgreeOnSingleValues(t *testing.T) {
 	})
 }
 
+func TestSchemaAndParserAgreeOnShapes(t *testing.T) {
+	judge := judges(t)
+	const pcr, command = "study: pcr\ndatasets: [isotropic]\n", "study: command\ncommand: [x]\nmetric: m\n"
+	search := "search: {algorithm: random, configurations: 2}\nparams: {noise: {min: 0, max: 1}}\n"
+	for _, place := range []string{
+		"datasets: %s", heart + "seeds: %s", heart + "search: {algorithm: random, configurations: 2}\nparams: {freeze: %s}", heart + "keep_models: %s", heart + "explain: {seeds: %s}",
+		heart + "explain: {datasets: %s}", heart + search + "explain: {params: {noise: %s}}", "datasets: [{from: heart, params: {noise: %s}}]",
+		"datasets: [{path: a.csv, drop: %s}]", "datasets: [{path: a.csv, keep: %s}]", pcr + "explain: %s", pcr + "device: %s",
+		command + "explain: %s", command + "inputs: %s",
+	} {
+		for _, value := range []string{"[]", "{min: 0, max: 1}", "true", "'true'", "false", "cuda"} {
+			if strings.Contains(place, "explain: {datasets") && value != "[]" {
+				continue // a name depends on another key
+			}
+			text := fmt.Sprintf(place, value)
+			if parsed, validated := judge(t, text); (parsed == nil) != (validated == nil) {
+				t.Errorf("%q: the parser says %v, and the schema %v", text, parsed, validated)
+			}
+		}
+	}
+}
+
 // The parser's keys are written as those of a `keys` literal, or as k["name"].
 func TestSchemaHasTheParsersKeys(t *testing.T) {
 	want, got := map[string]bool{}, map[string]bool{}
