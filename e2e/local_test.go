@@ -223,6 +223,9 @@ params: {method: [pcsinit, pca-nn], epochs: 3}`)
 	if plan := u.json("plan", "s.yaml", "--dataset", "noisy"); plan.Trials.Total != 8 {
 		t.Errorf("planned %+v", plan)
 	}
+	if plan := u.json("plan", "s.yaml"); plan.Trials.Total != 12 || plan.Trials.Reused != 2 {
+		t.Errorf("planned %+v", plan)
+	}
 	u.runs(10, 2, "s.yaml") // both have pcsinit without noise
 	var got []string
 	for _, r := range u.table("s", "summary") {

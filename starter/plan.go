@@ -86,14 +86,14 @@ func (a *app) plan(ctx context.Context, o *planOptions, args []string) error {
 	if source.spec.Parallelism > 0 {
 		whole.Slots = min(whole.Slots, source.spec.Parallelism)
 	}
-	planned := map[string]bool{}
+	planned, trials := map[string]bool{}, map[string]bool{}
 	for i := range source.spec.Datasets {
-		d, err := a.planDataset(ctx, l, source, i)
+		d, err := a.planDataset(ctx, l, source, i, trials)
 		if err != nil {
 			return err
 		}
 		grid := d.Hash + source.spec.Datasets[i].Variant().Own()
-		if planned[grid] { // it shares the trials of an earlier one
+		if planned[grid] { // it shares all the trials of an earlier one, even those that a search has yet to choose
 			d.Trials.Reused, d.CPUSeconds = d.Trials.Total, 0
 		}
 		if source.spec.Command != nil {
@@ -113,7 +113,8 @@ func (a *app) plan(ctx context.Context, o *planOptions, args []string) error {
 	return a.printPlan(whole)
 }
 
-func (a *app) planDataset(ctx context.Context, l *ledger.Ledger, s *source, i int) (datasetPlan, error) {
+// planDataset counts as reused the trials that earlier data sets will compute, and adds its own to those.
+func (a *app) planDataset(ctx context.Context, l *ledger.Ledger, s *source, i int, earlier map[string]bool) (datasetPlan, error) {
 	study, err := registry.Find(s.spec.Study)
 	if err != nil {
 		return datasetPlan{}, err
@@ -128,9 +129,18 @@ func (a *app) planDataset(ctx context.Context, l *ledger.Ledger, s *source, i in
 	if err != nil {
 		return datasetPlan{}, err
 	}
+	seconds := p.Seconds()
+	for _, pack := range p.Train {
+		for _, item := range pack.Items {
+			if earlier[item.ID] {
+				p.Trials.Reused, seconds = p.Trials.Reused+1, max(0, seconds-pack.Seconds/float64(len(pack.Items)))
+			}
+			earlier[item.ID] = true
+		}
+	}
 	return datasetPlan{
 		Name: info.Name, Hash: info.Data.Hash, Rows: info.Rows, Features: len(info.FeatureNames), Classes: len(info.ClassNames),
-		Trials: planCounts{p.Trials.Total, p.Trials.Reused}, CPUSeconds: p.Seconds(), SlotBytes: int64(min(p.Bytes(), 1<<46)),
+		Trials: planCounts{p.Trials.Total, p.Trials.Reused}, CPUSeconds: seconds, SlotBytes: int64(min(p.Bytes(), 1<<46)),
 	}, nil
 }
 

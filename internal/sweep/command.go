@@ -115,8 +115,12 @@ func (s *Spec) commandKeys(k keys, root *node) {
 	c := &Command{}
 	s.Command, s.Datasets = c, []Dataset{{Name: NoData, Generate: NoData, Drawn: true}}
 	params, readParams := cmp.Or(root.get("params"), &node{}), k["params"]
+	places := []*node{params}
+	for _, d := range cmp.Or(root.get("datasets"), &node{}).each() {
+		places = append(places, cmp.Or(d.get("params"), &node{}))
+	}
 	for _, f := range params.fields {
-		s.Axes = append(s.Axes, Axis{Param: inferParam(f.key.text, f.value)})
+		s.Axes = append(s.Axes, Axis{Param: inferParam(f.key.text, places)})
 	}
 	k["params"] = func(key string, n *node) error {
 		faults := []error{readParams(key, n)}

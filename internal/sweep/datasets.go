@@ -162,6 +162,11 @@ func (s *Spec) Only(names []string) error {
 		}
 	}
 	s.Datasets = slices.DeleteFunc(s.Datasets, func(d Dataset) bool { return !slices.Contains(names, d.Name) })
+	if e := s.Explain; e != nil && len(e.Datasets) > 0 {
+		if e.Datasets = slices.DeleteFunc(e.Datasets, func(name string) bool { return !slices.Contains(names, name) }); len(e.Datasets) == 0 {
+			s.Explain, s.Notes = nil, append(s.Notes, "explain has no effect: it names none of the chosen data sets")
+		}
+	}
 	return nil
 }
 

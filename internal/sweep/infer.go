@@ -15,15 +15,19 @@ var (
 	padded = regexp.MustCompile(`^[-+]?0\d`)
 )
 
-// inferParam declares a parameter by how its values are written. Values of
+// inferParam declares a parameter by how its values are written in some `params`. Values of
 // several types are all text, except that whole numbers go with real ones.
-func inferParam(name string, n *node) Param {
+func inferParam(name string, places []*node) Param {
 	if name == LengthParam {
 		return Param{Name: name, Type: table.Int, Max: 1e9 - 1}
 	}
 	p, seen := Param{Name: name, Type: table.Text}, map[table.Type]bool{}
-	for _, item := range n.each() {
-		seen[item.inferType()] = true
+	for _, params := range places {
+		if n := params.get(name); n != nil {
+			for _, item := range n.each() {
+				seen[item.inferType()] = true
+			}
+		}
 	}
 	switch {
 	case seen[table.Text] || seen[table.Bool] && len(seen) > 1:

@@ -66,6 +66,8 @@ func (s *Spec) readOwn(d *Dataset, params *node) error {
 	for _, f := range params.fields {
 		if isDistribution(f.value) {
 			faults = append(faults, f.value.errorf("a data set's own %s takes values or a range; a distribution goes under the sweep's `params`", f.key.text))
+		} else if s.Command != nil && s.Axis(f.key.text).Name == "" {
+			return f.key.errorf("a data set can only replace values; give %q one under the sweep's `params` too", f.key.text)
 		}
 	}
 	own := Spec{Axes: slices.Clone(s.Axes)}

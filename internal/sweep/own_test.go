@@ -2,6 +2,7 @@ package sweep_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,7 +10,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/pcsweep/pcsweep/internal/study/registry"
 	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/table"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
 )
 
@@ -64,5 +67,42 @@ func TestOwnParamsAreChecked(t *testing.T) {
 	}
 	if s := parse(t, "datasets: [{from: heart, params: {freeze: 3, method: raw-mlp}}]"); len(s.Notes) != 1 {
 		t.Errorf("an idle parameter gave the notes %q", s.Notes)
+	}
+}
+
+func TestNotesHeedOwnParams(t *testing.T) {
+	const halving = "search: {stopping: {min_epochs: 2}}\n"
+	for text, want := range map[string]string{
+		halving + "datasets: [{from: heart, params: {freeze: [10, 20]}}]":                      "the first cut",
+		halving + "datasets: [{from: heart, params: {freeze: 0}}]\nparams: {freeze: [10, 20]}": "",
+		"baseline: pca-nn\ndatasets: [ionosphere, {from: heart, params: {method: [pcsinit]}}]": "heart: the baseline",
+	} {
+		if notes := strings.Join(parse(t, text).Notes, "\n"); !strings.HasPrefix(notes, want) || want == "" && notes != "" {
+			t.Errorf("%q gave the notes %q, want %q", text, notes, want)
+		}
+	}
+}
+
+func TestACommandsParameterTakesItsTypeFromAllItsValues(t *testing.T) {
+	const command = "study: command\ncommand: [x]\nmetric: m\nparams: {x: [1, 2]}\ndatasets: [ionosphere, {from: heart, params: "
+	read := func(own string) (*sweep.Spec, error) {
+		return sweep.Parse("s.yaml", []byte(command+own+"}]"), registry.Vocabulary())
+	}
+	for own, want := range map[string]table.Type{"3": table.Int, "0.5": table.Float, "auto": table.Text} {
+		if s := Must(read("{x: " + own + "}"))(t); s.Axis("x").Type != want || !slices.Equal(s.Values("x"), []string{"1", "2", own}) {
+			t.Errorf("%s gave the type %v and the values %q", own, s.Axis("x").Type, s.Values("x"))
+		}
+	}
+	if _, err := read("{y: 1}"); err == nil || !strings.Contains(err.Error(), "the sweep's `params` too") {
+		t.Errorf("a parameter of one data set alone gave %v", err)
+	}
+}
+
+func TestNarrowingASweepNarrowsWhatItExplains(t *testing.T) {
+	const text = "datasets: [heart, ionosphere, b.csv]\nexplain: {datasets: [heart, b]}"
+	some, none := parse(t, text), parse(t, text)
+	Check(t, errors.Join(some.Only([]string{"ionosphere", "b"}), none.Only([]string{"ionosphere"})))
+	if !slices.Equal(some.Explain.Datasets, []string{"b"}) || none.Explain != nil || len(none.Notes) != 1 {
+		t.Errorf("explains %v, and %v with the notes %q", some.Explain, none.Explain, none.Notes)
 	}
 }

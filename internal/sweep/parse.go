@@ -228,7 +228,15 @@ func (s *Spec) noteIdleSettings(root *node) {
 			s.Notes = append(s.Notes, fmt.Sprintf("%s has no effect: it applies only to %s", a.Name, strings.Join(a.When.Values, ", ")))
 		}
 	}
-	if root.get("baseline") != nil && !slices.Contains(s.Values(MethodParam), s.Baseline) {
+	if root.get("baseline") == nil {
+		return
+	} else if !slices.Contains(s.Values(MethodParam), s.Baseline) {
 		s.Notes = append(s.Notes, fmt.Sprintf("the baseline %s is not swept, so each data set's leader takes its place", s.Baseline))
+		return
+	}
+	for _, d := range s.Datasets {
+		if !slices.Contains(s.On(d.Variant()).Axis(MethodParam).Values, s.Baseline) {
+			s.Notes = append(s.Notes, fmt.Sprintf("%s: the baseline %s is not swept, so the leader takes its place", d.Name, s.Baseline))
+		}
 	}
 }

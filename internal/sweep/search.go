@@ -118,12 +118,17 @@ func (s *Spec) completeStopping(study Study, n *node) error {
 		return n.errorf("min_epochs is %d, and must be below %s, which is %s", stop.MinEpochs, study.Length, lengths[0])
 	}
 	for _, a := range s.Axes {
-		late := slices.DeleteFunc(slices.Clone(a.Values), func(v string) bool { return parseFloat(v) < float64(stop.MinEpochs) })
-		if a.Delay && (len(late) > 1 || a.Distribution != "" && parseFloat(a.Values[1]) > float64(stop.MinEpochs)) {
+		if a.Delay && slices.ContainsFunc(s.Datasets, func(d Dataset) bool { return s.On(d.Variant()).Axis(a.Name).tiesUntil(stop.MinEpochs) }) {
 			s.Notes = append(s.Notes, fmt.Sprintf("the first cut, at epoch %d, comes before values of %s from %[1]d up can differ; they tie and go on together, so less is saved. Raise min_epochs to tell them apart", stop.MinEpochs, a.Name))
 		}
 	}
 	return nil
+}
+
+// tiesUntil reports whether several of a delay's values have yet to take effect at an epoch.
+func (a Axis) tiesUntil(epoch int) bool {
+	late := slices.DeleteFunc(slices.Clone(a.Values), func(v string) bool { return parseFloat(v) < float64(epoch) })
+	return len(late) > 1 || a.Distribution != "" && parseFloat(a.Values[1]) > float64(epoch)
 }
 
 // checkSearchMetric keeps test rows out of every decision.
