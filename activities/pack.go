@@ -2,6 +2,7 @@ package activities
 
 import (
 	"context"
+	"time"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/planner"
@@ -24,8 +25,9 @@ func (j *job) withPack(ctx context.Context, in protocol.PackRef, do func([]*task
 	for i, item := range pack.Items {
 		tasks[i] = &task{lease: l, Item: item, dataset: pack.Dataset, beat: protocol.Heartbeat{Trial: item.ID, Number: i + 1, Of: len(tasks)}}
 	}
+	began := time.Now()
 	err = do(tasks)
-	j.progress.Done, j.progress.Notes = pack.Seconds, j.notes
+	j.progress.Done, j.progress.Spent, j.progress.Notes = pack.Seconds, time.Since(began).Seconds(), j.notes
 	return j.progress, err
 }
 

@@ -103,7 +103,7 @@ func (d *dataset) plan(ctx workflow.Context) error {
 		return err
 	}
 	d.Progress, d.Next, d.Prepared = d.Plan.Progress, 0, 0
-	d.Progress.Add(protocol.Progress{Work: done.Done, Done: done.Done, Notes: done.Notes})
+	d.Progress.Add(protocol.Progress{Work: done.Done, Done: done.Done, Spent: done.Spent, Notes: done.Notes})
 	if before == nil || before.Round != d.Plan.Round {
 		d.Stalled = 0
 	} else if d.Stalled++; d.Stalled == mostRounds {

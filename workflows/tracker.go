@@ -84,12 +84,12 @@ func (t *tracker) snapshot() protocol.Snapshot {
 		s.Status = protocol.Paused
 	case t.phase == protocol.Explaining:
 		if explained.Done > 0 && t.updated.After(t.began) {
-			s.SecondsLeft = t.secondsLeft(explained.Work, explained.Done)
+			s.SecondsLeft = t.secondsLeft(explained.Work+misjudged(t.explained), explained.Done)
 		}
 	case all.Trials.Computed > 0 && all.Done > 0 && t.updated.After(t.began):
 		// Preparation alone is too short to go by. Data sets not yet planned are taken to be like those that are.
 		work := all.Work * float64(t.total) / float64(all.Trials.Total)
-		s.SecondsLeft = t.secondsLeft(work, all.Done)
+		s.SecondsLeft = t.secondsLeft(work+misjudged(t.datasets), all.Done)
 	}
 	s.Trials, s.Trials.Total = all.Trials, t.total
 	return s
@@ -98,4 +98,15 @@ func (t *tracker) snapshot() protocol.Snapshot {
 // secondsLeft takes the rest of the work to go at the pace of what is done.
 func (t *tracker) secondsLeft(work, done float64) *float64 {
 	return new(t.updated.Sub(t.began).Seconds() * max(0, work-done) / done)
+}
+
+// misjudged is the work to add because the estimates, which guess r, fit some data sets worse than others.
+func misjudged(datasets []protocol.Progress) (work float64) {
+	all := sum(datasets)
+	for _, d := range datasets {
+		if d.Trials.Computed > 0 && d.Spent > 0 && d.Done > 0 {
+			work += max(0, d.Work-d.Done) * ((d.Spent/d.Done)/(all.Spent/all.Done) - 1)
+		}
+	}
+	return work
 }

@@ -36,6 +36,8 @@ type Progress struct {
 	// those that are behind.
 	Work float64 `json:"work"`
 	Done float64 `json:"done"`
+	// Spent is the seconds of a slot that Done really took.
+	Spent float64 `json:"spent,omitempty"`
 	// Scores holds the metric by method.
 	Scores map[string]Score `json:"scores,omitempty"`
 	Notes  []string         `json:"notes,omitempty"`
@@ -46,6 +48,7 @@ func (p *Progress) Add(other Progress) {
 	p.Trials.Add(other.Trials)
 	p.Work += other.Work
 	p.Done += other.Done
+	p.Spent += other.Spent
 	p.Notes = AddNotes(p.Notes, other.Notes...)
 	for method, score := range other.Scores { // the order does not matter
 		p.AddScore(method, score)

@@ -32,7 +32,7 @@ func Reading(s study.Shape) study.Cost {
 	return study.Cost{Seconds: cells/cellRate + trialOverhead, SharedBytes: min(8*cells, TableBytes+streamBytes), Inputs: "table"}
 }
 
-// GuessWidth fits the r that the catalogue's data sets have, within a factor of two.
+// GuessWidth fits the r that the catalogue's data sets have, within a factor of about three. It knows nothing of noise.
 func GuessWidth(c sweep.Config, rank float64) float64 {
 	if fixed := c.Float(Components); fixed > 0 {
 		return min(fixed, rank)
