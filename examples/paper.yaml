@@ -1,5 +1,5 @@
 # The PCsInit study: 7 data sets and noisy MNIST × 6 methods × 3 initialisers × 10 seeds.
-# The images take weeks of one core, so choose parts with --dataset, or see paper-images.yaml.
+# The images take some ten days of one core, so choose parts with --dataset, or see paper-images.yaml.
 name: paper
 datasets:
   - heart
