@@ -45,12 +45,14 @@ linters:
             - "**/internal/sweep/**"
             - "**/internal/study/**"
             - "**/internal/dataset/**"
-            - "**/internal/analysis/**"
-            - "**/internal/report/**"
+            - "**/internal/view/**"
+            - "**/internal/repo/**"
+            - "**/internal/executor/**"
+            - "**/internal/scheduler/**"
           deny:
             - {pkg: go.temporal.io, desc: this layer works without Temporal}
         pure:
-          files: ["**/internal/sweep/*.go", "**/internal/study/*.go", "**/internal/study/*/*.go", "!$test"]
+          files: ["**/internal/sweep/*.go", "**/internal/scheduler/**", "**/internal/study/*.go", "**/internal/study/*/*.go", "!$test"]
           deny:
             - {pkg: os, desc: declarations do no input or output}
             - {pkg: io, desc: declarations do no input or output}

@@ -15,7 +15,7 @@ const module = "github.com/pcsweep/pcsweep/"
 
 var (
 	temporal = []string{"go.temporal.io", "github.com/temporalio"}
-	storage  = []string{"artifacts", "internal/ledger", "internal/dataset", "github.com/apache/arrow", "github.com/minio", "net", "os/exec"}
+	storage  = []string{"artifacts", "internal/repo", "internal/dataset", "github.com/apache/arrow", "github.com/minio", "net", "os/exec"}
 )
 
 // forbidden lists what the packages under each folder must not import, even
@@ -25,14 +25,16 @@ var forbidden = map[string][]string{
 	"workflows":          {"pcacore", "artifacts", "internal/study", "gonum.org"},
 	"activities":         {"workflows"},
 	"pcacore":            slices.Concat(temporal, storage),
+	"internal/cluster":   {"artifacts", "internal/repo", "pcacore"},
 	"artifacts":          temporal,
 	"internal/sweep":     slices.Concat(temporal, storage),
 	"internal/study":     temporal,
 	"internal/study$":    slices.Concat(storage, []string{"pcacore"}),
 	"internal/dataset":   temporal,
-	"internal/analysis":  temporal,
-	"internal/inventory": temporal,
-	"internal/report":    temporal,
+	"internal/view":      temporal,
+	"internal/repo":      temporal,
+	"internal/executor":  temporal,
+	"internal/scheduler": slices.Concat(temporal, storage),
 }
 
 func under(path, folder string) bool {
@@ -45,7 +47,11 @@ func TestLayers(t *testing.T) {
 	list := exec.CommandContext(t.Context(), testenv.Program(t, "go"), "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")
 	forbidden, checked := maps.Clone(forbidden), 0
 	for _, runner := range testenv.Must(filepath.Glob("internal/study/*/runner"))(t) { // beside each is a study's declaration
-		forbidden[filepath.ToSlash(filepath.Dir(runner))+"$"] = forbidden["internal/study$"]
+		study := filepath.ToSlash(filepath.Dir(runner))
+		forbidden[study+"$"] = forbidden["internal/study$"]
+		for _, general := range []string{"internal/view", "internal/sweep", "internal/scheduler"} {
+			forbidden[general] = append(slices.Clone(forbidden[general]), study)
+		}
 	}
 	for line := range strings.Lines(string(testenv.Must(list.Output())(t))) {
 		paths := strings.Fields(line)

@@ -3,40 +3,43 @@ package activities
 import (
 	"bytes"
 	"context"
-	"errors"
 
 	"github.com/pcsweep/pcsweep/artifacts"
-	"github.com/pcsweep/pcsweep/internal/analysis"
+	"github.com/pcsweep/pcsweep/internal/parallel"
 	"github.com/pcsweep/pcsweep/internal/protocol"
-	"github.com/pcsweep/pcsweep/internal/report"
 	"github.com/pcsweep/pcsweep/internal/study"
+	"github.com/pcsweep/pcsweep/internal/view"
+	"github.com/pcsweep/pcsweep/internal/view/report"
 )
 
 // collect stores the run's tables, once every trial is finished.
 func (j *job) collect(ctx context.Context, _ protocol.Run) (protocol.Collected, error) {
-	tables, err := analysis.Build(ctx, j.ledger, j.run, j.study.Study, j.study.Tables...)
+	tables, err := view.Build(ctx, j.study.Source(j.repo, j.run), j.study.Tables.Names()...)
 	if err != nil {
 		return protocol.Collected{}, err
 	}
 	defer tables.Close()
 	if len(tables.Incomplete) == 0 {
-		err = errors.Join(tables.Save(ctx, j.ledger, j.run), j.ledger.Tidy(ctx, j.run))
+		err = parallel.All(
+			func() error { return tables.Save(ctx) },
+			func() error { return j.repo.Tidy(ctx, j.run, j.study.Length) },
+		)
 	}
-	tables.Notes = protocol.AddNotes(tables.Notes, j.notes...)
+	tables.Notes = protocol.AddNotes(tables.Notes, j.allNotes()...)
 	return tables.Collected, err
 }
 
 // report stores the HTML report, and says where. A fault in drawing it is a
 // note, since the results are safe without it.
 func (j *job) report(ctx context.Context, _ protocol.Run) (out protocol.Reported, err error) {
-	tables, err := analysis.Open(ctx, j.ledger, j.run, j.study.Study, report.Tables(j.study.Study)...)
+	tables, err := view.Open(ctx, j.study.Source(j.repo, j.run), j.study.Report.Tables()...)
 	if err != nil {
 		return out, err
 	}
 	defer tables.Close()
 	var page bytes.Buffer
 	failure, err := study.Contain(func() error {
-		r, err := report.Load(ctx, j.ledger, j.run, j.study.Study, tables)
+		r, err := report.Load(ctx, tables, j.study.Report)
 		if err != nil {
 			return err
 		}
@@ -48,7 +51,7 @@ func (j *job) report(ctx context.Context, _ protocol.Run) (out protocol.Reported
 		return protocol.Reported{Notes: []string{"the report could not be made: " + failure.Error()}}, nil
 	}
 	key := j.run.Keys().Report()
-	return protocol.Reported{Location: artifacts.Locate(j.config.Store, key), Notes: j.notes}, j.config.Store.Put(ctx, key, &page, int64(page.Len()))
+	return protocol.Reported{Location: artifacts.Locate(j.config.Store, key), Notes: j.allNotes()}, j.config.Store.Put(ctx, key, &page, int64(page.Len()))
 }
 
 // finish records how the run ended.
@@ -59,5 +62,11 @@ func (j *job) finish(ctx context.Context, in protocol.Ending) (struct{}, error) 
 	if in.Request > 0 {
 		return struct{}{}, artifacts.DeleteFolder(ctx, j.config.Store, j.run.Keys().Work())
 	}
-	return struct{}{}, j.ledger.End(ctx, j.run, in.Outcome)
+	if counts := &in.Outcome.Trials; counts.Total == 0 || counts.Finished() < counts.Total || in.Outcome.Report == "" && j.run.Spec.Search != nil {
+		var err error
+		if *counts, err = j.repo.Close(ctx, j.run); err != nil {
+			return struct{}{}, err
+		}
+	}
+	return struct{}{}, j.repo.End(ctx, j.run, in.Outcome)
 }

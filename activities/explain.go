@@ -3,69 +3,73 @@ package activities
 import (
 	"context"
 	"fmt"
+	"slices"
 
-	"github.com/pcsweep/pcsweep/internal/dataset"
-	"github.com/pcsweep/pcsweep/internal/planner"
+	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/executor"
+	"github.com/pcsweep/pcsweep/internal/parallel"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/scheduler"
 	"github.com/pcsweep/pcsweep/internal/study"
-	"github.com/pcsweep/pcsweep/internal/study/registry"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
-// planExplanations stores the packs of a data set's missing explanations.
-func (j *job) planExplanations(ctx context.Context, in protocol.DatasetRef) (protocol.Planned, error) {
-	runner, err := j.explaining()
+// planExplanations stores the packs of what a request asks of a data set and the store
+// lacks, and with it any damaged explanation of an earlier request.
+func (j *job) planExplanations(ctx context.Context, in protocol.DatasetRef) (out protocol.Planned, err error) {
+	runner, err := executor.Explaining(j.study.NewRunner(&repo.Workspace{Records: &repo.Records{Run: j.run}}), j.study.Name)
 	if err != nil {
-		return protocol.Planned{}, err
+		return out, err
 	}
-	return j.planWith(ctx, in, "explain", func(info *dataset.Info) (*planner.Plan, error) {
-		return planner.Explanations(ctx, j.ledger, j.run, j.study.Study, info, in.Request, runner.Price)
-	})
-}
-
-// explain stores each explanation as soon as it is known, so a retry skips those.
-// A trial's own failure is a note, and the next request tries it again.
-func (j *job) explain(ctx context.Context, in protocol.PackRef) (protocol.Progress, error) {
-	return j.eachTrial(ctx, in, func(t *task) (err error) {
-		failure := t.tooLarge()
-		if failure == nil {
-			failure, err = study.Contain(func() error { return t.guard(ctx, []*task{t}, func() error { return t.explainAll(ctx) }) })
-		}
-		if err != nil {
-			return err
-		} else if failure == nil {
-			j.progress.Trials.Computed++
-			return nil
-		}
-		logPanic(ctx, failure)
-		j.progress.Trials.Failed++
-		j.note(fmt.Sprintf("%s: a trial could not be explained: %v", t.dataset, failure))
-		return t.ledger.ClearStrikes(ctx, t.ID)
-	})
-}
-
-func (j *job) explaining() (registry.ExplainingRunner, error) {
-	if runner, ok := j.runner.(registry.ExplainingRunner); ok {
-		return runner, nil
-	}
-	return nil, unusable("this worker cannot explain the study %s; use one release for the command and the workers", j.study.Name)
-}
-
-func (t *task) explainAll(ctx context.Context) error {
-	runner, err := t.explaining()
+	part, _, err := j.part(ctx, in)
 	if err != nil {
-		return err
+		return out, err
 	}
-	for _, job := range t.Jobs {
-		id := t.study.Explanation(t.Trial, job)
-		e, stale, err := t.ledger.Explanation(ctx, t.run, id)
-		if e == nil && err == nil {
-			if e, err = runner.Explain(ctx, t.Trial, job); err == nil {
-				err = t.ledger.SaveExplanation(context.WithoutCancel(ctx), t.run, id, stale, e)
-			}
+	requests, err := j.repo.Requests(ctx, j.run, j.study.Study)
+	if err != nil {
+		return out, err
+	}
+	request := requests.Get(in.Request)
+	if request == nil {
+		return out, artifacts.Damaged(j.config.Store, j.run.Keys().Request(in.Request))
+	}
+	name := part.Info.Name
+	rows := slices.Concat(slices.Collect(part.Rows())...)
+	missing, err := parallel.Map(rows, func(row scheduler.Row) ([]sweep.Job, error) {
+		if row.Status() != trial.OK {
+			return nil, nil
 		}
-		if err != nil {
-			return err
+		return requests.Missing(ctx, name, row.Trial, in.Request)
+	})
+	if err != nil {
+		return out, err
+	}
+
+	plan := &scheduler.Plan{}
+	var items []scheduler.Item
+	modelless := map[trial.Status]int{}
+	for i, row := range rows {
+		switch {
+		case len(missing[i]) > 0:
+			plan.Trials.Total++
+			items = append(items, scheduler.Item{Trial: row.Trial, Jobs: missing[i]})
+		case !request.Selects(name, row.Trial):
+		case row.Status() == trial.OK:
+			plan.Trials.Add(protocol.Counts{Total: 1, Reused: 1})
+		default:
+			modelless[row.Status()]++
 		}
 	}
-	return nil
+	for _, status := range []trial.Status{trial.Diverged, trial.Failed, trial.Stopped} {
+		if n := modelless[status]; n > 0 {
+			plan.Notes = append(plan.Notes, fmt.Sprintf("%s: %s %s, which leaves no model to explain", name, phrase.Count(n, "trial"), status))
+		}
+	}
+	shape := part.Shape()
+	price := func(c sweep.Config, job sweep.Job) study.Cost { return runner.Price(c, shape, job) }
+	plan.Train = scheduler.PackExplanations(j.study.Study, name, items, price)
+	return j.savePlan(ctx, in, plan, "explain")
 }

@@ -2,9 +2,11 @@ package activities
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -12,48 +14,62 @@ import (
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/cache"
-	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/executor"
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 )
 
-const (
-	heartbeatInterval = 500 * time.Millisecond
-	// This leaves a trial time to finish its epoch and save a checkpoint.
-	handBackWithin = 12 * time.Second
-)
+// This leaves a trial time to finish its epoch and save a checkpoint.
+const handBackWithin = 12 * time.Second
 
 // job is one attempt at one activity.
 type job struct {
 	*Activities
-	ledger *ledger.Ledger
-	run    *ledger.Run
-	study  registry.Entry
-	runner registry.Runner
+	*attempt
+	repo  *repo.Repo
+	run   *repo.Run
+	study registry.Entry
 
-	heartbeat atomic.Pointer[protocol.Heartbeat]
-	mu        sync.Mutex
-	notes     []string
-	progress  protocol.Progress
+	mu    sync.Mutex
+	notes []string
 }
 
 func register[In, Out any](a *Activities, r worker.ActivityRegistry, name string, runOf func(In) protocol.Run, do func(*job, context.Context, In) (Out, error)) {
 	r.RegisterActivityWithOptions(func(ctx context.Context, in In) (out Out, err error) {
-		j := &job{Activities: a}
-		j.ledger = &ledger.Ledger{Store: a.config.Store, Note: func(note string) {
-			activity.GetLogger(ctx).Warn(note)
-			j.note(note + "; it is made again")
-		}}
-		defer j.beat(ctx)()
-		out, err = abandonable(ctx, func() (out Out, err error) {
-			if err = j.open(ctx, runOf(in)); err == nil {
-				out, err = do(j, ctx, in)
+		a.addActive(1)
+		defer a.addActive(-1)
+		j := a.newJob(ctx, runOf(in))
+		if j.runsElsewhere(ctx) {
+			return out, activity.ErrResultPending
+		}
+		work, stop := j.keepAlive(ctx)
+		defer stop()
+		out, err = abandonable(work, func() (out Out, err error) {
+			if err := j.open(work); err != nil {
+				return out, err
 			}
+			if out, err = do(j, work, in); err != nil {
+				return out, err
+			}
+			_, err = json.Marshal(out) // Temporal would retry for ever what it cannot encode
 			return out, err
 		})
-		return out, classify(ctx, err)
+		err = j.judge(work, err)
+		stop()
+		j.end(ctx, out, err)
+		return out, err
 	}, activity.RegisterOptions{Name: name})
+}
+
+func (a *Activities) newJob(ctx context.Context, run protocol.Run) *job {
+	j := &job{Activities: a, attempt: newAttempt(ctx, a, run)}
+	j.repo = &repo.Repo{Store: a.config.Store, Cache: a.cache, Disk: a.disk, Note: func(note string) {
+		activity.GetLogger(ctx).Warn(note)
+		j.note(note + "; it is made again")
+	}}
+	return j
 }
 
 // abandonable returns soon after the context ends, even if the work is in a step
@@ -66,7 +82,7 @@ func abandonable[Out any](ctx context.Context, work func() (Out, error)) (Out, e
 		defer close(done)
 		if failure, _ := study.Contain(func() error { out, err = work(); return nil }); failure != nil {
 			logPanic(ctx, failure)
-			err = unusable("%v", failure)
+			err = failure
 		}
 	}()
 	select {
@@ -87,52 +103,78 @@ func (j *job) note(note string) {
 	j.notes = protocol.AddNotes(j.notes, note)
 }
 
-// beat sends heartbeats until the returned function is called. They come from
-// a goroutine of their own, since one decomposition can outlast the timeout.
-func (j *job) beat(ctx context.Context) (stop func()) {
-	ticker, done := time.NewTicker(heartbeatInterval), make(chan struct{})
-	go func() {
-		defer ticker.Stop()
-		for {
-			select {
-			case <-ticker.C:
-				activity.RecordHeartbeat(ctx, j.heartbeat.Load())
-			case <-done:
-				return
-			}
-		}
-	}()
-	return func() { close(done) }
+func (j *job) allNotes() []string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return slices.Clone(j.notes)
 }
 
-// open loads the run and makes its runner. It refuses a run that this worker would serve wrongly.
-func (j *job) open(ctx context.Context, ref protocol.Run) (err error) {
-	if ref.Format != artifacts.Format {
-		return unusable("the sweep was submitted with store format %d, and this worker has %d; use one release for both", ref.Format, artifacts.Format)
+// open loads the run. It refuses one that this worker would serve wrongly.
+func (j *job) open(ctx context.Context) (err error) {
+	name := j.info.ActivityType.Name
+	if name == protocol.Notify { // it must work when the store does not
+		return nil
 	}
-	j.run, err = cache.Get(j.cache, fmt.Sprint("run ", ref), func() (*ledger.Run, int, error) {
-		id, err := j.ledger.ID(ctx)
-		if err != nil {
-			return nil, 0, err
-		} else if id != ref.Store {
-			return nil, 0, unusable("the sweep was made for another store than this worker's, %s; give both the same --store", j.config.Store)
-		}
-		if ref.ID == "" { // a schedule, whose tick is yet to become a run
-			return &ledger.Run{}, 0, nil
-		}
-		run, err := j.ledger.Run(ctx, ref.Project, ref.Name, ref.ID)
-		return run, 2*len(run.Source) + 1<<16, err
-	})
-	if err != nil || ref.ID == "" {
+	if host := j.config.Host; host != nil && host.Member().Self().Trouble != "" { // the poll was under way before
+		return errAside
+	}
+	if err := checkFormat(j.ref, name); err != nil {
 		return err
 	}
-	if j.study, err = registry.Find(j.run.Spec.Study); err != nil {
-		return unusable("%v", err)
+	if j.ref.ID == "" { // a schedule, whose tick is yet to become a run
+		return nil
 	}
-	if j.study.Numerics != j.run.Spec.Numerics {
-		return unusable("the sweep was submitted with numerics version %d, and this worker has %d; use one release for both, and run it again",
+	j.run, err = cache.Get(j.cache, fmt.Sprint("run ", j.ref), func() (*repo.Run, int, error) {
+		run, err := j.repo.Run(ctx, j.ref.Project, j.ref.Name, j.ref.ID)
+		return run, 2*len(run.Source) + 1<<16, err
+	})
+	if err != nil {
+		return j.blameStore(ctx, j.ref, err)
+	}
+	j.study, err = knownStudy(j.run)
+	if err == nil && j.study.Numerics != j.run.Spec.Numerics {
+		return executor.Refuse("the sweep was submitted with numerics version %d, and this worker has %d; use one release for both, and run it again",
 			j.run.Spec.Numerics, j.study.Numerics)
 	}
-	j.runner = j.study.NewRunner(j.ledger, j.run, j.cache)
+	return err
+}
+
+// knownStudy returns a run's study, unless the run uses anything that this release does not know.
+func knownStudy(run *repo.Run) (registry.Entry, error) {
+	entry, err := registry.Find(run.Spec.Study)
+	if err != nil {
+		return entry, executor.Refuse("%w", err)
+	}
+	if err := run.Spec.CheckKnown(entry.Study.Study); err != nil {
+		return entry, executor.Refuse("the sweep was submitted by pcsweep %s, and uses %w, which this worker's %s does not know; upgrade the worker",
+			run.Version, err, protocol.Version())
+	}
+	return entry, nil
+}
+
+// checkFormat lets a schedule of an earlier release go on, and a sweep of one record its end.
+func checkFormat(ref protocol.Run, activityType string) error {
+	switch {
+	case ref.Format > artifacts.StoreFormat:
+		return executor.Refuse("the sweep was submitted with store format %d, and this worker has %d; upgrade the worker", ref.Format, artifacts.StoreFormat)
+	case ref.Format < artifacts.StoreFormat && activityType != protocol.Submit && activityType != protocol.Finish:
+		return unusable("the sweep was submitted with store format %d, and the workers have been upgraded to %d; "+
+			"its finished trials are kept, so run it again with this release to finish it", ref.Format, artifacts.StoreFormat)
+	}
 	return nil
+}
+
+// blameStore explains a run or a schedule that was not found, if this worker has another store than its submitter.
+func (j *job) blameStore(ctx context.Context, ref protocol.Run, cause error) error {
+	if !errors.Is(cause, artifacts.ErrNotFound) {
+		return cause
+	}
+	id, err := j.repo.StoredID(ctx)
+	if err != nil {
+		return err
+	}
+	if id != ref.Store {
+		return executor.Refuse("the sweep was made for another store than this worker's, %s; give both the same --store", j.config.Store)
+	}
+	return cause
 }

@@ -6,58 +6,145 @@ import (
 	"fmt"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/dataset"
-	"github.com/pcsweep/pcsweep/internal/planner"
+	"github.com/pcsweep/pcsweep/internal/parallel"
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/scheduler"
 )
 
-// plan stores the packs of a data set's unfinished trials.
-func (j *job) plan(ctx context.Context, in protocol.DatasetRef) (protocol.Planned, error) {
-	return j.planWith(ctx, in, "train", func(info *dataset.Info) (*planner.Plan, error) {
-		return planner.Make(ctx, j.ledger, j.run, j.study.Study, info)
-	})
+// plan brings a data set's journal up to date, and stores the packs of its unfinished trials.
+func (j *job) plan(ctx context.Context, in protocol.DatasetRef) (out protocol.Planned, err error) {
+	part, turn, err := j.part(ctx, in)
+	if err != nil {
+		return out, err
+	}
+	if in.Verify {
+		if err := part.Verify(ctx, in.Request > 0); err != nil {
+			return out, err
+		}
+	}
+	part.Tick(in.Seconds)
+	plan, err := part.Plan(ctx, j.study.Study)
+	if err != nil {
+		return out, err
+	}
+	return j.commit(ctx, in, part, turn, plan)
 }
 
-func (j *job) planWith(ctx context.Context, in protocol.DatasetRef, work string, makePlan func(*dataset.Info) (*planner.Plan, error)) (out protocol.Planned, err error) {
-	info, err := j.ledger.Info(ctx, j.run, in.Dataset)
-	if err != nil {
-		return out, err
-	} else if info == nil {
-		return out, artifacts.Damaged(j.config.Store, j.run.Keys().Dataset(in.Dataset))
-	}
-	plan, err := makePlan(info)
-	if err == nil && plan.Search != nil {
-		out.Round, err = plan.Round, j.ledger.SaveSearch(ctx, j.run, info.Data, plan.Search)
-	}
+// steer adds the latest results to an async search's journal, and stores the packs that it then decides on.
+func (j *job) steer(ctx context.Context, in protocol.Steering) (out protocol.Planned, err error) {
+	part, turn, err := j.part(ctx, in.DatasetRef)
 	if err != nil {
 		return out, err
 	}
-	// Each attempt has lists of its own, so that one that was given up for
-	// dead cannot overwrite the packs that are being run.
-	attempt := fmt.Sprintf("%d-%s-", in.Dataset, strings.ToLower(rand.Text()[:6]))
-	if out.Prepare, err = j.savePacks(ctx, attempt+"prepare", plan.Prepare); err != nil {
+	part.Tick(in.Seconds)
+	plan, err := part.Steer(ctx, j.study.Study, in.Segments, in.Room)
+	if err != nil {
 		return out, err
 	}
-	out.Train, err = j.savePacks(ctx, attempt+work, plan.Train)
-	out.Progress, out.Progress.Work, out.Progress.Notes = plan.Progress, plan.Seconds(), protocol.AddNotes(plan.Notes, j.notes...)
+	in.TrainOn = "" // a Survey watches the pool
+	return j.commit(ctx, in.DatasetRef, part, turn, plan)
+}
+
+// commit stores a plan's packs, and the events that led to it.
+func (j *job) commit(ctx context.Context, in protocol.DatasetRef, part *repo.Part, turn repo.Turn, plan *scheduler.Plan) (out protocol.Planned, err error) {
+	var next int
+	var share protocol.Share
+	err = parallel.All(
+		func() (err error) {
+			out, err = j.savePlan(ctx, in, plan, "train")
+			return err
+		},
+		func() (err error) {
+			next, err = part.Commit(ctx, turn)
+			return err
+		},
+		func() error {
+			const every = 8 // slots may be waiting for an async search
+			if search := j.run.Spec.Search; search != nil && search.Async && in.Chunk%every != 0 {
+				return nil
+			}
+			return part.Compact(ctx)
+		},
+		func() error {
+			if plan.Train != nil {
+				share, _ = j.share(ctx, in.TrainOn)
+			}
+			return nil
+		},
+	)
+	out.Chunk = next
+	out.Share = share
+	if search := j.run.Spec.Search; search != nil {
+		out.Async = search.Async
+		out.InRounds = search.Stepwise() && !search.Async
+		out.Joinable = out.Joinable && !search.Async
+	}
 	return out, err
 }
 
-func (j *job) savePacks(ctx context.Context, list string, packs []planner.Pack) (protocol.Packs, error) {
-	const writers, mostLabels = 16, 500
-	saved := protocol.Packs{List: list, Count: len(packs)}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(writers)
-	for i, pack := range packs {
-		if i < mostLabels {
-			saved.Labels = append(saved.Labels, pack.Label())
-		}
-		group.Go(func() error {
-			return artifacts.WriteJSON(ctx, j.config.Store, j.run.Keys().Pack(list, i), pack, artifacts.KeepFirst)
-		})
+// record adds to a data set's journal the trials in some segments, and returns the number of the next chunk.
+func (j *job) record(ctx context.Context, in protocol.Recording) (next int, err error) {
+	part, turn, err := j.part(ctx, in.DatasetRef)
+	if err != nil {
+		return 0, err
 	}
-	return saved, group.Wait()
+	if err := part.AddSegments(ctx, in.Segments); err != nil {
+		return 0, err
+	}
+	if err := part.Compact(ctx); err != nil {
+		return 0, err
+	}
+	return part.Commit(ctx, turn)
+}
+
+// part returns a data set's part of the run, and this attempt's turn to add to its journal.
+func (j *job) part(ctx context.Context, in protocol.DatasetRef) (*repo.Part, repo.Turn, error) {
+	turn := repo.Turn{Chunk: in.Chunk, Attempt: int(j.info.Attempt)}
+	info, err := j.datasetInfo(ctx, in.Dataset)
+	if err != nil {
+		return nil, turn, err
+	}
+	part, err := j.repo.PartBefore(ctx, j.run, info, turn)
+	return part, turn, err
+}
+
+func (j *job) datasetInfo(ctx context.Context, dataset int) (*dataset.Info, error) {
+	info, err := j.repo.Info(ctx, j.run, dataset)
+	if info == nil && err == nil {
+		return nil, artifacts.Damaged(j.config.Store, j.run.Keys().Dataset(dataset))
+	}
+	return info, err
+}
+
+// savePlan stores a plan's packs, and returns what the workflow needs to know of them.
+func (j *job) savePlan(ctx context.Context, in protocol.DatasetRef, plan *scheduler.Plan, work string) (protocol.Planned, error) {
+	// Each attempt has lists of its own, so that one that was given up for
+	// dead cannot overwrite the packs that are being run.
+	prefix := fmt.Sprintf("%d-%s-", in.Dataset, strings.ToLower(rand.Text()[:6]))
+	out := protocol.Planned{
+		Prepare:  describePacks(prefix+"prepare", plan.Prepare),
+		Train:    describePacks(prefix+work, plan.Train),
+		Round:    plan.Round,
+		Progress: plan.Progress,
+		Chunk:    in.Chunk,
+		Joinable: j.run.Spec.Command != nil,
+	}
+	out.Progress.Work = plan.Seconds()
+	out.Progress.Notes = protocol.AddNotes(plan.Notes, j.allNotes()...)
+	return out, parallel.All(
+		func() error { return j.repo.SavePacks(ctx, j.run, out.Prepare.List, plan.Prepare) },
+		func() error { return j.repo.SavePacks(ctx, j.run, out.Train.List, plan.Train) },
+	)
+}
+
+func describePacks(list string, packs []scheduler.Pack) protocol.Packs {
+	const mostLabels = 500
+	described := protocol.Packs{List: list, Count: len(packs)}
+	for _, pack := range packs[:min(len(packs), mostLabels)] {
+		described.Labels = append(described.Labels, pack.Label())
+	}
+	return described
 }

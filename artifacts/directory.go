@@ -42,7 +42,7 @@ func (d directory) Get(_ context.Context, key string) (io.ReadCloser, int64, err
 	if err := checkKey(key); err != nil {
 		return nil, 0, err
 	}
-	f, err := os.Open(d.path(key))
+	f, err := d.open(key)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, 0, fmt.Errorf("%w: %s", ErrNotFound, Locate(d, key))
 	} else if err != nil {
@@ -56,6 +56,28 @@ func (d directory) Get(_ context.Context, key string) (io.ReadCloser, int64, err
 		return nil, 0, errors.Join(err, f.Close())
 	}
 	return f, info.Size(), nil
+}
+
+// openFile is replaced in tests, to stand in for NFS.
+var openFile = os.Open
+
+// open makes sure of an absence. An NFS client remembers one for up to a minute after another machine has
+// made the file, unless it sees that the folder has changed. Opening the folder makes it ask.
+func (d directory) open(key string) (*os.File, error) {
+	f, err := openFile(d.path(key))
+	if !errors.Is(err, fs.ErrNotExist) || key == "." {
+		return f, err
+	}
+	folder, folderErr := d.open(path.Dir(key))
+	if folderErr != nil {
+		return nil, err
+	}
+	_ = folder.Close() // nothing was written
+	return openFile(d.path(key))
+}
+
+func (d directory) GetRange(ctx context.Context, key string, offset, length int64) ([]byte, error) {
+	return cutRange(ctx, d, key, offset, length)
 }
 
 func (d directory) Put(_ context.Context, key string, content io.Reader, size int64) error {
@@ -137,8 +159,15 @@ func (d directory) List(_ context.Context, folder string) ([]string, error) {
 	if err := checkFolder(folder); err != nil {
 		return nil, err
 	}
-	entries, err := os.ReadDir(d.path(folder))
+	f, err := d.open(cmp.Or(folder, "."))
 	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, classifyDisk(err)
+	}
+	defer f.Close()
+	entries, err := f.ReadDir(-1)
+	if errors.Is(err, fs.ErrNotExist) { // its last object was deleted just now
 		return nil, nil
 	}
 	var names []string

@@ -8,8 +8,12 @@ import (
 	"hash/crc32"
 )
 
-// Format is the version of the stored formats. Every stored file carries it.
+// Format is the version of the encodings: of documents, bundles and tables. Each carries it.
 const Format = 1
+
+// StoreFormat is the version of the store as a whole: which objects a run writes, and
+// under which keys. Each run records it.
+const StoreFormat = 2
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
@@ -23,9 +27,13 @@ func Damaged(s Store, key string) error { return fmt.Errorf("%w: %s", ErrDamaged
 
 func checkFormat(s Store, key string, format int) error {
 	if format > Format {
-		return fmt.Errorf("%w: %s has format %d, and this pcsweep reads up to %d; upgrade it", ErrUnusable, Locate(s, key), format, Format)
+		return tooNew(Locate(s, key), format)
 	}
 	return nil
+}
+
+func tooNew(object string, format int) error {
+	return fmt.Errorf("%w: %s has format %d, and this pcsweep reads up to %d; upgrade it", ErrUnusable, object, format, Format)
 }
 
 type document struct {

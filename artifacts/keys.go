@@ -9,7 +9,21 @@ import (
 // StoreKey is the document that holds the store's id.
 const StoreKey = "store.json"
 
-// The folders of results, and of what trials share.
+// The folders of segments and of their index. Each has a folder for every partition.
+const (
+	SegmentsFolder = "segments"
+	IndexFolder    = "index"
+)
+
+// SegmentKey holds some results, models, preparations and explanations.
+func SegmentKey(partition, name string) string {
+	return path.Join(SegmentsFolder, partition, name+".seg")
+}
+
+// IndexKey says which segments hold some of those.
+func IndexKey(partition, name string) string { return path.Join(IndexFolder, partition, name+".idx") }
+
+// The folders in which store format 1 has results, and what trials share.
 const (
 	TrialsFolder       = "trials"
 	PreparationsFolder = "prepared"
@@ -23,16 +37,16 @@ func DataBlockKey(hash string, block int) string {
 	return path.Join("data", hash, strconv.Itoa(block)+".arrows")
 }
 
-// PreparationKey is something that trials share, such as a decomposition.
+// PreparationKey is something that trials share, such as a decomposition, in store format 1.
 func PreparationKey(id string) string { return sharded(PreparationsFolder, id) }
 
-// TrialKey is a trial's result.
+// TrialKey is a trial's result in store format 1.
 func TrialKey(id string) string { return sharded(TrialsFolder, id) }
 
-// ModelKey is a trial's trained model.
+// ModelKey is a trial's trained model in store format 1.
 func ModelKey(id string) string { return sharded("models", id) }
 
-// ExplanationKey is what one explainer found in a trial's model.
+// ExplanationKey is what one explainer found in a trial's model, in store format 1.
 func ExplanationKey(id string) string { return sharded("explanations", id) }
 
 // LogKey is what a trial's program printed.
@@ -40,6 +54,12 @@ func LogKey(id string) string { return sharded("logs", id) }
 
 // FileKey is a file that is shipped to a program, byte for byte.
 func FileKey(sha256 string) string { return path.Join("files", sha256) }
+
+// OutputsFolder has the files that are kept with a trial.
+func OutputsFolder(trial string) string { return path.Join("outputs", trial) }
+
+// OutputKey is one of those, byte for byte.
+func OutputKey(trial, sha256 string) string { return path.Join(OutputsFolder(trial), sha256) }
 
 // CheckpointsFolder lists the lineages that have checkpoints or, given one, its checkpoints.
 func CheckpointsFolder(lineage ...string) string {
@@ -92,10 +112,13 @@ func (r RunKeys) Checksums() string { return string(r) + "/tables.json" }
 // Report is the HTML report.
 func (r RunKeys) Report() string { return string(r) + "/report.html" }
 
-// Search holds how far the run's search has come on some data.
+// Journal is the folder of the journal of the sweep's i-th data set.
+func (r RunKeys) Journal(i int) string { return string(r) + "/journal/" + strconv.Itoa(i) }
+
+// Search holds how far the run's search has come on some data, in store format 1.
 func (r RunKeys) Search(id string) string { return string(r) + "/search/" + id + ".json" }
 
-// Failures is the folder of the trials that failed in this run.
+// Failures is the folder of the trials that failed in this run, in store format 1.
 func (r RunKeys) Failures() string { return string(r) + "/failures" }
 
 // Failure is why a trial failed.
@@ -104,13 +127,28 @@ func (r RunKeys) Failure(trial string) string { return r.Failures() + "/" + tria
 // Requests is the folder of the explanations that were asked for after the run.
 func (r RunKeys) Requests() string { return string(r) + "/explain" }
 
-// Request is one of those. They are numbered from 1, and their keys sort by number.
+// Request is one of those. A later one has a higher number.
 func (r RunKeys) Request(number int) string { return fmt.Sprintf("%s/%06d.json", r.Requests(), number) }
 
 // Work is the folder of packs, which is removed when the run ends.
 func (r RunKeys) Work() string { return string(r) + "/work" }
 
-// Pack is a list of trials that one activity handles.
+// LiveFolder has the results so far of the trials that are running.
+func (r RunKeys) LiveFolder() string { return r.Work() + "/live" }
+
+// Live is one of those.
+func (r RunKeys) Live(trial string) string { return r.LiveFolder() + "/" + trial + ".arrows" }
+
+// Cancellation is an empty object that asks for a trial to be stopped.
+func (r RunKeys) Cancellation(trial string) string { return r.Work() + "/cancelled/" + trial }
+
+// Board is the folder of the losses that the running trials of the i-th data set have reported.
+func (r RunKeys) Board(i int) string { return r.Work() + "/board/" + strconv.Itoa(i) }
+
+// Packs is a list of packs, each of which has the trials that one activity handles.
+func (r RunKeys) Packs(list string) string { return r.Work() + "/" + list + ".packs" }
+
+// Pack is one pack of a list in store format 1.
 func (r RunKeys) Pack(list string, i int) string {
 	return r.Work() + "/" + list + "/" + strconv.Itoa(i) + ".json"
 }

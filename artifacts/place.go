@@ -19,8 +19,10 @@ type Place struct {
 
 var (
 	shardedKey    = regexp.MustCompile(`^(prepared|trials|models|explanations|logs)/[0-9a-f]{2}/[0-9a-f]{32}\.arrows$|^files/[0-9a-f]{64}$`)
-	groupedKey    = regexp.MustCompile(`^(data/[0-9a-f]{32,}/[0-9a-z]+\.arrows|strikes/[0-9a-f]{32}/[0-9A-Z]+)$`)
-	checkpointKey = regexp.MustCompile(`^checkpoints/[0-9a-f]{32}/\d+-([0-9a-f]{32})\.arrows$`)
+	groupedKey    = regexp.MustCompile(`^(data/[0-9a-f]{32,}/[0-9a-z]+\.arrows|strikes/[0-9a-f]{32}/[0-9A-Z]+|outputs/[0-9a-f]{32}/[0-9a-f]{64})$`)
+	segmentKey    = regexp.MustCompile(`^segments/[0-9a-f]{32}/[^/_]+(_[0-9a-z]+){1,2}\.seg$`)
+	indexKey      = regexp.MustCompile(`^index/[0-9a-f]{32}/\d+-[0-9a-z]+\.idx$`)
+	checkpointKey = regexp.MustCompile(`^checkpoints/[0-9a-f]{32}/\d+-([0-9a-f]{32})(?:\.kept)?\.arrows$`)
 	runID         = regexp.MustCompile(`^\d{8}T\d{6}\.\d{3}Z-[0-9a-z]+$`)
 )
 
@@ -33,9 +35,9 @@ func PlaceOf(key string) Place {
 	p := Place{Folder: parts[0]}
 	switch {
 	case key == StoreKey:
-	case shardedKey.MatchString(key):
+	case shardedKey.MatchString(key), segmentKey.MatchString(key):
 		p.Item = key
-	case groupedKey.MatchString(key):
+	case groupedKey.MatchString(key), indexKey.MatchString(key):
 		p.Item = path.Dir(key)
 	case checkpointKey.MatchString(key):
 		p.Item = CheckpointsItem(checkpointKey.FindStringSubmatch(key)[1])

@@ -7,16 +7,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
+	"net/http"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 )
 
 type s3 struct {
 	client         *minio.Client
+	credentials    *credentials.Credentials
 	bucket, prefix string
 }
 
@@ -28,11 +32,11 @@ func openS3(location string) (Store, error) {
 	if err := s3utils.CheckValidBucketName(bucket); err != nil {
 		return nil, fmt.Errorf("%s: %w", location, err)
 	}
-	client, err := newS3Client()
+	client, keys, err := newS3Client()
 	if err != nil {
 		return nil, err
 	}
-	return &s3{client, bucket, strings.Trim(path.Clean("/"+prefix), "/")}, nil
+	return &s3{client, keys, bucket, strings.Trim(path.Clean("/"+prefix), "/")}, nil
 }
 
 func (s *s3) String() string { return "s3://" + path.Join(s.bucket, s.prefix) }
@@ -45,7 +49,43 @@ func (s *s3) Get(ctx context.Context, key string) (io.ReadCloser, int64, error) 
 	}
 	// Core's GetObject asks at once; the client's waits for the first read.
 	body, info, _, err := minio.Core{Client: s.client}.GetObject(ctx, s.bucket, s.object(key), minio.GetObjectOptions{})
-	return body, info.Size, s.classify(key, err)
+	if err != nil {
+		return nil, 0, s.classify(key, err)
+	}
+	return download{body}, info.Size, nil
+}
+
+// download is a response's body, which only a fault of the connection can cut short.
+type download struct{ io.ReadCloser }
+
+func (d download) Read(p []byte) (int, error) {
+	n, err := d.ReadCloser.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	return n, err
+}
+
+func (s *s3) GetRange(ctx context.Context, key string, offset, length int64) ([]byte, error) {
+	if err := checkKey(key); err != nil {
+		return nil, err
+	}
+	var options minio.GetObjectOptions
+	if offset == FromEnd {
+		options.Set("Range", fmt.Sprintf("bytes=-%d", length))
+	} else {
+		options.Set("Range", fmt.Sprintf("bytes=%d-%d", offset, offset+length-1))
+	}
+	body, info, _, err := minio.Core{Client: s.client}.GetObject(ctx, s.bucket, s.object(key), options)
+	if minio.ToErrorResponse(err).Code == "InvalidRange" { // it starts past the end
+		return nil, nil
+	} else if err != nil {
+		return nil, s.classify(key, err)
+	}
+	defer body.Close()
+	content := make([]byte, info.Size)
+	_, err = io.ReadFull(body, content)
+	return content, s.classify(key, err)
 }
 
 func (s *s3) Put(ctx context.Context, key string, content io.Reader, size int64) error {
@@ -106,6 +146,26 @@ func (s *s3) Delete(ctx context.Context, key string) error {
 	return s.classify(key, s.client.RemoveObject(ctx, s.bucket, s.object(key), minio.RemoveObjectOptions{}))
 }
 
+func (s *s3) DeleteAll(ctx context.Context, keys []string) error {
+	objects := make([]minio.ObjectInfo, len(keys))
+	for i, key := range keys {
+		if err := checkKey(key); err != nil {
+			return err
+		}
+		objects[i].Key = s.object(key)
+	}
+	results, err := s.client.RemoveObjectsWithIter(ctx, s.bucket, slices.Values(objects), minio.RemoveObjectsOptions{})
+	if err != nil {
+		return s.classify("", err)
+	}
+	for result := range results {
+		if result.Err != nil {
+			return s.classify(strings.TrimPrefix(result.ObjectName, s.prefix+"/"), result.Err)
+		}
+	}
+	return ctx.Err()
+}
+
 func (s *s3) classify(key string, err error) error {
 	if err == nil {
 		return nil
@@ -113,7 +173,8 @@ func (s *s3) classify(key string, err error) error {
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return fmt.Errorf("%w: %w; name a private authority with AWS_CA_BUNDLE", ErrUnusable, err)
 	}
-	switch minio.ToErrorResponse(err).Code {
+	response := minio.ToErrorResponse(err)
+	switch response.Code {
 	case "NoSuchKey":
 		return fmt.Errorf("%w: %s", ErrNotFound, Locate(s, key))
 	case "PreconditionFailed":
@@ -121,9 +182,23 @@ func (s *s3) classify(key string, err error) error {
 	case "NoSuchBucket":
 		return fmt.Errorf("%w: the bucket %q does not exist at %s; create it first", ErrUnusable, s.bucket, s.client.EndpointURL().Host)
 	case "AccessDenied", "InvalidAccessKeyId", "SignatureDoesNotMatch", "InvalidToken", "InvalidTokenId", "ExpiredToken":
-		return fmt.Errorf("%w: %s refused access (%w); check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY", ErrUnusable, s, err)
+		return s.refused(err)
 	case "XMinioStorageFull", "QuotaExceeded", "XMinioAdminBucketQuotaExceeded", "AuthorizationHeaderMalformed":
 		return fmt.Errorf("%w: %s: %w", ErrUnusable, s, err)
 	}
+	_, disconnected := errors.AsType[net.Error](err)
+	overloaded := response.StatusCode >= 500 && response.StatusCode != http.StatusNotImplemented || response.StatusCode == http.StatusTooManyRequests
+	if disconnected || overloaded || response.Code == "RequestTimeout" || errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("%s: %w: %w", Locate(s, key), ErrUnavailable, err)
+	}
 	return fmt.Errorf("%s: %w", Locate(s, key), err)
+}
+
+func (s *s3) refused(cause error) error {
+	wayOut := "check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or the profile, and that they have not expired"
+	if keys, err := s.credentials.GetWithContext(nil); err == nil && keys.SignerType.IsAnonymous() {
+		wayOut = "no credentials were found, so set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
+	}
+	s.credentials.Expire() // the next request reads them afresh, in case they have been renewed
+	return fmt.Errorf("%w: %s refused access (%w); %s", ErrUnusable, s, cause, wayOut)
 }

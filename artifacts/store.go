@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// The errors that callers act on. Any other error may pass, and is worth a retry.
+// The errors that callers act on. Any other error may pass, and is worth a few retries.
 var (
 	ErrNotFound = errors.New("no such object")
 	ErrExists   = errors.New("the object exists")
@@ -21,6 +21,8 @@ var (
 	// ErrUnusable marks what no retry mends: a missing bucket, refused
 	// credentials, a full disk, or a format from a later release.
 	ErrUnusable = errors.New("the store cannot be used")
+	// ErrUnavailable marks what passes in time: a lost or stalled connection, or a server in trouble.
+	ErrUnavailable = errors.New("the store is unavailable")
 )
 
 // Store holds objects under slash-separated keys. It is safe for concurrent
@@ -32,6 +34,7 @@ type Store interface {
 	Put(ctx context.Context, key string, content io.Reader, size int64) error
 	// Create adds an object, or returns ErrExists; of racing callers, one wins.
 	// It need not wait for the disk, so it suits what can be computed again.
+	// On S3 it needs If-None-Match, so pcsweep itself calls it only on a directory.
 	Create(ctx context.Context, key string, content []byte) error
 	// List returns the sorted names directly inside a folder, where the names
 	// of folders end in a slash. The top folder is "".
@@ -113,19 +116,3 @@ func write(ctx context.Context, s Store, key string, content []byte, mode Mode) 
 
 // Locate returns where a person or another program finds an object.
 func Locate(s Store, key string) string { return s.String() + "/" + key }
-
-// DeleteFolder removes everything inside a folder.
-func DeleteFolder(ctx context.Context, s Store, folder string) error {
-	names, err := s.List(ctx, folder)
-	for _, name := range names {
-		if inner, isFolder := strings.CutSuffix(name, "/"); isFolder {
-			err = DeleteFolder(ctx, s, folder+"/"+inner)
-		} else {
-			err = s.Delete(ctx, folder+"/"+name)
-		}
-		if err != nil {
-			break
-		}
-	}
-	return err
-}

@@ -2,6 +2,7 @@ package artifacts_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -45,6 +46,14 @@ func wantError(t *testing.T, got, want error) {
 	}
 }
 
+// plainStore has only the methods of Store, as one from another program may, and cannot seek.
+type plainStore struct{ artifacts.Store }
+
+func (s plainStore) Get(ctx context.Context, key string) (io.ReadCloser, int64, error) {
+	r, size, err := s.Store.Get(ctx, key)
+	return struct{ io.ReadCloser }{r}, size, err
+}
+
 var conformance = map[string]func(*testing.T, artifacts.Store){
 	"round trip": func(t *testing.T, s artifacts.Store) {
 		large := make([]byte, 20<<20) // more than one part of an upload
@@ -54,6 +63,38 @@ var conformance = map[string]func(*testing.T, artifacts.Store){
 			put(t, s, key, content)
 			if Must(get(t, s, key))(t) != content {
 				t.Errorf("%s changed", key)
+			}
+		}
+	},
+	"ranges": func(t *testing.T, s artifacts.Store) {
+		put(t, s, "digits", "0123456789")
+		put(t, s, "empty", "")
+		for _, s := range []artifacts.Store{s, plainStore{s}} {
+			for _, c := range []struct {
+				key            string
+				offset, length int64
+				want           string
+			}{
+				{"digits", 0, 1, "0"}, {"digits", 3, 4, "3456"}, {"digits", 8, 5, "89"}, {"digits", 10, 1, ""}, {"digits", 50, 1, ""},
+				{"digits", artifacts.FromEnd, 3, "789"}, {"digits", artifacts.FromEnd, 99, "0123456789"}, {"empty", artifacts.FromEnd, 4, ""},
+			} {
+				if got := Must(artifacts.GetRange(t.Context(), s, c.key, c.offset, c.length))(t); string(got) != c.want {
+					t.Errorf("%T: %+v gave %q", s, c, got)
+				}
+			}
+			_, err := artifacts.GetRange(t.Context(), s, "absent", 0, 1)
+			wantError(t, err, artifacts.ErrNotFound)
+		}
+	},
+	"deleting many": func(t *testing.T, s artifacts.Store) {
+		for _, s := range []artifacts.Store{s, plainStore{s}} {
+			keys := []string{"a/1", "a/b c&<é>", "never written"}
+			for _, key := range []string{keys[0], keys[1], "a/kept"} {
+				put(t, s, key, "x")
+			}
+			Check(t, artifacts.DeleteAll(t.Context(), s, keys))
+			if left := Must(s.List(t.Context(), "a"))(t); !slices.Equal(left, []string{"kept"}) {
+				t.Errorf("%T left %v", s, left)
 			}
 		}
 	},

@@ -16,7 +16,8 @@ import (
 	"github.com/pcsweep/pcsweep/internal/table"
 )
 
-const batchRows = 16384
+// A batch's column of ids or short texts fits one Zstandard block. A longer one would make each table's encoder hold 16 MiB.
+const batchRows = 2000
 
 var arrowTypes = map[table.Type]arrow.DataType{
 	table.Text:   arrow.BinaryTypes.String,
@@ -27,6 +28,7 @@ var arrowTypes = map[table.Type]arrow.DataType{
 }
 
 // TableWriter writes a result table as an Arrow IPC file, a batch at a time.
+// Its buffers are compressed with Zstandard, as the Arrow format provides.
 type TableWriter struct {
 	out     *counter
 	file    *ipc.FileWriter
@@ -44,7 +46,7 @@ func NewTableWriter(w io.Writer, columns []table.Column) *TableWriter {
 	metadata := arrow.MetadataFrom(map[string]string{"pcsweep.format": strconv.Itoa(Format)})
 	schema := arrow.NewSchema(fields, &metadata)
 	t := &TableWriter{out: &counter{Writer: bufio.NewWriterSize(w, 1<<16)}, builder: array.NewRecordBuilder(memory.DefaultAllocator, schema)}
-	t.file, t.err = ipc.NewFileWriter(t.out, ipc.WithSchema(schema))
+	t.file, t.err = ipc.NewFileWriter(t.out, ipc.WithSchema(schema), ipc.WithZstd())
 	return t
 }
 

@@ -15,9 +15,12 @@ class Measured:
     output: str
 
 
-def measure(command: list[str], folder: Path) -> Measured:
+def measure(command: list[str], folder: Path, environment: dict[str, str] | None = None) -> Measured:
     began = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as child:
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(
+        command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=quiet, text=True
+    ) as child:
         assert child.stdout is not None
         output = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)

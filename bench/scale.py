@@ -18,15 +18,7 @@ from typing import Any
 
 import optuna
 from measure import measure
-
-GRID = """datasets: [heart]
-seeds: {seeds}
-params:
-  method: pcsinit
-  epochs: 1
-  variance: {{from: 0.5, to: 0.95, count: 10}}
-  learning_rate: {{from: 1e-4, to: 1e-2, count: 100, log: true}}
-"""
+from tiny import tiny_sweep
 
 
 def ask_temporal(folder: Path, *words: str) -> Any:
@@ -45,7 +37,7 @@ def longest_history(folder: Path) -> int:
 
 
 def scale(folder: Path, seeds: int) -> None:
-    (folder / "s.yaml").write_text(GRID.format(seeds=seeds))
+    (folder / "s.yaml").write_text(tiny_sweep(1000 * seeds))
     m = measure(["pcsweep", "run", "s.yaml", "--json"], folder)
     trials = json.loads(m.output)["trials"]["computed"]
     print(

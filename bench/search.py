@@ -1,9 +1,12 @@
-"""Compares our samplers' median regret with that of Optuna's default TPE, on four standard functions.
+"""Compares our samplers with Optuna's at their defaults: by regret on eight problems, and by hypervolume on two.
 
-Usage: python bench/search.py [--evaluations N] [--repeats N] [--first-seed N]   (needs go and optuna)
+Usage: python bench/search.py [--results FILE] [--evaluations N] [--repeats N] [--first-seed N]
+                              [--problems NAME ...] [--samplers NAME ...]
+It needs go, optuna, torch, scipy, greenlet and scikit-learn.
 
-Regret is the best value found less the known minimum. Our TPE proposes its default batch at a time; Optuna sees every
-result before its next proposal. The exit code is 1 unless ours beats random search and is within 1.25 times Optuna's.
+Every sampler sees each result before its next proposal, and a cell is the median over the seeds. Regret is the true
+loss of the best point observed, less the minimum. Where the minimum is unknown, the best of any run stands in.
+The exit code is 1 if auto's regret is not below both of Optuna's on three quarters of the problems.
 """
 
 import argparse
@@ -11,113 +14,112 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-import numpy as np
 import optuna
-from numpy.typing import NDArray
+import searchers
+from problems import PROBLEMS, Problem, Run
 
-Vector = NDArray[np.float64]
+OURS = ["sobol", "tpe", "auto"]
+REGRET_PEERS = ["optuna-tpe", "optuna-gp"]
+HYPERVOLUME_PEERS = ["optuna-nsga2", "optuna-tpe", "optuna-gp"]
 
-
-def branin(x: Vector) -> float:
-    valley = x[1] - 5.1 / (4 * np.pi**2) * x[0] ** 2 + 5 / np.pi * x[0] - 6
-    return float(valley**2 + 10 * (1 - 1 / (8 * np.pi)) * np.cos(x[0]) + 10)
-
-
-def hartmann(x: Vector) -> float:
-    depths = np.array([1, 1.2, 3, 3.2])
-    steepness = [
-        [10, 3, 17, 3.5, 1.7, 8],
-        [0.05, 10, 17, 0.1, 8, 14],
-        [3, 3.5, 1.7, 10, 17, 8],
-        [17, 8, 0.05, 10, 0.1, 14],
-    ]
-    centres = [
-        [0.1312, 0.1696, 0.5569, 0.0124, 0.8283, 0.5886],
-        [0.2329, 0.4135, 0.8307, 0.3736, 0.1004, 0.9991],
-        [0.2348, 0.1451, 0.3522, 0.2883, 0.3047, 0.6650],
-        [0.4047, 0.8828, 0.8732, 0.5743, 0.1091, 0.0381],
-    ]
-    return float(-depths @ np.exp(-(np.array(steepness) * (x - np.array(centres)) ** 2).sum(axis=1)))
+Key = tuple[str, str, int, int]  # problem, sampler, seed, evaluations
 
 
-def rosenbrock(x: Vector) -> float:
-    return float((100 * (x[1:] - x[:-1] ** 2) ** 2 + (x[:-1] - 1) ** 2).sum())
+class Results:
+    """The scores of finished runs. They are kept in a file, a line each, so that a later call can go on."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.scores: dict[Key, float] = {}
+        path.touch()
+        for line in path.read_text().splitlines():
+            problem, sampler, seed, evaluations, score = json.loads(line)
+            self.scores[problem, sampler, seed, evaluations] = score
+
+    def add(self, key: Key, score: float) -> None:
+        self.scores[key] = score
+        with self.path.open("a") as file:
+            print(json.dumps([*key, score]), file=file)
+
+    def minimum(self, problem: Problem) -> float:
+        if problem.minimum is not None:
+            return problem.minimum
+        return min(score for key, score in self.scores.items() if key[0] == problem.name)
 
 
-def ackley(x: Vector) -> float:
-    return float(20 + np.e - 20 * np.exp(-0.2 * np.sqrt((x**2).mean())) - np.exp(np.cos(2 * np.pi * x).mean()))
+def medians(
+    problem: Problem, samplers: list[str], args: argparse.Namespace, results: Results, program: Path
+) -> dict[str, float]:
+    """Each sampler's median regret or hypervolume, after making the runs that are missing."""
+    middle = {}
+    for sampler in samplers:
+        scores = []
+        for seed in range(args.first_seed, args.first_seed + args.repeats):
+            key = (problem.name, sampler, seed, args.evaluations)
+            if key not in results.scores:
+                run = Run(problem, seed)
+                if sampler in searchers.PEERS:
+                    searchers.theirs(sampler, run, seed, args.evaluations)
+                else:
+                    searchers.ours(program, sampler, run, seed, args.evaluations)
+                results.add(key, run.score())
+            scores.append(results.scores[key])
+        middle[sampler] = median(scores)
+    if problem.reference:
+        return middle
+    return {sampler: loss - results.minimum(problem) for sampler, loss in middle.items()}
 
 
-@dataclass
-class Problem:
-    name: str
-    function: Callable[[Vector], float]
-    bounds: list[tuple[float, float]]
-    minimum: float
-
-    def regret(self, unit: list[float]) -> float:
-        """Both sides search the unit cube, which is stretched to the bounds here."""
-        low, high = np.array(self.bounds).T
-        return self.function(low + (high - low) * np.array(unit)) - self.minimum
-
-
-PROBLEMS = [
-    Problem("Branin", branin, [(-5, 10), (0, 15)], 5 / (4 * np.pi)),
-    Problem("Hartmann-6", hartmann, [(0, 1)] * 6, -3.322368),
-    Problem("Rosenbrock-4", rosenbrock, [(-5, 10)] * 4, 0),
-    Problem("Ackley-5", ackley, [(-32.768, 32.768)] * 5, 0),
-]
+def table(
+    title: str, problems: list[Problem], samplers: list[str], args: argparse.Namespace, results: Results, program: Path
+) -> list[dict[str, float]]:
+    """Prints the rows as they are finished, and returns them."""
+    samplers = [sampler for sampler in samplers if sampler in args.samplers]
+    problems = [problem for problem in problems if problem.name in args.problems]
+    if not samplers or not problems:
+        return []
+    print(f"\n| {title} | {' | '.join(samplers)} |")
+    print("|---" * (len(samplers) + 1) + "|")
+    rows = []
+    for problem in problems:
+        rows.append(medians(problem, samplers, args, results, program))
+        cells = " | ".join(f"{value:.4g}" for value in rows[-1].values())
+        print(f"| {problem.name} | {cells} |", flush=True)
+    return rows
 
 
-def ours(program: Path, algorithm: str, problem: Problem, seed: int, evaluations: int) -> float:
-    command = [str(program), algorithm, str(seed), str(len(problem.bounds)), str(evaluations)]
-    regrets = []
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as sampler:
-        assert sampler.stdin and sampler.stdout
-        for line in sampler.stdout:
-            regrets.append(problem.regret(json.loads(line)))
-            print(regrets[-1], file=sampler.stdin, flush=True)
-    if sampler.returncode != 0 or len(regrets) != evaluations:
-        sys.exit(f"{' '.join(command)} ended with code {sampler.returncode} after {len(regrets)} points")
-    return min(regrets)
-
-
-def theirs(problem: Problem, seed: int, evaluations: int) -> float:
-    study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed))
-    names = [f"x{i}" for i in range(len(problem.bounds))]
-    study.optimize(lambda trial: problem.regret([trial.suggest_float(x, 0, 1) for x in names]), n_trials=evaluations)
-    return float(study.best_value)
-
-
-def main() -> int:
+def arguments() -> argparse.Namespace:
+    problems = [problem.name for problem in PROBLEMS]
+    samplers = OURS + HYPERVOLUME_PEERS
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--results", type=Path, help="keeps finished runs; delete a sampler's lines when it changes")
     parser.add_argument("--evaluations", type=int, default=100)
     parser.add_argument("--repeats", type=int, default=20)
     parser.add_argument("--first-seed", type=int, default=0)
-    args = parser.parse_args()
-    seeds = range(args.first_seed, args.first_seed + args.repeats)
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
-    met = True
+    parser.add_argument("--problems", nargs="+", choices=problems, default=problems)
+    parser.add_argument("--samplers", nargs="+", choices=samplers, default=samplers)
+    return parser.parse_args()
+
+
+def main() -> int:
+    args = arguments()
+    one_metric = [problem for problem in PROBLEMS if not problem.reference]
+    two_metrics = [problem for problem in PROBLEMS if problem.reference]
+    print(f"Optuna {optuna.__version__}, {args.evaluations} evaluations, {args.repeats} seeds from {args.first_seed}")
     with tempfile.TemporaryDirectory() as folder:
+        results = Results(args.results or Path(folder) / "results.jsonl")
         program = Path(folder) / "sampler"
         subprocess.run(["go", "build", "-o", program, "./sampler"], cwd=Path(__file__).parent, check=True)
-        print(f"| Function | Random | Sobol | TPE | Optuna {optuna.__version__} | TPE / Optuna |")
-        print("|---|---|---|---|---|---|")
-        for problem in PROBLEMS:
-            random, sobol, tpe = (
-                median(ours(program, algorithm, problem, seed, args.evaluations) for seed in seeds)
-                for algorithm in ["random", "sobol", "tpe"]
-            )
-            peer = median(theirs(problem, seed, args.evaluations) for seed in seeds)
-            cells = " | ".join(f"{regret:.4g}" for regret in [random, sobol, tpe, peer])
-            print(f"| {problem.name} | {cells} | {tpe / peer:.2f} |", flush=True)
-            met = met and tpe < random and tpe <= 1.25 * peer
-    return 0 if met else 1
+        regrets = table("Regret", one_metric, OURS + REGRET_PEERS, args, results, program)
+        table("Hypervolume", two_metrics, OURS + HYPERVOLUME_PEERS, args, results, program)
+    if not regrets or not {"auto", *REGRET_PEERS} <= set(args.samplers):
+        return 0
+    wins = sum(all(row["auto"] < row[peer] for peer in REGRET_PEERS) for row in regrets)
+    print(f"\nauto's regret is below both of Optuna's on {wins} of {len(regrets)} problems")
+    return 0 if wins >= 0.75 * len(regrets) else 1
 
 
 if __name__ == "__main__":

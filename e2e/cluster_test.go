@@ -12,7 +12,7 @@ import (
 
 func TestClusterWithTwoWorkersAndMinIO(t *testing.T) {
 	python, bucket := Python(t, "pyarrow"), MinIO(t)
-	address, _ := Temporal(t)
+	address := Temporal(t).Address
 	env := []string{"TEMPORAL_ADDRESS=" + address, "PCSWEEP_STORE=s3://" + bucket + "/lab"}
 	u := newUser(t, env...)
 	u.write("flowers.csv", flowers(60))
@@ -27,7 +27,13 @@ func TestClusterWithTwoWorkersAndMinIO(t *testing.T) {
 		t.Fatalf("got %+v", done)
 	}
 
+	for _, trial := range u.table("s", "trials") {
+		if id := trial["trial_id"].(string); trial["method"] == "zca-mlp" {
+			u.ok("export", id, "--format", "arrow", "-o", id+".arrows")
+		}
+	}
 	read := exec.CommandContext(t.Context(), python, Path("e2e", "testdata", "read_bucket.py"), bucket+"/lab", "sweeps/default/s/"+done.Run)
+	read.Dir = u.dir
 	read.Stderr = os.Stderr
 	const want = "trials 36\nepochs 144\npredictions 864\nsummary 12\naccuracy follows from predictions\nmodel gives the predictions\n"
 	if got := string(Must(read.Output())(t)); got != want {

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/pcsweep/pcsweep/internal/repo/segment"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
 )
 
@@ -95,7 +96,7 @@ func child(t *testing.T, file string) (awaitEnd func()) {
 func TestCommandOnACluster(t *testing.T) {
 	Program(t, "sh")
 	t.Parallel() // most of it is a wait for a missed heartbeat
-	address, _ := Temporal(t)
+	address := Temporal(t).Address
 	store, marks := t.TempDir(), t.TempDir()
 	cluster := []string{"TEMPORAL_ADDRESS=" + address, "PCSWEEP_STORE=" + store}
 	u, id, goOn := newUser(t, cluster...), filepath.Join(marks, "child"), filepath.Join(marks, "go-on")
@@ -116,8 +117,10 @@ func TestCommandOnACluster(t *testing.T) {
 	u.ok("cancel", "s")
 	awaitEnd()
 
+	w.signal(syscall.SIGTERM).exits(0) // it may still be storing the cancelled trial's log and checkpoint
 	Check(t, os.RemoveAll(filepath.Join(store, "checkpoints")))
 	Check(t, os.RemoveAll(filepath.Join(store, "logs")))
+	w = worker("--allow-commands")
 	run := u.start("run", "s.yaml")
 	awaitEnd = child(t, id)
 	Eventually(t, "a checkpoint and a log", func() error {
@@ -179,7 +182,7 @@ func TestCommandOnASchedule(t *testing.T) {
 	u.write("train.sh", "exit 1")
 	u.ok("schedule", "trigger", "s")
 	Eventually(t, "the tick's trials", func() error {
-		if stored := u.objects("trials"); len(stored) < 2 {
+		if stored := u.records(segment.Result); len(stored) < 2 {
 			return fmt.Errorf("%d are stored", len(stored))
 		}
 		return nil
@@ -229,4 +232,21 @@ func TestPyTorchExample(t *testing.T) {
 	if rows := u.table("pytorch", "epochs"); len(rows) != 4*20 {
 		t.Errorf("epochs has %d rows", len(rows))
 	}
+}
+
+func TestAChildInASessionOfItsOwnEndsWithItsTrial(t *testing.T) {
+	Program(t, "setsid")
+	u := newUser(t)
+	id := filepath.Join(t.TempDir(), "child")
+	u.write("train.sh", `setsid sh -c 'echo $$ >"$0"; exec sleep 600' "$1" &
+until [ -s "$1" ]; do sleep 0.02; done
+echo '{"score": 1}' >>"$PCSWEEP_METRICS"; sleep "$2"`)
+	const sweep = commandStudy + "seeds: 1\ncommand: [sh, train.sh, %q, %q]"
+	u.runs(1, 0, u.write("s.yaml", fmt.Sprintf(sweep, id, "0")))
+	child(t, id)()
+
+	run := u.start("run", u.write("s.yaml", fmt.Sprintf(sweep, id, "600")))
+	awaitEnd := child(t, id)
+	run.signal(os.Kill)
+	awaitEnd()
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/repo/segment"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
 )
 
@@ -38,8 +39,8 @@ split: {seed: 4}
 params: {method: [pcsinit-sub, pca-nn], epochs: 60, hidden_layers: 1, learning_rate: 0.01, noise: 5}
 explain: {explainers: [shap, saliency, permutation], rows: 20, background: 10, local: 20}`)
 	done := u.runs(6, 0, "s.yaml")
-	if done.Explained != (protocol.Counts{Total: 6, Computed: 6}) || len(u.objects("prepared")) != 1+3 {
-		t.Fatalf("got %+v, with the decompositions %v", done, u.objects("prepared"))
+	if done.Explained != (protocol.Counts{Total: 6, Computed: 6}) || len(u.records(segment.Preparation)) != 1+3 {
+		t.Fatalf("got %+v, with the decompositions %v", done, u.records(segment.Preparation))
 	}
 	u.shows(done, "Top features of pca-nn, by SHAP", "One row explained", "Indirect beside direct", "Features × components",
 		"Faithfulness by class", "shap-indirect (approximate)", "all share one split")
@@ -103,8 +104,8 @@ func TestExplainingAfterwardsComputesOnlyWhatIsMissing(t *testing.T) {
 	u.shows(before, "Top features of zca-mlp", "&lt;b&gt;lily")
 
 	explains(2, 0, "--explainer", "saliency", "--seed", "0") // adds to the others
-	damage(t, u.objects("explanations")[0])
-	damage(t, u.objects("models")[0])
+	u.damageRecord(u.records(segment.Explanation)[0])
+	u.damageRecord(u.records(segment.Model)[0])
 	u.ok("explain", "s").says("damaged object")
 	explains(0, 4)
 	if got := u.table("s", "attributions"); len(got) != 6*3*2 || !reflect.DeepEqual(where(got, "explainer", "shap"), want) {

@@ -17,7 +17,9 @@ import (
 	"time"
 
 	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/repo/segment"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
+	"github.com/pcsweep/pcsweep/internal/testenv/repotest"
 )
 
 var (
@@ -32,25 +34,35 @@ seeds: {from: %d, to: %d}
 params: {batch_size: [1, 64], epochs: [2, 150], hidden_layers: 8, freeze: 70, noise: [0, 5]}`, from, to)
 }
 
-// checkAgainstCalmRun also checks that each trial has one row, and that nothing is left over.
+// checkAgainstCalmRun compares the tables and the models.
 func checkAgainstCalmRun(t *testing.T, u *user, store artifacts.Store, seeds int) {
 	calm := newUser(t)
 	calm.runs(48*seeds, 0, calm.write("s.yaml", mixed(0, seeds-1)))
 	if !reflect.DeepEqual(u.bits(), calm.bits()) {
 		t.Error("the results differ from those of an undisturbed run")
 	}
-	if models, results := keys(t, store, "models"), keys(t, store, "trials"); len(models) != 48*seeds || len(results) != 48*seeds {
-		t.Errorf("%d results and %d models for %d trials", len(results), len(models), 48*seeds)
-	}
-	for _, key := range keys(t, store, "models") {
-		want := Must(artifacts.ReadBundle(t.Context(), calm.store(), key))(t)
-		if !reflect.DeepEqual(Must(artifacts.ReadBundle(t.Context(), store, key))(t), want) {
-			t.Errorf("%s has other weights", key)
-		}
+	want := modelsIn(t, calm.store())
+	if got := modelsIn(t, store); len(want) != 48*seeds || !reflect.DeepEqual(got, want) {
+		t.Errorf("the %d models differ from the %d of an undisturbed run", len(got), len(want))
 	}
 }
 
-func (u *user) store() artifacts.Store { return Must(artifacts.Open(u.path(".pcsweep/store")))(u.t) }
+// modelsIn reads every sound copy of a model, and checks that those of one trial are alike.
+func modelsIn(t *testing.T, store artifacts.Store) map[segment.Key]artifacts.Bundle {
+	models := map[segment.Key]artifacts.Bundle{}
+	for _, r := range repotest.Records(t, store, segment.Model) {
+		content := Must(artifacts.GetRange(t.Context(), store, r.Object, r.Offset, r.Length))(t)
+		if !artifacts.Sound(string(r.Key), content) {
+			continue
+		}
+		model := Must(artifacts.DecodeRecord(string(r.Key), content))(t)
+		if other := models[r.Key]; other != nil && !reflect.DeepEqual(model, other) {
+			t.Errorf("the copies of %s have different weights", r.Key)
+		}
+		models[r.Key] = model
+	}
+	return models
+}
 
 func keys(t *testing.T, store artifacts.Store, folder string) (all []string) {
 	for _, name := range Must(store.List(t.Context(), folder))(t) {
@@ -65,23 +77,22 @@ func keys(t *testing.T, store artifacts.Store, folder string) (all []string) {
 
 // cluster is a Temporal server, MinIO behind a gate, and three workers.
 type cluster struct {
-	t               *testing.T
-	rng             *rand.Rand
-	store           artifacts.Store // reached directly
-	gate            *gate
-	restartTemporal func()
-	user            *user
-	workers         []*process
-	wakeAt          map[*process]time.Time
+	t        *testing.T
+	rng      *rand.Rand
+	store    artifacts.Store // reached directly
+	gate     *gate
+	temporal *TemporalServer
+	user     *user
+	workers  []*process
+	wakeAt   map[*process]time.Time
 }
 
 func newCluster(t *testing.T) *cluster {
 	location := "s3://" + MinIO(t)
 	c := &cluster{t: t, rng: rand.New(rand.NewPCG(*faultSeed, 0)), store: Must(artifacts.Open(location))(t), wakeAt: map[*process]time.Time{}}
-	var address string
-	address, c.restartTemporal = Temporal(t)
+	c.temporal = Temporal(t)
 	c.gate = newGate(t, strings.TrimPrefix(os.Getenv("AWS_ENDPOINT_URL"), "http://"))
-	c.user = newUser(t, "TEMPORAL_ADDRESS="+address, "PCSWEEP_STORE="+location, "AWS_ENDPOINT_URL=http://"+c.gate.address)
+	c.user = newUser(t, "TEMPORAL_ADDRESS="+c.temporal.Address, "PCSWEEP_STORE="+location, "AWS_ENDPOINT_URL=http://"+c.gate.address)
 	for range 3 {
 		c.workers = append(c.workers, c.startWorker())
 	}
@@ -114,7 +125,7 @@ func (c *cluster) wakeThoseDue() {
 
 func (c *cluster) damageObject() {
 	var candidates []string
-	for _, folder := range []string{"trials", "models", "prepared", "checkpoints"} {
+	for _, folder := range []string{"segments", "index", "checkpoints"} {
 		if all := keys(c.t, c.store, folder); len(all) > 0 {
 			candidates = append(candidates, all[c.rng.IntN(len(all))])
 		}
@@ -123,7 +134,7 @@ func (c *cluster) damageObject() {
 		return
 	}
 	key := candidates[c.rng.IntN(len(candidates))]
-	if r, size, err := c.store.Get(c.t.Context(), key); err == nil { // a checkpoint may be gone
+	if r, size, err := c.store.Get(c.t.Context(), key); err == nil { // it may be gone by now
 		content := Must(io.ReadAll(r))(c.t)
 		content[c.rng.Int64N(size)] ^= 0x10
 		Check(c.t, c.store.Put(c.t.Context(), key, bytes.NewReader(content), size))
@@ -133,8 +144,11 @@ func (c *cluster) damageObject() {
 var faults = map[string]func(*cluster){
 	"kill a worker":    func(c *cluster) { c.replaceWorker(syscall.SIGKILL) },
 	"drain a worker":   func(c *cluster) { c.replaceWorker(syscall.SIGTERM) },
-	"restart Temporal": func(c *cluster) { c.restartTemporal() },
 	"damage an object": (*cluster).damageObject,
+	"restart Temporal": func(c *cluster) {
+		c.temporal.Kill()
+		c.temporal.Start()
+	},
 	"freeze a worker": func(c *cluster) {
 		const pastTheHeartbeatTimeout = 12 * time.Second
 		c.wakeAt[c.workers[c.rng.IntN(len(c.workers))].signal(syscall.SIGSTOP)] = time.Now().Add(pastTheHeartbeatTimeout)
@@ -172,6 +186,8 @@ func TestFaultsOnACluster(t *testing.T) {
 			t.Fatalf("after %v: %+v", done, s)
 		}
 	}
+	// Nothing reads a model until it is asked for, so it takes a check to find a damaged one.
+	<-c.user.start("store", "check", "--repair").exited
 	// Only what was damaged after its run had used it may be computed now.
 	whole := c.user.json("run", c.user.write("s.yaml", mixed(0, seeds-1)))
 	if t.Logf("%d faults %v over %d trials; then %+v", total, done, 48*seeds, whole.Trials); whole.Trials.Computed > done["damage an object"] {
@@ -184,7 +200,7 @@ func TestKillsOfALocalRun(t *testing.T) {
 	t.Parallel()
 	u, rng, seeds := newUser(t), rand.New(rand.NewPCG(*faultSeed, 1)), 2
 	for kills := 0; kills < *faultCount; {
-		if len(u.objects("trials")) == 48*seeds {
+		if len(u.records(segment.Result)) >= 48*seeds {
 			seeds++
 		}
 		p := u.start("run", u.write("s.yaml", mixed(0, seeds-1)), "--checkpoint-every", "100ms")
@@ -223,7 +239,7 @@ func TestFaultsShowInStatus(t *testing.T) {
 	}
 	c.gate.cut()
 	shows("The store does not answer")
-	shows("Retrying Train: s3://")
+	shows("has stepped aside: store: ")
 	c.gate.restore(t)
 	for _, worker := range c.workers {
 		worker.signal(syscall.SIGTERM).exits(0)

@@ -46,7 +46,7 @@ func TestGPUOnOneMachine(t *testing.T) {
 
 func TestALostGPUsWorkGoesElsewhere(t *testing.T) {
 	driver := "LD_LIBRARY_PATH=" + StandInFolder(t)
-	address, _ := Temporal(t)
+	address := Temporal(t).Address
 	cluster := []string{"TEMPORAL_ADDRESS=" + address, "PCSWEEP_STORE=" + t.TempDir()}
 	u, probes := newUser(t, cluster...), FreeAddress(t)
 	gpuWorker := func(env []string, args ...string) *process {

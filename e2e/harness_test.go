@@ -18,9 +18,12 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/pcsweep/pcsweep/internal/inventory"
+	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/repo/inventory"
+	"github.com/pcsweep/pcsweep/internal/repo/segment"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
+	"github.com/pcsweep/pcsweep/internal/testenv/repotest"
 	"github.com/pcsweep/pcsweep/starter"
 )
 
@@ -42,6 +45,7 @@ type user struct {
 }
 
 func newUser(t *testing.T, env ...string) *user {
+	Slow(t)
 	// The odd name checks that no path ends up unescaped in a URI.
 	u := &user{t: t, dir: filepath.Join(t.TempDir(), "a b#%20"), env: env}
 	Check(t, os.Mkdir(u.dir, 0o700))
@@ -199,11 +203,15 @@ func (u *user) bits() (all []row) {
 	u.t.Helper()
 	for _, table := range []string{"trials", "epochs", "predictions"} {
 		for _, r := range u.table("s", table) {
-			maps.DeleteFunc(r, func(column string, _ any) bool { return strings.HasSuffix(column, "_seconds") || column == "reused" })
+			maps.DeleteFunc(r, func(column string, _ any) bool { return isTiming(column) || column == "reused" })
 			all = append(all, r)
 		}
 	}
 	return all
+}
+
+func isTiming(column string) bool {
+	return strings.HasSuffix(column, "_seconds") || slices.Contains([]string{"started_at", "finished_at", "worker"}, column)
 }
 
 // objects returns the files under a folder of the home's store.
@@ -217,12 +225,34 @@ func (u *user) objects(folder string) (paths []string) {
 	return paths
 }
 
-func (u *user) awaitTwo(folder string) {
-	const n = 2
+func (u *user) store() artifacts.Store { return Must(artifacts.Open(u.path(".pcsweep/store")))(u.t) }
+
+// records returns the copies of one kind of record in the home's store.
+func (u *user) records(kind segment.Kind) []repotest.Record {
+	return repotest.Records(u.t, u.store(), kind)
+}
+
+// damageRecord returns the path of the record's segment.
+func (u *user) damageRecord(r repotest.Record) string {
+	r.Damage(u.t, u.path(".pcsweep/store"))
+	return u.path(".pcsweep/store/" + r.Object)
+}
+
+func (u *user) awaitTwo(kind segment.Kind) {
 	u.t.Helper()
-	Eventually(u.t, folder, func() error {
-		if have := len(u.objects(folder)); have < n {
-			return fmt.Errorf("%d of %d objects", have, n)
+	u.awaitAtLeast(2, string(kind), func() int { return len(u.records(kind)) })
+}
+
+func (u *user) awaitTwoCheckpoints() {
+	u.t.Helper()
+	u.awaitAtLeast(2, "checkpoints", func() int { return len(u.objects("checkpoints")) })
+}
+
+func (u *user) awaitAtLeast(n int, what string, count func() int) {
+	u.t.Helper()
+	Eventually(u.t, what, func() error {
+		if have := count(); have < n {
+			return fmt.Errorf("%d of %d", have, n)
 		}
 		return nil
 	})

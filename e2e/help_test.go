@@ -91,7 +91,7 @@ func TestCompletion(t *testing.T) {
 
 func TestVersionAndSchemaAreJSON(t *testing.T) {
 	u := newUser(t)
-	if v := decode[row](u.ok("version", "--json")); v["version"] == "" || v["format"] != 1.0 || len(v["numerics"].(row)) != 3 {
+	if v := decode[row](u.ok("version", "--json")); v["version"] == "" || v["format"] != 2.0 || len(v["numerics"].(row)) != 3 {
 		t.Errorf("got %v", v)
 	}
 	if s := decode[row](u.ok("schema")); s["$schema"] == nil || !strings.Contains(u.ok("help", "parameters").out.String(), "Only for pcsinit-sub") {

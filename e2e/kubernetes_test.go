@@ -15,6 +15,7 @@ import (
 	"strings"
 	"testing"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	. "github.com/pcsweep/pcsweep/internal/testenv"
@@ -47,10 +48,10 @@ func startAPIServer(t *testing.T) kubectl {
 		return string(out), err
 	}
 	Eventually(t, "the API server", func() error {
-		_, err := run("", "apply", "-f", Path("e2e", "testdata", "scaledobject-crd.yaml"), "-f", Path("k8s", "base", "namespace.yaml"))
+		_, err := run("", "apply", "-f", Path("e2e", "testdata", "scaledjob-crd.yaml"), "-f", Path("k8s", "base", "namespace.yaml"))
 		return err
 	})
-	Must(run("", "wait", "--for=condition=Established", "crd/scaledobjects.keda.sh"))(t)
+	Must(run("", "wait", "--for=condition=Established", "crd/scaledjobs.keda.sh"))(t)
 	return run
 }
 
@@ -60,12 +61,11 @@ type object struct {
 	Metadata struct{ Name string }
 	Data     map[string]string
 	Spec     struct {
-		Type           string
-		Replicas       int
-		Selector       map[string]any
-		Ports          []corev1.ServicePort
-		ScaleTargetRef struct{ Name string }
-		Template       corev1.PodTemplateSpec
+		Type         string
+		Selector     map[string]any
+		Ports        []corev1.ServicePort
+		JobTargetRef *batchv1.JobSpec
+		Template     corev1.PodTemplateSpec
 	}
 }
 
@@ -73,9 +73,19 @@ type object struct {
 func (k kubectl) apply(t *testing.T, folders ...string) (all []object) {
 	for _, folder := range folders {
 		rendered := Must(exec.CommandContext(t.Context(), Program(t, "kustomize"), "build", Path("k8s", folder)).Output())(t)
+		applied := []byte(Must(k(string(rendered), "apply", "--validate=strict", "--output=json", "-f", "-"))(t))
 		var list struct{ Items []object }
-		Check(t, json.Unmarshal([]byte(Must(k(string(rendered), "apply", "--validate=strict", "--output=json", "-f", "-"))(t)), &list))
-		all = append(all, list.Items...)
+		Check(t, json.Unmarshal(applied, &list))
+		if list.Items == nil { // one object comes without a list
+			list.Items = make([]object, 1)
+			Check(t, json.Unmarshal(applied, &list.Items[0]))
+		}
+		for _, o := range list.Items {
+			if o.Spec.JobTargetRef != nil {
+				o.Spec.Template = o.Spec.JobTargetRef.Template
+			}
+			all = append(all, o)
+		}
 	}
 	return all
 }
@@ -108,9 +118,6 @@ func checkManifests(t *testing.T, k kubectl, objects []object) {
 
 func references(o object) (names []string) {
 	pod := o.Spec.Template.Spec
-	if o.Kind == "ScaledObject" {
-		return []string{"Deployment/" + o.Spec.ScaleTargetRef.Name}
-	}
 	for _, c := range pod.Containers {
 		names = append(names, "ServiceAccount/"+pod.ServiceAccountName)
 		for _, from := range c.EnvFrom {
@@ -147,8 +154,11 @@ func checkPod(t *testing.T, k kubectl, o object) {
 	Check(t, submit(spec))
 	c := spec.Containers[0]
 	if !*c.SecurityContext.ReadOnlyRootFilesystem || len(c.Resources.Requests) < 2 || len(c.Resources.Limits) < 2 || *spec.TerminationGracePeriodSeconds < 25 ||
-		o.Kind == "Deployment" && (c.LivenessProbe == nil || c.ReadinessProbe == nil || o.Spec.Replicas < 1) {
+		o.Kind == "Deployment" && (c.LivenessProbe == nil || c.ReadinessProbe == nil) {
 		t.Errorf("%s lacks a read-only root, resources, probes or time to drain", o.Metadata.Name)
+	}
+	if _, named := c.Resources.Limits["nvidia.com/gpu"]; named && len(spec.NodeSelector) > 0 {
+		t.Errorf("%s selects nodes by a label, which not every cluster sets", o.Metadata.Name)
 	}
 	if spec.SecurityContext = nil; o.Kind == "Job" && !strings.Contains(fmt.Sprint(submit(spec)), "violates PodSecurity") {
 		t.Error("Pod Security is not enforced")
@@ -159,14 +169,18 @@ func TestKubernetes(t *testing.T) {
 	k := startAPIServer(t)
 	overlays := map[string][]object{}
 	for _, entry := range Must(os.ReadDir(Path("k8s", "overlays")))(t) {
-		overlays[entry.Name()] = k.apply(t, "overlays/"+entry.Name(), "job")
+		folders := []string{"overlays/" + entry.Name(), "job"}
+		if entry.Name() == "program" { // it goes beside another
+			folders = append(folders, "overlays/production")
+		}
+		overlays[entry.Name()] = k.apply(t, folders...)
 		checkManifests(t, k, overlays[entry.Name()])
 	}
 	t.Run("trial", func(t *testing.T) {
 		runPods(t, overlays["trial"], map[string]string{"AWS_ACCESS_KEY_ID": "tester", "AWS_SECRET_ACCESS_KEY": rand.Text()})
 	})
 	t.Run("production with a GPU pool", func(t *testing.T) {
-		address, _ := Temporal(t)
+		address := Temporal(t).Address
 		secret := map[string]string{"PCSWEEP_STORE": "s3://" + MinIO(t), "TEMPORAL_ADDRESS": address}
 		for _, name := range []string{"AWS_ENDPOINT_URL", "AWS_REGION", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"} {
 			secret[name] = os.Getenv(name)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pcsweep/pcsweep/internal/repo/segment"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
 )
 
@@ -60,7 +61,7 @@ func TestOnlyWhatIsMissingIsComputed(t *testing.T) {
 		return u.write("s.yaml", fmt.Sprintf("%sseeds: %d\nparams: {method: [pcsinit, pca-nn], epochs: 5, freeze: %s}\n%s", toy, seeds, freeze, more))
 	}
 	u.runs(4, 0, sweep(2, "2", "keep_models: false"))
-	if models := u.objects("models"); len(models) > 0 {
+	if models := u.records(segment.Model); len(models) > 0 {
 		t.Errorf("kept %v", models)
 	}
 	u.runs(4, 0, sweep(2, "2", "")) // for their models
@@ -86,12 +87,16 @@ func TestDamageIsNamedAndMended(t *testing.T) {
 		t.Error("a damaged table was not made again")
 	}
 
-	damaged := slices.Concat(u.objects("trials")[:1], u.objects("models")[1:2], u.objects("data"), u.objects("prepared"))
-	for _, path := range damaged {
-		damage(t, path)
+	damaged := []string{u.damageRecord(u.records(segment.Result)[0])}
+	for _, preparation := range u.records(segment.Preparation) {
+		u.damageRecord(preparation)
 	}
-	p := u.ok("run", "s.yaml").says("2 computed, 4 reused")
-	for _, path := range damaged[:4] {
+	for _, path := range u.objects("data") {
+		damage(t, path)
+		damaged = append(damaged, path)
+	}
+	p := u.ok("run", "s.yaml").says("1 computed, 5 reused")
+	for _, path := range damaged {
 		p.says(path)
 	}
 	if u.runs(0, 6, "s.yaml"); !reflect.DeepEqual(u.bits(), want) {
@@ -159,9 +164,9 @@ func TestInterruptAndGoOn(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	p := u.start("run", u.write("s.yaml", slow), "--slots", "1", "--json")
-	u.awaitTwo("trials")
+	u.awaitTwo(segment.Result)
 	stopped := decode[state](p.signal(os.Interrupt).exits(130).says("Run the same command to go on"))
-	stored := len(u.objects("trials"))
+	stored := len(u.records(segment.Result))
 	if status := u.json("status", "s"); stopped.Status != "interrupted" || status.Trials.Computed != stored || len(u.table("s", "trials")) != stored {
 		t.Errorf("%d trials are stored, run says %+v, and status %+v", stored, stopped, status)
 	}

@@ -24,6 +24,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	}
 	u.write("gasoline.csv", strings.Replace(flowers(45), "width", "octane", 1))
 	u.write("sweep.yaml", "datasets: [{name: heart, path: my.csv}]\nseeds: 2\nparams: {method: [pcsinit, pca-nn], epochs: 5}")
+	u.write("search.yaml", toy+"seeds: 1\nsearch: {algorithm: tpe, configurations: 3}\nparams: {method: pca-nn, epochs: 1, learning_rate: {min: 1e-4, max: 1}}")
 	u.start("up").says("Ready")
 	// These need a cluster or a GPU, or have tests of their own, so only their flags are checked.
 	elsewhere, ran := regexp.MustCompile(`^(worker|up) |--device cuda|examples/`), 0

@@ -8,11 +8,11 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/pcsweep/pcsweep/internal/repo/segment"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
 )
 
@@ -162,6 +162,10 @@ func TestNamesAndMissingModels(t *testing.T) {
 			t.Errorf("%s printed %q and said %q, want %q", args, &p.out, &p.err, want)
 		}
 	}
-	damage(t, u.path(filepath.Join(".pcsweep/store/models", shared[:2], shared+".arrows")))
+	for _, model := range u.records(segment.Model) {
+		u.damageRecord(model)
+	}
 	u.start("export", shared, "-o", "m.onnx").says("damaged").exits(1)
+	u.runs(1, 1, "first.yaml") // the run now knows that it has lost the model
+	u.ok("export", shared, "-o", "m.onnx")
 }

@@ -45,13 +45,17 @@ func runPods(t *testing.T, objects []object, secret map[string]string) {
 			}
 		}
 	}
-	// The servers come first; a cluster would restart the workers until they were up.
-	for _, servers := range []bool{true, false} {
+	// The workers come first, and must wait for the servers.
+	for _, servers := range []bool{false, true} {
 		for _, o := range objects {
 			if o.Kind == "Deployment" && (o.Spec.Template.Spec.Containers[0].Image != "pcsweep") == servers {
 				n.start(o)
-				n.awaitProbes(o)
 			}
+		}
+	}
+	for _, o := range objects {
+		if o.Kind == "Deployment" {
+			n.awaitProbes(o)
 		}
 	}
 	n.start(objects[slices.IndexFunc(objects, func(o object) bool { return o.Kind == "Job" })]).exits(0).says("36 computed").says("Report: s3://")

@@ -8,8 +8,23 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/pcsweep/pcsweep/internal/repo/segment"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
 )
+
+// holdings names the records and the objects that runs may share.
+func (u *user) holdings() (names []string) {
+	for _, kind := range []segment.Kind{segment.Result, segment.Model, segment.Preparation, segment.Explanation} {
+		for _, r := range u.records(kind) {
+			names = append(names, string(r.Key))
+		}
+	}
+	for _, folder := range []string{"data", "files", "logs", "checkpoints"} {
+		names = append(names, keys(u.t, u.store(), folder)...)
+	}
+	slices.Sort(names)
+	return names
+}
 
 func TestRemovingASweepLeavesWhatOthersNeed(t *testing.T) {
 	t.Parallel()
@@ -35,20 +50,26 @@ func TestRemovingASweepLeavesWhatOthersNeed(t *testing.T) {
 		"command": {command + "a.sh}", command + "[a.sh, b.sh]}"},
 		"pcr":     {pcr + "2}", pcr + "[2, 3]}"},
 	} {
+		u.ok("run", u.write("gone.yaml", pair[1])) // first, so that its segments hold all that the other needs
 		u.ok("run", u.write("kept.yaml", pair[0]), "--project", "theirs")
-		want, before := u.objects(""), decode[held](u.ok("store", "--json"))
-		u.ok("run", u.write("gone.yaml", pair[1]), "--recompute") // so that it is the author of all
 		all, both := u.objects(""), decode[held](u.ok("store", "--json"))
-		if both.Unneeded.Objects != 0 || both.Sweeps[0].Own.Objects != len(all)-len(want) || both.Sweeps[1].Needs.Objects != before.Sweeps[0].Needs.Objects {
-			t.Errorf("%s: the store showed %+v, and then %+v", kind, before, both)
+		if both.Unneeded.Bytes != 0 || both.Sweeps[0].Own.Bytes == 0 || both.Sweeps[1].Needs == both.Sweeps[1].Own {
+			t.Errorf("%s: the store showed %+v", kind, both)
 		}
 		u.start("remove", "gone").exits(2).says("add --yes")
 		if u.ok("remove", "gone", "--dry-run", "--yes"); !slices.Equal(u.objects(""), all) {
 			t.Fatalf("%s: something was deleted unasked", kind)
 		}
-		if u.ok("remove", "gone", "--yes"); !slices.Equal(u.objects(""), want) {
-			t.Errorf("%s: left %d objects of which these are too many, want %d: %q", kind, len(u.objects("")), len(want),
-				slices.DeleteFunc(u.objects(""), func(path string) bool { return slices.Contains(want, path) }))
+		u.ok("remove", "gone", "--yes")
+		alone := newUser(t)
+		alone.write("a.sh", TextOf(t, u.path("a.sh")))
+		alone.ok("run", alone.write("kept.yaml", pair[0]))
+		if got, want := u.holdings(), alone.holdings(); !slices.Equal(got, want) {
+			t.Errorf("%s: left\n%q\nwant\n%q", kind, got, want)
+		}
+		u.ok("store", "check")
+		if again := u.json("run", "kept.yaml", "--project", "theirs"); again.Trials.Computed+again.Explained.Computed > 0 {
+			t.Errorf("%s: got %+v", kind, again)
 		}
 		if u.ok("remove", "kept", "--project", "theirs", "-y"); len(u.objects("")) != 1 {
 			t.Fatalf("%s: left %v", kind, u.objects(""))
@@ -61,7 +82,7 @@ func TestRemoveRefusesWhatIsInUse(t *testing.T) {
 	u := newUser(t)
 	u.start("up", "--slots", "1").says("Ready")
 	u.ok("run", u.write("s.yaml", toy+"seeds: 1\nparams: {method: pcsinit-sub, epochs: 1000000}"), "--detach")
-	u.awaitTwo("prepared")
+	u.awaitTwo(segment.Preparation)
 	u.start("remove", "s", "--yes", "--force").exits(2).says("pcsweep cancel s")
 	u.ok("cancel", "s")
 
@@ -78,7 +99,7 @@ func TestRemoveRefusesWhatIsInUse(t *testing.T) {
 	u.start("remove", "s", "--yes").exits(1).says(`what the sweep "other"`)
 	Check(t, os.Mkdir(u.path("figures"), 0o700))
 	Check(t, os.Symlink(u.path("figures"), filepath.Join(other, "figures")))
-	mine := []string{u.write("figures/a.svg", ""), u.write(".pcsweep/store/trials/notes.txt", "")}
+	mine := []string{u.write("figures/a.svg", ""), u.write(".pcsweep/store/segments/notes.txt", "")}
 	u.ok("remove", "other", "--yes")
 	u.runs(0, 2, "s.yaml")
 
@@ -117,7 +138,7 @@ func TestNothingIsDeletedWhileAPartOfARunIsAway(t *testing.T) {
 	u.runs(0, 1, file)
 	want := u.objects("")
 	for part, linked := range map[string]bool{
-		"sweeps": true, "sweeps/theirs": true, "sweeps/theirs/s": true, run: true, "trials": true,
+		"sweeps": true, "sweeps/theirs": true, "sweeps/theirs/s": true, run: true, "segments": true,
 		run + "/run.json": false, run + "/datasets": false,
 	} {
 		place, complaint := u.path(".pcsweep/store/"+part), "is incomplete"

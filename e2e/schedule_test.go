@@ -35,21 +35,11 @@ func (u *user) awaitRuns(n int) (runs []state) {
 	return runs
 }
 
-// tick triggers a schedule until its n-th run has started, since a trigger is
-// skipped until the schedule has seen the last run end.
+// tick triggers a schedule's n-th run. A trigger would be skipped while the last run is going.
 func (u *user) tick(n int) state {
 	u.t.Helper()
-	var last time.Time
-	time.Sleep(time.Second)
-	Eventually(u.t, "a tick", func() error {
-		if started, _ := os.ReadDir(u.path(".pcsweep/store/sweeps/default/s")); len(started) >= n {
-			return nil
-		} else if time.Since(last) > 15*time.Second {
-			last = time.Now()
-			u.ok("schedule", "trigger", "s")
-		}
-		return os.ErrNotExist
-	})
+	u.awaitIdleSchedule(n - 1)
+	u.ok("schedule", "trigger", "s")
 	return u.awaitRuns(n)[0]
 }
 
@@ -111,22 +101,31 @@ func TestScheduleUnderUp(t *testing.T) {
 	}
 }
 
-func TestAnOutageIsFollowedByOneRun(t *testing.T) {
-	t.Parallel()
+// missTicks schedules five ticks some time ahead, and keeps the server down until they are past.
+// It returns nil if the server was still up for the first.
+func missTicks(t *testing.T, ahead time.Duration) *user {
 	u := newUser(t)
 	u.write("flowers.csv", flowers(45))
 	up := u.start("up").says("Ready")
-	// Five ticks, which all fall into the outage.
-	from := time.Now().UTC().Add(15 * time.Second)
-	if from.Second() > 55 {
-		from = from.Add(5 * time.Second)
-	}
-	u.ok("schedule", "create", u.write("s.yaml", scheduled), "--cron", fmt.Sprintf("%d-%d %s * *", from.Second(), from.Second()+4, from.Format("4 15 2 1")))
+	first := time.Now().UTC().Add(ahead).Truncate(5 * time.Second)
+	cron := fmt.Sprintf("%d-%d %s * *", first.Second(), first.Second()+4, first.Format("4 15 2 1"))
+	u.ok("schedule", "create", u.write("s.yaml", scheduled), "--cron", cron)
 	up.signal(os.Interrupt).exits(0)
-	time.Sleep(time.Until(from.Add(6 * time.Second)))
+	if time.Now().After(first) {
+		return nil
+	}
+	time.Sleep(time.Until(first.Add(5 * time.Second)))
+	return u
+}
+
+func TestAnOutageIsFollowedByOneRun(t *testing.T) {
+	t.Parallel()
+	var u *user
+	for ahead := 10 * time.Second; u == nil; ahead *= 2 {
+		u = missTicks(t, ahead)
+	}
 	u.start("up").says("Ready")
-	u.awaitRuns(1)
-	time.Sleep(3 * time.Second)
+	u.awaitIdleSchedule(5)
 	if runs := u.awaitRuns(1); len(runs) != 1 {
 		t.Errorf("got %+v", runs)
 	}
@@ -134,7 +133,7 @@ func TestAnOutageIsFollowedByOneRun(t *testing.T) {
 
 func TestScheduleOnACluster(t *testing.T) {
 	bucket := "s3://" + MinIO(t)
-	address, _ := Temporal(t)
+	address := Temporal(t).Address
 	u := newUser(t, "TEMPORAL_ADDRESS="+address, "PCSWEEP_STORE=.pcsweep/store")
 	upload := func(rows int) {
 		Check(t, Must(artifacts.Open(bucket))(t).Put(t.Context(), "remote.csv", strings.NewReader(flowers(rows)), int64(len(flowers(rows)))))

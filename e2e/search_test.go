@@ -4,10 +4,8 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -16,9 +14,9 @@ import (
 
 func place(r row) any { return fmt.Sprint(r["config_id"], r["seed"]) }
 
-func (u *user) byTrial(table string) map[any][]row {
+func (u *user) epochsByTrial() map[any][]row {
 	rows := map[any][]row{}
-	for _, r := range u.table("s", table) {
+	for _, r := range u.table("s", "epochs") {
 		rows[place(r)] = append(rows[place(r)], r)
 	}
 	return rows
@@ -39,7 +37,7 @@ func TestHalvingGivesTheBitsOfStraightTraining(t *testing.T) {
 	run := halved.ok("run", halved.write("s.yaml", sweep+"search: {stopping: {algorithm: halving, min_epochs: 2, factor: 3}}")).
 		says("comes before values of freeze").says("36 computed, 0 reused, 4 diverged")
 
-	want, got, fates := straight.byTrial("epochs"), halved.byTrial("epochs"), map[string]int{}
+	want, got, fates := straight.epochsByTrial(), halved.epochsByTrial(), map[string]int{}
 	for _, r := range halved.table("s", "trials") {
 		id := place(r)
 		fates[fmt.Sprint(r["status"], " ", r["stopped_at"], " ", len(got[id]))]++
@@ -73,12 +71,7 @@ func TestHalvingGivesTheBitsOfStraightTraining(t *testing.T) {
 	if left := halved.objects("checkpoints"); left != nil {
 		t.Errorf("checkpoints are left: %v", left)
 	}
-	page := string(Must(os.ReadFile(halved.runs(0, 36, "s.yaml").Report))(t))
-	for _, text := range []string{"stopped 16 early", "168 epochs in place of 648", "honest estimate", "Scores at each cut"} {
-		if !strings.Contains(page, text) {
-			t.Errorf("the report lacks %q", text)
-		}
-	}
+	halved.shows(halved.runs(0, 36, "s.yaml"), "stopped 16 early", "168 epochs in place of 648", "honest estimate", "Scores at each cut")
 }
 
 func TestASearchIsTheSameWhateverHappens(t *testing.T) {
@@ -88,7 +81,7 @@ func TestASearchIsTheSameWhateverHappens(t *testing.T) {
 	calm.runs(80, 0, calm.write("s.yaml", sweep), "--slots", "1")
 
 	killed := rough.start("run", rough.write("s.yaml", sweep), "--slots", "3")
-	rough.awaitTwo("checkpoints")
+	rough.awaitTwoCheckpoints()
 	<-killed.signal(syscall.SIGKILL).exited
 	damage(t, rough.objects("checkpoints")[0])
 	if s := rough.json("run", "s.yaml"); s.Trials.Finished() != 80 || !reflect.DeepEqual(rough.bits(), calm.bits()) {

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"google.golang.org/grpc"
@@ -20,7 +21,7 @@ import (
 )
 
 // guarded stands before a Temporal server as a hosted one's front does: it wants
-// a client certificate and an API key, and lets nobody administer the cluster.
+// a client certificate and an API key, and lets nobody administer the cluster or check its health.
 func guarded(t *testing.T, target, key string, a Authority) string {
 	behind := Must(grpc.NewClient(target, grpc.WithTransportCredentials(insecure.NewCredentials())))(t)
 	front := grpc.NewServer(
@@ -28,7 +29,7 @@ func guarded(t *testing.T, target, key string, a Authority) string {
 		grpc.UnknownServiceHandler(func(_ any, stream grpc.ServerStream) error {
 			method, _ := grpc.MethodFromServerStream(stream)
 			headers, _ := metadata.FromIncomingContext(stream.Context())
-			if !slices.Contains(headers.Get("authorization"), "Bearer "+key) || strings.Contains(method, "OperatorService") {
+			if !slices.Contains(headers.Get("authorization"), "Bearer "+key) || !strings.Contains(method, "WorkflowService") {
 				return status.Error(codes.PermissionDenied, "not allowed")
 			}
 			var request, response emptypb.Empty // all that they hold passes as unknown fields
@@ -52,7 +53,7 @@ func guarded(t *testing.T, target, key string, a Authority) string {
 
 func TestNamespaceTLSAndAPIKey(t *testing.T) {
 	const key = "the-secret-key"
-	address, _ := Temporal(t)
+	address := Temporal(t).Address
 	Check(t, exec.CommandContext(t.Context(), "temporal", "operator", "namespace", "create", "-n", "lab", "--address", address).Run())
 	a, probes := NewAuthority(t), FreeAddress(t)
 	env := []string{
@@ -60,7 +61,7 @@ func TestNamespaceTLSAndAPIKey(t *testing.T) {
 		"TEMPORAL_TLS_CLIENT_CERT_PATH=" + a.CertFile, "TEMPORAL_TLS_CLIENT_KEY_PATH=" + a.KeyFile, "TEMPORAL_API_KEY=" + key,
 	}
 	newUser(t, env[:6]...).start("worker").exits(1).says("not allowed")
-	newUser(t, append(env[:4:4], env[6])...).start("worker").exits(1).says("cannot reach Temporal")
+	newUser(t, append(env[:4:4], env[6])...).start("worker").says("cannot reach Temporal").signal(syscall.SIGTERM).exits(0)
 
 	u := newUser(t, env...)
 	Eventually(t, "the namespace", func() error {
@@ -70,7 +71,8 @@ func TestNamespaceTLSAndAPIKey(t *testing.T) {
 	u.ok("run", u.write("s.yaml", toy+"seeds: 1\nparams: {epochs: 2, method: pcsinit, learning_rate: [0.01, 1e30]}")).says("search attributes are not registered")
 	for path, wanted := range map[string][]string{
 		"/healthz": {"ok"}, "/readyz": {"ok"},
-		"/metrics": {"pcsweep_slots 3\n", "pcsweep_slots_busy 0\n", "pcsweep_store_errors_total 0\n", `status="diverged"`, `namespace="lab"`, "temporal_request_total"},
+		"/metrics": {"pcsweep_slots 3\n", "pcsweep_slots_busy 0\n", "pcsweep_store_errors_total 0\n", `status="diverged"`, `namespace="lab"`, "temporal_request_total",
+			"pcsweep_slot_busy_seconds_total 0.", "pcsweep_slot_seconds_total ", "pcsweep_slot_wait", "pcsweep_aside 0\n"},
 	} {
 		for _, want := range wanted {
 			if got := Must(fetch(t, "http://"+probes+path))(t); !strings.Contains(got, want) {

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
+	"github.com/pcsweep/pcsweep/internal/repo/segment"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
 )
 
@@ -35,20 +35,19 @@ func TestPauseResumeCancel(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	run := u.start("run", u.write("s.yaml", endless), "--slots", "4", "--checkpoint-every", "1h", "--json")
-	u.awaitTwo("trials")
+	u.awaitTwo(segment.Result)
 	attached := u.start("run", "s.yaml", "--json").says("attaching")
 
 	// With so long an interval, only a pause writes a checkpoint.
+	u.awaitTraining(2)
 	u.ok("pause", "s").says("s is paused")
-	u.awaitTwo("checkpoints")
+	u.awaitTwoCheckpoints()
 	paused := u.objects("checkpoints")
 	u.awaitStatus("s", "paused")
 	u.ok("resume", "s").says("s is running")
-	Eventually(t, "the trials to go further", func() error {
-		time.Sleep(time.Second)
-		u.ok("pause", "s")
-		time.Sleep(2 * time.Second)
-		u.ok("resume", "s")
+	u.awaitTraining(2)
+	u.ok("pause", "s")
+	Eventually(t, "the trials to have gone further", func() error {
 		if now := u.objects("checkpoints"); len(now) != 2 || now[0] <= paused[0] || now[1] <= paused[1] {
 			return fmt.Errorf("%v, from %v", now, paused)
 		}
@@ -70,8 +69,8 @@ func TestALongTrialGoesOnAfterCtrlC(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	p := u.start("run", u.write("s.yaml", endless), "--slots", "4", "--checkpoint-every", "1h")
-	u.awaitTwo("trials")
-	time.Sleep(300 * time.Millisecond)
+	u.awaitTwo(segment.Result)
+	u.awaitTraining(2)
 	p.signal(os.Interrupt).exits(130)
 	var reached int
 	for _, path := range u.objects("checkpoints") {
@@ -131,7 +130,7 @@ func TestATrialThatCrashesItsWorkerIsIsolated(t *testing.T) {
 		t.Skip("needs Linux's limit on a process's data")
 	}
 	t.Parallel()
-	address, _ := Temporal(t)
+	address := Temporal(t).Address
 	u := newUser(t, "TEMPORAL_ADDRESS="+address, "PCSWEEP_STORE=.pcsweep/store")
 	u.write("s.yaml", "datasets: [{generate: ssin, rows: 900, features: 500}]\nseeds: 1\nparams: {method: pcsinit, epochs: 1, freeze: 0, components: [2, 3, 500], hidden_layers: [0, 1000]}")
 	u.start("worker", "--pool", "control").says("worker ready")

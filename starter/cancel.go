@@ -7,16 +7,64 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
 func (a *app) cancelCommand() *cobra.Command {
-	return &cobra.Command{
+	var trial string
+	cmd := &cobra.Command{
 		Use:     "cancel NAME",
-		Short:   "Stop a sweep, keeping its finished trials",
-		Example: "  pcsweep cancel quickstart",
+		Short:   "Stop a sweep, keeping its finished trials, or stop one trial",
+		Example: "  pcsweep cancel quickstart\n  pcsweep cancel quickstart --trial 3fa9",
 		Args:    oneName,
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.cancel(cmd.Context(), args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("trial") {
+				return a.cancelTrial(cmd.Context(), args[0], trial)
+			}
+			return a.cancel(cmd.Context(), args[0])
+		},
 	}
+	cmd.Flags().StringVar(&trial, "trial", "", "stop only the trial with this `id` or beginning; it counts as failed, and the sweep goes on")
+	return cmd
+}
+
+// cancelTrial leaves a mark in the store, which the trial's worker finds.
+func (a *app) cancelTrial(ctx context.Context, name, prefix string) error {
+	s, err := a.findRun(ctx, name, "")
+	if err != nil {
+		return err
+	}
+	place, err := s.repo.FindTrial(ctx, a.project, prefix)
+	if err != nil {
+		return err
+	}
+	for other, err := range s.repo.Places(ctx, a.project, place.ID) {
+		if err != nil {
+			return err
+		}
+		if other.Run.ID == s.ID {
+			place = other
+			break
+		}
+	}
+	if place.Run.ID != s.ID {
+		return usagef("trial %s is not in the latest run of %q; `pcsweep status %s` shows those that are running", place.ID, name, shellWord(name))
+	}
+	if s.Spec.Command == nil && s.Spec.Device == sweep.CUDA {
+		return usagef("the trials of this sweep train together on a GPU, and cannot be stopped one by one")
+	}
+	over, err := isOver(ctx, s.repo, place)
+	if err != nil {
+		return err
+	}
+	if over {
+		return usagef("trial %s is not running any more", place.ID)
+	}
+	if err := s.repo.Cancel(ctx, s.Run, place.ID); err != nil {
+		return err
+	}
+	a.console.Printf("Trial %s stops within a few seconds, or a few seconds after it starts. The sweep goes on.", place.ID)
+	return nil
 }
 
 // steer finds a sweep's running workflow, and passes it to act. It starts the
@@ -26,12 +74,12 @@ func (a *app) steer(ctx context.Context, name string, act func(*connection, *exe
 	if err != nil {
 		return err
 	}
-	if ended, err := s.ledger.Ended(ctx, s.Run); err != nil {
+	if ended, err := s.repo.Ended(ctx, s.Run); err != nil {
 		return err
 	} else if ended != nil {
 		return usagef("the sweep %q is not running; its status is %s", name, ended.Status)
 	}
-	c, err := a.connectOrHost(ctx, hosting{worker: a.workerOptions(s.ledger.Store, capacity{})})
+	c, err := a.connectOrHost(ctx, hosting{worker: a.workerOptions(s.repo.Store, capacity{})})
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/render"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
@@ -33,9 +33,9 @@ func (a *app) addCompletions(root *cobra.Command) {
 		case argument == "":
 			cmd.ValidArgsFunction = cobra.NoFileCompletions
 		case strings.Trim(argument, "[]") == "NAME" && cmd.Parent() == root:
-			cmd.ValidArgsFunction = a.storedNames((*ledger.Ledger).Sweeps)
+			cmd.ValidArgsFunction = a.storedNames((*repo.Repo).Sweeps)
 		case argument == "NAME":
-			cmd.ValidArgsFunction = a.storedNames((*ledger.Ledger).Schedules)
+			cmd.ValidArgsFunction = a.storedNames((*repo.Repo).Schedules)
 		}
 		for name, choices := range words {
 			if name == "format" && cmd.Flags().Lookup("output") != nil {
@@ -59,7 +59,7 @@ func flagWords() map[string][]string {
 	}
 	for _, study := range v.Studies {
 		entry, _ := registry.Find(study.Name) // which has just been listed
-		words["study"], words["table"] = append(words["study"], study.Name), append(words["table"], entry.Tables...)
+		words["study"], words["table"] = append(words["study"], study.Name), append(words["table"], entry.Tables.Names()...)
 		words["explainer"] = append(words["explainer"], study.Explainers...)
 	}
 	words["table"] = slices.Compact(slices.Sorted(slices.Values(words["table"])))
@@ -67,12 +67,12 @@ func flagWords() map[string][]string {
 }
 
 // storedNames completes a first argument from the store, and stays silent if that does not answer.
-func (a *app) storedNames(list func(l *ledger.Ledger, ctx context.Context, project string) ([]string, error)) cobra.CompletionFunc {
+func (a *app) storedNames(list func(l *repo.Repo, ctx context.Context, project string) ([]string, error)) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) (names []string, _ cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Second)
 		defer cancel()
 		if len(args) == 0 && a.resolve() == nil {
-			if l, err := a.openLedger(); err == nil {
+			if l, err := a.openRepo(); err == nil {
 				names, _ = list(l, ctx, a.project)
 			}
 		}

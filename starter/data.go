@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pcsweep/pcsweep/internal/dataset"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/render"
-	"github.com/pcsweep/pcsweep/internal/spelling"
 )
 
 // groupCommand holds subcommands, and refuses any other word.
@@ -106,7 +106,7 @@ func (a *app) fetchCommand() *cobra.Command {
 		ValidArgs: dataset.Catalogue(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !slices.Contains(dataset.Catalogue(), args[0]) {
-				return usagef("unknown data set %q %s", args[0], spelling.Hint(args[0], dataset.Catalogue()))
+				return usagef("unknown data set %q %s", args[0], phrase.Hint(args[0], dataset.Catalogue()))
 			}
 			paths, err := a.loader(&source{}).Fetch(cmd.Context(), args[0])
 			if err != nil {

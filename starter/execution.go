@@ -8,11 +8,11 @@ import (
 
 	commonpb "go.temporal.io/api/common/v1"
 	enumspb "go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/serviceerror"
 	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/converter"
 
+	"github.com/pcsweep/pcsweep/internal/cluster"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/starter/internal/embedded"
 )
@@ -39,7 +39,7 @@ func (c *connection) latest(ctx context.Context, project, name string) (*executi
 
 func (c *connection) latestOf(ctx context.Context, workflowID string) (*execution, error) {
 	described, err := c.DescribeWorkflowExecution(ctx, workflowID, "")
-	if isNotFound(err) {
+	if cluster.IsNotFound(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, fmt.Errorf("asking Temporal about the sweep: %w", err)
@@ -48,13 +48,8 @@ func (c *connection) latestOf(ctx context.Context, workflowID string) (*executio
 	return &execution{info, readMemo(info.GetMemo())}, nil
 }
 
-func isNotFound(err error) bool {
-	_, missing := errors.AsType[*serviceerror.NotFound](err)
-	return missing
-}
-
 func (c *connection) terminate(ctx context.Context, e *commonpb.WorkflowExecution, reason string) error {
-	if err := c.TerminateWorkflow(ctx, e.GetWorkflowId(), e.GetRunId(), reason); !isNotFound(err) {
+	if err := c.TerminateWorkflow(ctx, e.GetWorkflowId(), e.GetRunId(), reason); !cluster.IsNotFound(err) {
 		return err
 	}
 	return nil

@@ -13,8 +13,9 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 
+	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/protocol"
-	"github.com/pcsweep/pcsweep/internal/spelling"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -102,8 +103,8 @@ func explainable(ctx context.Context, s stored, flags []sweep.Flag) (*sweep.Expl
 	if err != nil {
 		return nil, err
 	}
-	ended, err := s.ledger.Ended(ctx, s.Run)
-	if err == nil && (ended == nil || ended.Trials.Finished() < s.Spec.Trials()) {
+	ended, err := s.repo.Ended(ctx, s.Run)
+	if err == nil && !ended.Complete() {
 		err = usagef("run %s of %s is unfinished; wait for it or run the sweep again, or choose an earlier run with --run", s.ID, s.Name)
 	}
 	return request, err
@@ -118,7 +119,7 @@ func (a *app) explainRun(ctx context.Context, o *explainOptions, name string, fl
 	if err != nil {
 		return err
 	}
-	c, err := a.connectOrHost(ctx, hosting{worker: a.workerOptions(s.ledger.Store, o.capacity)})
+	c, err := a.connectOrHost(ctx, hosting{worker: a.workerOptions(s.repo.Store, o.capacity)})
 	if err != nil {
 		return err
 	}
@@ -150,7 +151,7 @@ func (a *app) explainRun(ctx context.Context, o *explainOptions, name string, fl
 func (a *app) concludeExplaining(s stored, outcome protocol.Outcome, asJSON bool) (err error) {
 	switch counts := outcome.Explained; {
 	case counts.Failed > 0:
-		outcome.Status, err = protocol.Failed, fmt.Errorf("%s could not be explained; the same command tries again", spelling.Count(counts.Failed, "trial"))
+		outcome.Status, err = protocol.Failed, fmt.Errorf("%s could not be explained; the same command tries again", phrase.Count(counts.Failed, "trial"))
 	case counts.Total == 0:
 		outcome.Status, err = protocol.Failed, errors.New("none of the chosen trials has a model to explain")
 	default: // whatever became of the run's other trials
@@ -167,7 +168,7 @@ func (a *app) concludeExplaining(s stored, outcome protocol.Outcome, asJSON bool
 }
 
 func (a *app) printExplained(c protocol.Counts) {
-	a.console.Printf("Explanations of %s: %d computed, %d reused, %d failed.", spelling.Count(c.Total, "trial"), c.Computed, c.Reused, c.Failed)
+	a.console.Printf("Explanations of %s: %d computed, %d reused, %d failed.", phrase.Count(c.Total, "trial"), c.Computed, c.Reused, c.Failed)
 }
 
 // submitRequest starts the explanations or, if the same are running, attaches to
@@ -192,7 +193,7 @@ func (a *app) submitRequest(ctx context.Context, c *connection, s stored, reques
 			a.console.Printf("These explanations are already being computed; attaching to them.")
 			return e.GetExecution(), nil
 		}
-		requests, err := s.ledger.Requests(ctx, s.Run, s.study.Study)
+		requests, err := s.repo.Requests(ctx, s.Run, s.study.Study)
 		if err != nil {
 			return nil, err
 		}
@@ -201,7 +202,7 @@ func (a *app) submitRequest(ctx context.Context, c *connection, s stored, reques
 			return nil, err
 		}
 		started, err := c.ExecuteWorkflow(context.WithoutCancel(ctx), client.StartWorkflowOptions{
-			ID: id, TaskQueue: protocol.TaskQueue(protocol.ControlPool), WorkflowExecutionErrorWhenAlreadyStarted: true,
+			ID: id, TaskQueue: protocol.ControlQueue(artifacts.StoreFormat), WorkflowExecutionErrorWhenAlreadyStarted: true,
 			Memo: map[string]any{protocol.MemoKey: label}, StaticSummary: protocol.Markdown("Explanations of " + s.Name),
 		}, protocol.ExplainWorkflow, in)
 		if err == nil {

@@ -3,17 +3,19 @@ package starter
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/onnx"
 )
 
 type exportOptions struct {
 	naming
-	output string
+	output, format string
 }
 
 func (a *app) exportCommand() *cobra.Command {
@@ -24,11 +26,16 @@ func (a *app) exportCommand() *cobra.Command {
 		Long: `Export writes one model that takes raw features as float64, with NaN for a
 missing one. Filling, scaling and any whitening are inside it, and the names of
 features and classes are in its metadata. TRIAL is an id or a unique prefix of
-one. It works from the store alone.`,
+one. It works from the store alone.
+
+With --format arrow, it writes the weights as they are stored, in an Arrow stream.`,
 		Example: "  pcsweep export 3fa9 -o model.onnx",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || o.output == "" {
 				return errors.New("give a trial's id, and a file with -o; `pcsweep results NAME --table trials` lists ids")
+			}
+			if o.format != "onnx" && o.format != "arrow" {
+				return fmt.Errorf("--format: %q is neither onnx nor arrow", o.format)
 			}
 			return nil
 		},
@@ -36,11 +43,12 @@ one. It works from the store alone.`,
 	}
 	o.bind(cmd)
 	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write to this `file`")
+	cmd.Flags().StringVar(&o.format, "format", "onnx", "onnx or arrow")
 	return cmd
 }
 
 func (a *app) export(ctx context.Context, o exportOptions, prefix string) error {
-	l, err := a.openLedger()
+	l, err := a.openRepo()
 	if err != nil {
 		return err
 	}
@@ -49,7 +57,24 @@ func (a *app) export(ctx context.Context, o exportOptions, prefix string) error 
 		return err
 	}
 	a.introduce(t)
-	info, categories := t.place.Info, map[string][]string{}
+	var content []byte
+	if o.format == "arrow" {
+		content, err = artifacts.EncodeBundle(t.place.ID, t.Bundle())
+	} else {
+		content, err = a.encodeONNX(t)
+	}
+	if err != nil {
+		return err
+	}
+	return a.writeOutput(o.output, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+func (a *app) encodeONNX(t trained) ([]byte, error) {
+	info := t.place.Info
+	categories := map[string][]string{}
 	for _, in := range info.Inputs() {
 		if in.Categories != nil {
 			categories[in.Name] = in.Categories
@@ -60,13 +85,10 @@ func (a *app) export(ctx context.Context, o exportOptions, prefix string) error 
 		"trial_id": t.place.ID, "dataset": info.Name, "label": info.Label, "seed": strconv.FormatInt(t.place.Seed, 10), "params": quoted(t.place.Params),
 	})
 	if err != nil {
-		return usageError{err}
+		return nil, usageError{err}
 	}
 	if len(categories) > 0 {
 		a.console.Note("the model takes text columns one-hot encoded; see `categories` in its metadata")
 	}
-	return a.writeOutput(o.output, func(w io.Writer) error {
-		_, err := w.Write(content)
-		return err
-	})
+	return content, nil
 }

@@ -9,9 +9,9 @@ import (
 	commonpb "go.temporal.io/api/common/v1"
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/pcsweep/pcsweep/internal/analysis"
+	"github.com/pcsweep/pcsweep/internal/cluster"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/protocol"
-	"github.com/pcsweep/pcsweep/internal/render"
 )
 
 const (
@@ -40,7 +40,7 @@ type ending struct {
 func (c *connection) await(ctx context.Context, e *commonpb.WorkflowExecution) (end ending) {
 	for {
 		end.err = c.GetWorkflow(ctx, e.GetWorkflowId(), e.GetRunId()).Get(ctx, &end.outcome)
-		if _, closed := errors.AsType[*temporal.WorkflowExecutionError](end.err); closed || end.err == nil || isNotFound(end.err) {
+		if _, closed := errors.AsType[*temporal.WorkflowExecutionError](end.err); closed || end.err == nil || cluster.IsNotFound(end.err) {
 			return end
 		}
 		select {
@@ -77,7 +77,7 @@ func (a *app) showProgress(ctx context.Context, c *connection, e *commonpb.Workf
 	for poll := 0; ; poll++ {
 		const pollsPerCheck = 6
 		if poll%pollsPerCheck == 0 {
-			a.console.Note(c.faults(ctx, e.GetWorkflowId(), pool)...)
+			a.console.Note(c.standing(ctx, e.GetWorkflowId(), pool).notes...)
 		}
 		if s, err := c.snapshot(ctx, e); err == nil && (s.Status == protocol.Running || s.Status == protocol.Paused) {
 			if s.Phase == protocol.Explaining {
@@ -111,7 +111,7 @@ func describeProgress(c protocol.Counts, secondsLeft *float64) string {
 		}
 	}
 	if secondsLeft != nil && c.Finished() < c.Total {
-		text += ", about " + render.Duration(*secondsLeft) + " left"
+		text += ", about " + phrase.Duration(*secondsLeft) + " left"
 	}
 	return text
 }
@@ -120,10 +120,10 @@ func describeProgress(c protocol.Counts, secondsLeft *float64) string {
 func recordEnd(ctx context.Context, s stored, status protocol.Status, cause string) (protocol.Outcome, error) {
 	outcome := protocol.Outcome{Status: status, Error: cause}
 	var err error
-	if outcome.Trials, err = analysis.Count(ctx, s.ledger, s.Run, s.study.Study); err != nil {
+	if outcome.Trials, err = s.repo.Close(ctx, s.Run); err != nil {
 		return outcome, err
 	}
-	return outcome, s.ledger.End(ctx, s.Run, outcome)
+	return outcome, s.repo.End(ctx, s.Run, outcome)
 }
 
 // explain turns the error of a closed workflow into the run's status and its cause.

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pcsweep/pcsweep/artifacts"
-	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/render"
+	"github.com/pcsweep/pcsweep/internal/repo"
 )
 
 func (a *app) listCommand() *cobra.Command {
@@ -39,7 +39,7 @@ func (a *app) list(ctx context.Context, args []string, json bool) error {
 	all := []observation{}
 	for _, run := range runs {
 		s, err := a.findRun(ctx, run.name, run.id)
-		if errors.Is(err, ledger.ErrUnknown) || errors.Is(err, artifacts.ErrDamaged) {
+		if errors.Is(err, repo.ErrUnknown) || errors.Is(err, artifacts.ErrDamaged) {
 			a.console.Printf("%v", err) // one bad run must not hide the others
 			continue
 		} else if err != nil {
@@ -68,7 +68,7 @@ func (a *app) list(ctx context.Context, args []string, json bool) error {
 }
 
 func (a *app) runsToList(ctx context.Context, args []string) (runs []listed, err error) {
-	l, err := a.openLedger()
+	l, err := a.openRepo()
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (a *app) runsToList(ctx context.Context, args []string) (runs []listed, err
 		}
 		return runs, err
 	}
-	if _, err := l.Find(ctx, a.project, args[0], ""); errors.Is(err, ledger.ErrUnknown) {
+	if _, err := l.Find(ctx, a.project, args[0], ""); errors.Is(err, repo.ErrUnknown) {
 		return nil, err
 	}
 	ids, err := l.RunIDs(ctx, a.project, args[0])

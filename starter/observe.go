@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pcsweep/pcsweep/internal/analysis"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 )
 
@@ -20,6 +19,7 @@ type observation struct {
 	UI          string              `json:"ui,omitempty"`
 	Metric      string              `json:"metric,omitempty"`
 	Leaders     []protocol.Leader   `json:"leaders,omitempty"`
+	Running     []runningTrial      `json:"running,omitempty"`
 	Workers     map[string][]string `json:"workers,omitempty"`
 	Notes       []string            `json:"notes,omitempty"`
 }
@@ -41,21 +41,21 @@ func (o *observer) close() {
 
 func (o *observer) observe(ctx context.Context, s stored) (observation, error) {
 	seen := observation{runState: stateOf(s.Run.Run, protocol.Outcome{Status: protocol.Running}), Created: s.Created}
-	ended, err := s.ledger.Ended(ctx, s.Run)
+	ended, err := s.repo.Ended(ctx, s.Run)
 	if err == nil && ended == nil {
 		if err := o.askTemporal(ctx, s, &seen); err != nil {
 			o.close()
 			seen.Notes = append(seen.Notes, err.Error())
 		}
 		if seen.over() { // it may have ended just now
-			ended, err = s.ledger.Ended(ctx, s.Run)
+			ended, err = s.repo.Ended(ctx, s.Run)
 		}
 	}
 	if ended != nil {
 		return observation{runState: stateOf(s.Run.Run, ended.Outcome), Created: s.Created, Finished: &ended.Finished, Notes: ended.Notes}, nil
 	}
 	if err == nil && seen.Trials.Total == 0 {
-		seen.Trials, err = analysis.Count(ctx, s.ledger, s.Run, s.study.Study)
+		seen.Trials, err = s.repo.Count(ctx, s.Run)
 	}
 	return seen, err
 }
@@ -90,8 +90,13 @@ func (c *connection) watch(ctx context.Context, e *execution, pool string, seen 
 	if err == nil {
 		seen.Status, seen.Phase, seen.Trials, seen.SecondsLeft, pool = now.Status, now.Phase, now.Trials, now.SecondsLeft, now.Pool
 	}
-	seen.Metric, seen.Leaders, seen.Workers = now.Metric, now.Leaders, c.workers(ctx, pool)
-	seen.UI, seen.Notes = c.link(e.GetExecution()), slices.Concat(seen.Notes, c.faults(ctx, e.GetExecution().GetWorkflowId(), pool), now.Notes)
+	standing := c.standing(ctx, e.GetExecution().GetWorkflowId(), pool)
+	seen.Metric = now.Metric
+	seen.Leaders = now.Leaders
+	seen.Running = standing.running
+	seen.Workers = standing.workers
+	seen.UI = c.link(e.GetExecution())
+	seen.Notes = slices.Concat(seen.Notes, standing.notes, now.Notes)
 }
 
 // observeNamed turns to Temporal alone if the store is away while the sweep is running.

@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/memory"
-	"github.com/pcsweep/pcsweep/internal/planner"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/render"
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 )
 
@@ -73,11 +73,11 @@ type sweepPlan struct {
 const baseBytes = 300 << 20
 
 func (a *app) plan(ctx context.Context, o *planOptions, args []string) error {
-	source, err := o.read(args)
+	source, err := o.read(ctx, args)
 	if err != nil {
 		return err
 	}
-	l, err := a.openLedger()
+	l, err := a.openRepo()
 	if err != nil {
 		return err
 	}
@@ -110,11 +110,14 @@ func (a *app) plan(ctx context.Context, o *planOptions, args []string) error {
 	if o.json {
 		return a.printJSON(whole)
 	}
+	if mayTrainFewer(source.spec) {
+		a.console.Printf("These are upper bounds, since the search decides as it goes how much it trains.")
+	}
 	return a.printPlan(whole)
 }
 
 // planDataset counts as reused the trials that earlier data sets will compute, and adds its own to those.
-func (a *app) planDataset(ctx context.Context, l *ledger.Ledger, s *source, i int, earlier map[string]bool) (datasetPlan, error) {
+func (a *app) planDataset(ctx context.Context, l *repo.Repo, s *source, i int, earlier map[string]bool) (datasetPlan, error) {
 	study, err := registry.Find(s.spec.Study)
 	if err != nil {
 		return datasetPlan{}, err
@@ -124,8 +127,13 @@ func (a *app) planDataset(ctx context.Context, l *ledger.Ledger, s *source, i in
 		return datasetPlan{}, err
 	}
 	a.console.Note(info.Brief()...)
-	run := &ledger.Run{Run: protocol.Run{Project: a.project, Name: s.spec.Name, ID: ledger.NewRunID(time.Now())}, Spec: s.spec}
-	p, err := planner.Make(ctx, l, run, study.Study, info)
+	run := &repo.Run{Run: protocol.Run{Project: a.project, Name: s.spec.Name, ID: repo.NewRunID(time.Now())}, Spec: s.spec}
+	run.Format = artifacts.StoreFormat
+	part, err := l.PartBefore(ctx, run, info, repo.Turn{})
+	if err != nil {
+		return datasetPlan{}, err
+	}
+	p, err := part.Plan(ctx, study.Study)
 	if err != nil {
 		return datasetPlan{}, err
 	}
@@ -153,7 +161,7 @@ func ifAny(count int) any {
 }
 
 func (a *app) printPlan(p sweepPlan) error {
-	counts := fmt.Sprintf("%s: %s, %d already stored, %d to compute.", p.Name, spelling.Count(p.Trials.Total, "trial"), p.Trials.Reused, p.Trials.Total-p.Trials.Reused)
+	counts := fmt.Sprintf("%s: %s, %d already stored, %d to compute.", p.Name, phrase.Count(p.Trials.Total, "trial"), p.Trials.Reused, p.Trials.Total-p.Trials.Reused)
 	if p.unpriced {
 		_, err := fmt.Fprintf(a.out, "%s\nTime and memory depend on the program.\n", counts)
 		return err
@@ -161,12 +169,12 @@ func (a *app) printPlan(p sweepPlan) error {
 	out := render.NewAligned(a.out)
 	out.Row("dataset", "rows", "features", "classes", "trials", "stored", "core time", "memory per slot")
 	for _, d := range p.Datasets {
-		out.Row(d.Name, ifAny(d.Rows), ifAny(d.Features), ifAny(d.Classes), d.Trials.Total, d.Trials.Reused, render.Duration(d.CPUSeconds), render.Bytes(float64(d.SlotBytes)))
+		out.Row(d.Name, ifAny(d.Rows), ifAny(d.Features), ifAny(d.Classes), d.Trials.Total, d.Trials.Reused, phrase.Duration(d.CPUSeconds), phrase.Bytes(float64(d.SlotBytes)))
 	}
 	if err := out.Flush(); err != nil {
 		return err
 	}
 	_, err := fmt.Fprintf(a.out, "\n%s\nRoughly %s and %s on %s.\n", counts,
-		render.Duration(p.Seconds), render.Bytes(float64(p.Bytes)), spelling.Count(p.Slots, "slot"))
+		phrase.Duration(p.Seconds), phrase.Bytes(float64(p.Bytes)), phrase.Count(p.Slots, "slot"))
 	return err
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/render"
-	"github.com/pcsweep/pcsweep/internal/spelling"
 	"github.com/pcsweep/pcsweep/internal/table"
 )
 
@@ -69,7 +69,7 @@ func (a *app) predict(ctx context.Context, o predictOptions, prefix, path string
 	if err != nil {
 		return err
 	}
-	l, err := a.openLedger()
+	l, err := a.openRepo()
 	if err != nil {
 		return err
 	}
@@ -132,7 +132,7 @@ func (a *app) score(ctx context.Context, w io.Writer, t trained, data *dataset.U
 		done += len(block)
 	}
 	if overflowed > 0 {
-		a.console.Note("left " + spelling.Count(overflowed, "row") + " unscored, whose values are so far from the training data's that they overflow")
+		a.console.Note("left " + phrase.Count(overflowed, "row") + " unscored, whose values are so far from the training data's that they overflow")
 	}
 	return out.Close()
 }

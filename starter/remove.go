@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pcsweep/pcsweep/artifacts"
-	"github.com/pcsweep/pcsweep/internal/inventory"
-	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/protocol"
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/repo/inventory"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -53,7 +53,7 @@ running nor scheduled. If it is cut short, the same command finishes it.`,
 }
 
 func (a *app) remove(ctx context.Context, o removeOptions, name string) error {
-	l, err := a.openLedger()
+	l, err := a.openRepo()
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (a *app) remove(ctx context.Context, o removeOptions, name string) error {
 	if err != nil {
 		return err
 	}
-	what, run := fmt.Sprintf("the sweep %s with %s", name, spelling.Count(len(ids), "run")), ""
+	what, run := fmt.Sprintf("the sweep %s with %s", name, phrase.Count(len(ids), "run")), ""
 	if o.run != "" {
 		what, run = fmt.Sprintf("run %s of %s", ids[0], name), ids[0]
 	}
@@ -81,7 +81,7 @@ func (a *app) remove(ctx context.Context, o removeOptions, name string) error {
 }
 
 // runsToRemove goes by folders alone, so that a damaged run can be removed too.
-func (a *app) runsToRemove(ctx context.Context, l *ledger.Ledger, name, prefix string) (ids []string, err error) {
+func (a *app) runsToRemove(ctx context.Context, l *repo.Repo, name, prefix string) (ids []string, err error) {
 	if sweep.CheckName(name) == nil {
 		if ids, err = l.RunIDs(ctx, a.project, name); err != nil {
 			return nil, err
@@ -93,15 +93,15 @@ func (a *app) runsToRemove(ctx context.Context, l *ledger.Ledger, name, prefix s
 		_, err = l.Find(ctx, a.project, name, "")
 		return nil, err
 	case len(chosen) == 0:
-		return nil, usagef("unknown run %q of %s %s", prefix, name, spelling.Hint("", ids))
+		return nil, usagef("unknown run %q of %s %s", prefix, name, phrase.Hint("", ids))
 	case prefix != "" && len(chosen) > 1:
-		return nil, usagef("several runs start with %q, such as %s; give more of the id", prefix, protocol.Some(chosen))
+		return nil, usagef("several runs start with %q, such as %s; give more of the id", prefix, phrase.Some(chosen))
 	}
 	return chosen, nil
 }
 
 // requireIdle refuses to delete a run that something still writes to.
-func (a *app) requireIdle(ctx context.Context, l *ledger.Ledger, name string, o removeOptions) error {
+func (a *app) requireIdle(ctx context.Context, l *repo.Repo, name string, o removeOptions) error {
 	ids, err := a.runsToRemove(ctx, l, name, o.run)
 	if err != nil {
 		return err
@@ -110,7 +110,7 @@ func (a *app) requireIdle(ctx context.Context, l *ledger.Ledger, name string, o 
 	defer observer.close()
 	for _, id := range ids {
 		s, err := a.findRun(ctx, name, id)
-		if errors.Is(err, ledger.ErrUnknown) || errors.Is(err, artifacts.ErrDamaged) {
+		if errors.Is(err, repo.ErrUnknown) || errors.Is(err, artifacts.ErrDamaged) {
 			continue
 		} else if err != nil {
 			return err
@@ -134,7 +134,7 @@ func (a *app) requireIdle(ctx context.Context, l *ledger.Ledger, name string, o 
 
 // delete carries out the removal that choose returns, once the user agrees to it.
 func (a *app) delete(ctx context.Context, o deletion, what string, choose func(*inventory.Inventory) (*inventory.Removal, error)) error {
-	l, err := a.openLedger()
+	l, err := a.openRepo()
 	if err != nil {
 		return err
 	}
@@ -148,10 +148,10 @@ func (a *app) delete(ctx context.Context, o deletion, what string, choose func(*
 	}
 	described := fmt.Sprintf("%s: %s", what, describeSize(r.Size))
 	if r.Trials > 0 {
-		described += ", among them the results of " + spelling.Count(r.Trials, "trial")
+		described += ", among them the results of " + phrase.Count(r.Trials, "trial")
 	}
 	switch {
-	case r.Objects == 0:
+	case r.Empty():
 		a.console.Printf("There is nothing to delete.")
 	case o.dryRun:
 		a.console.Printf("Would delete %s.", described)

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pcsweep/pcsweep/internal/report"
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
+	"github.com/pcsweep/pcsweep/internal/view/report"
 )
 
 type reportOptions struct{ output, figures, run string }
@@ -35,12 +35,12 @@ func (a *app) report(ctx context.Context, o reportOptions, name string) error {
 	if err != nil {
 		return err
 	}
-	tables, err := a.openTables(ctx, s, report.Tables(s.study.Study)...)
+	tables, err := a.openTables(ctx, s, s.study.Report.Tables()...)
 	if err != nil {
 		return err
 	}
 	defer tables.Close()
-	r, err := report.Load(ctx, s.ledger, s.Run, s.study.Study, tables)
+	r, err := report.Load(ctx, tables, s.study.Report)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (a *app) report(ctx context.Context, o reportOptions, name string) error {
 		if err != nil {
 			return usagef("--figures: %w", err)
 		}
-		a.console.Printf("Wrote %s to %s, as SVG and PDF.", spelling.Count(count, "figure"), o.figures)
+		a.console.Printf("Wrote %s to %s, as SVG and PDF.", phrase.Count(count, "figure"), o.figures)
 	}
 	path := cmp.Or(o.output, s.Name+"-report.html")
 	if err := a.writeOutput(path, r.WriteHTML); err != nil || path == "-" {

@@ -13,9 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pcsweep/pcsweep/internal/analysis"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/render"
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/trial"
+	"github.com/pcsweep/pcsweep/internal/view"
 	"github.com/pcsweep/pcsweep/starter/internal/console"
 )
 
@@ -27,7 +28,8 @@ func (a *app) resultsCommand() *cobra.Command {
 		Use:   "results NAME",
 		Short: "Print or export a result table",
 		Long: `Results reads a table from the store alone. For a run that is unfinished, it
-covers the trials that are finished.`,
+covers the trials that are finished, and the tables trials and epochs also show
+what running programs have reported so far.`,
 		Example: "  pcsweep results quickstart\n  pcsweep results quickstart --table trials -o trials.parquet",
 		Args:    oneName,
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.results(cmd.Context(), o, args[0]) },
@@ -48,15 +50,16 @@ func (a *app) results(ctx context.Context, o resultsOptions, name string) error 
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(s.study.Tables, o.table) {
-		return usagef("unknown table %q %s", o.table, spelling.Hint(o.table, s.study.Tables))
+	table, known := s.study.Tables.Find(o.table)
+	if !known {
+		return usagef("unknown table %q %s", o.table, phrase.Hint(o.table, s.study.Tables.Names()))
 	}
 	tables, err := a.openTables(ctx, s, o.table)
 	if err != nil {
 		return err
 	}
 	defer tables.Close()
-	if analysis.IsExplanation(o.table) && tables.Explained == 0 {
+	if table.Explains && tables.Explained == 0 {
 		a.console.Printf("No trial of this run has been explained; see `pcsweep explain %s`.", shellWord(s.Name))
 	}
 	file, err := tables.File(o.table)
@@ -73,7 +76,7 @@ func (a *app) tableFormat(format, output string) (string, error) {
 	}
 	switch format = cmp.Or(format, "table"); {
 	case !slices.Contains(render.Formats, format):
-		return "", usagef("unknown format %q %s", format, spelling.Hint(format, render.Formats))
+		return "", usagef("unknown format %q %s", format, phrase.Hint(format, render.Formats))
 	case render.IsBinary(format) && output == "" && console.IsTerminal(a.out):
 		return "", usagef("%s is a binary format; name a file with -o", format)
 	}
@@ -81,13 +84,28 @@ func (a *app) tableFormat(format, output string) (string, error) {
 }
 
 // openTables also tells the user if the tables do not cover the whole sweep.
-func (a *app) openTables(ctx context.Context, s stored, names ...string) (*analysis.Tables, error) {
-	tables, err := analysis.Open(ctx, s.ledger, s.Run, s.study.Study, names...)
+func (a *app) openTables(ctx context.Context, s stored, names ...string) (*view.Tables, error) {
+	source := s.study.Source(s.repo, s.Run)
+	if table, _ := s.study.Tables.Find(names[0]); table.Live && s.Spec.Command != nil && len(names) == 1 {
+		var err error
+		if source.Live, err = liveResults(ctx, s); err != nil {
+			return nil, err
+		}
+	}
+	tables, err := view.Open(ctx, source, names...)
 	if err == nil && len(tables.Incomplete) > 0 {
 		a.console.Printf("Run %s is unfinished: this covers %d of %d trials. `pcsweep list %s` shows the other runs.",
 			s.ID, tables.Trials.Finished(), tables.Trials.Total, shellWord(s.Name))
 	}
 	return tables, err
+}
+
+// liveResults returns the results so far of the trials that are running.
+func liveResults(ctx context.Context, s stored) (map[string]*trial.Result, error) {
+	if ended, err := s.repo.Ended(ctx, s.Run); ended != nil || err != nil {
+		return nil, err
+	}
+	return s.repo.Live(ctx, s.Run)
 }
 
 // writeOutput writes to standard output or a file. A regular file is replaced

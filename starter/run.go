@@ -1,24 +1,26 @@
 package starter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 	commonpb "go.temporal.io/api/common/v1"
 
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/protocol"
-	"github.com/pcsweep/pcsweep/internal/render"
-	"github.com/pcsweep/pcsweep/internal/spelling"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
+	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
 type runOptions struct {
 	sweepFlags
-	capacity                capacity
-	json, recompute, detach bool
+	capacity                       capacity
+	json, recompute, fresh, detach bool
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -26,7 +28,8 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run FILE | run --data FILE",
 		Short: "Run a sweep, and show its progress and summary",
-		Long: `Run computes the trials of a sweep that the store does not have yet.
+		Long: `Run computes the trials of a sweep that the store does not have yet. FILE may
+be -, for standard input.
 
 With no Temporal address, it starts a server and its UI inside this process, or
 attaches to the one that is running in this home. Ctrl-C stops a local run, and
@@ -34,13 +37,14 @@ the same command goes on from there. On a cluster or under up, Ctrl-C only detac
 
 Exit codes: 0 done, 1 a trial or a service failed, 2 bad usage, sweep file or
 data, 130 interrupted.`,
-		Example: "  pcsweep run examples/quickstart.yaml\n  pcsweep run --data wine.csv --label quality --json",
+		Example: "  pcsweep run examples/quickstart.yaml\n  pcsweep run --data wine.csv --label quality --json\n  pcsweep run examples/quickstart.yaml --set seeds=3",
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), &o, args) },
 	}
 	o.bind(cmd)
 	o.capacity.bind(cmd)
 	cmd.Flags().BoolVar(&o.json, "json", false, "print one JSON object in place of the summary")
 	cmd.Flags().BoolVar(&o.recompute, "recompute", false, "train and time every trial again, even if it is stored")
+	cmd.Flags().BoolVar(&o.fresh, "fresh", false, "start a search anew, in place of going on with the last one; stored trials are still reused")
 	cmd.Flags().BoolVar(&o.detach, "detach", false, "return once the sweep has started; needs up or a cluster")
 	return cmd
 }
@@ -71,7 +75,7 @@ func (a *app) run(ctx context.Context, o *runOptions, args []string) error {
 	if err != nil {
 		return err
 	}
-	c, err := a.connectOrHost(ctx, hosting{worker: a.workerOptions(sub.ledger.Store, o.capacity)})
+	c, err := a.connectOrHost(ctx, hosting{worker: a.workerOptions(sub.repo.Store, o.capacity)})
 	if err != nil {
 		return err
 	}
@@ -83,11 +87,11 @@ func (a *app) run(ctx context.Context, o *runOptions, args []string) error {
 	if err != nil {
 		return err
 	}
-	s := stored{Run: sub.run, ledger: sub.ledger}
+	s := stored{Run: sub.run, repo: sub.repo}
 	if s.study, err = registry.Find(s.Spec.Study); err != nil {
 		return err
 	}
-	a.console.Printf("Sweep %s: %s, run %s", s.Name, spelling.Count(s.Spec.Trials(), "trial"), s.ID)
+	a.console.Printf("Sweep %s: %s, run %s", s.Name, describeTrials(s.Spec), s.ID)
 	if link := c.link(e); link != "" {
 		a.console.Printf("Temporal UI: %s", link)
 	}
@@ -104,22 +108,39 @@ func (a *app) run(ctx context.Context, o *runOptions, args []string) error {
 	if err == nil && !o.detach || errors.Is(err, errTrialsFailed) {
 		err = errors.Join(a.printSummary(ctx, s), err)
 		t := outcome.Trials
-		a.console.Printf("\n%s in %s: %d computed, %d reused, %d diverged, %d failed.", spelling.Count(t.Total, "trial"),
-			render.Duration(time.Since(began).Seconds()), t.Computed, t.Reused, t.Diverged, t.Failed)
+		a.console.Printf("\n%s in %s: %d computed, %d reused, %d diverged, %d failed.", phrase.Count(t.Total, "trial"),
+			phrase.Duration(time.Since(began).Seconds()), t.Computed, t.Reused, t.Diverged, t.Failed)
 		if s.Spec.Explain != nil {
 			a.printExplained(outcome.Explained)
 		}
 		if outcome.Report != "" {
 			a.console.Printf("Report: %s", outcome.Report)
 		}
+		if s.Spec.GoalGuessed {
+			a.console.Printf("%s", s.Spec.GoalWarning())
+		}
 		a.console.Printf("More: pcsweep results %s --table trials", shellWord(s.Name))
 	}
 	return err
 }
 
+// describeTrials counts the trials, which for some searches is only a bound.
+func describeTrials(spec *sweep.Spec) string {
+	size := phrase.Count(spec.Trials()+len(spec.Datasets)*len(spec.FreshSeeds()), "trial")
+	if mayTrainFewer(spec) {
+		return "at most " + size
+	}
+	return size
+}
+
+func mayTrainFewer(spec *sweep.Spec) bool {
+	s := spec.Search
+	return s != nil && (s.MayEndEarly() || s.Race || s.Stopping.Live() && len(spec.Seeds) > 1)
+}
+
 // prepareRun does all that can refuse a sweep before a server is needed.
 func (a *app) prepareRun(ctx context.Context, o *runOptions, args []string) (*submission, error) {
-	source, err := o.read(args)
+	source, err := o.read(ctx, args)
 	if err != nil {
 		return nil, err
 	}
@@ -131,11 +152,14 @@ func (a *app) prepareRun(ctx context.Context, o *runOptions, args []string) (*su
 		if err := requireDevice(source.spec.Device); err != nil {
 			return nil, err
 		}
+		if variable := sweep.WebhookVariable(source.spec.Webhook); source.spec.Webhook != "" && os.Getenv(variable) == "" {
+			a.console.Printf("Nobody will be notified of the end, since %s is not set.", variable)
+		}
 	}
 	if o.detach && !a.onCluster() && (server == nil || server.Boot != "") {
 		return nil, usagef("--detach needs something to keep the sweep going; start `pcsweep up` first, or name a cluster with --temporal")
 	}
-	l, err := a.openLedger()
+	l, err := a.openRepo()
 	if err != nil {
 		return nil, err
 	}
@@ -146,6 +170,7 @@ func (a *app) prepareRun(ctx context.Context, o *runOptions, args []string) (*su
 		return nil, err
 	}
 	sub.run.Recompute = o.recompute
+	sub.run.Fresh = o.fresh
 	return sub, nil
 }
 
@@ -157,7 +182,7 @@ func (a *app) attend(ctx context.Context, c *connection, e *commonpb.WorkflowExe
 	a.console.Note(end.outcome.Notes...)
 	switch {
 	case end.err == nil && end.outcome.Trials.Failed > 0:
-		return end.outcome, fmt.Errorf("%s failed; %w", spelling.Count(end.outcome.Trials.Failed, "trial"), errTrialsFailed)
+		return end.outcome, fmt.Errorf("%s failed; %w", phrase.Count(end.outcome.Trials.Failed, "trial"), errTrialsFailed)
 	case end.err == nil:
 		return end.outcome, nil
 	case ctx.Err() != nil:
@@ -166,7 +191,7 @@ func (a *app) attend(ctx context.Context, c *connection, e *commonpb.WorkflowExe
 		return protocol.Outcome{Status: protocol.Interrupted, Trials: protocol.Counts{Total: s.Spec.Trials()}}, end.err
 	}
 	status, cause := explain(end.err)
-	if ended, _ := s.ledger.Ended(ctx, s.Run); ended != nil {
+	if ended, _ := s.repo.Ended(ctx, s.Run); ended != nil {
 		return ended.Outcome, cause
 	}
 	outcome, _ := recordEnd(ctx, s, status, cause.Error()) // the store may be what failed
@@ -187,6 +212,6 @@ func (a *app) interrupt(ctx context.Context, c *connection, e *commonpb.Workflow
 	if err = errors.Join(err, recordErr); err != nil {
 		a.console.Printf("%v", err)
 	}
-	a.console.Printf("Interrupted with %d of %d trials stored. Run the same command to go on.", outcome.Trials.Finished(), s.Spec.Trials())
+	a.console.Printf("Interrupted with %d of %d trials stored. Run the same command to go on.", outcome.Trials.Finished(), cmp.Or(outcome.Trials.Total, s.Spec.Trials()))
 	return outcome
 }

@@ -11,9 +11,10 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"github.com/pcsweep/pcsweep/artifacts"
-	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/cluster"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/protocol"
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/repo"
 )
 
 func (a *app) scheduleCommand() *cobra.Command {
@@ -34,9 +35,9 @@ func (a *app) scheduleCommand() *cobra.Command {
 }
 
 // withScheduler needs a server that will still be there at the next tick.
-func (a *app) withScheduler(ctx context.Context, act func(*connection, *ledger.Ledger) error) error {
+func (a *app) withScheduler(ctx context.Context, act func(*connection, *repo.Repo) error) error {
 	a.awaitUp(ctx)
-	l, err := a.openLedger()
+	l, err := a.openRepo()
 	if err != nil {
 		return err
 	}
@@ -57,17 +58,17 @@ func (c *connection) schedule(ctx context.Context, project, name string) client.
 }
 
 func (a *app) scheduleAction(verb, short, done string, act func(context.Context, client.ScheduleHandle) error) *cobra.Command {
-	run := func(ctx context.Context, name string, c *connection, l *ledger.Ledger) error {
+	run := func(ctx context.Context, name string, c *connection, l *repo.Repo) error {
 		names, err := l.Schedules(ctx, a.project)
 		if err != nil {
 			return err
 		}
 		err = act(ctx, c.schedule(ctx, a.project, name))
-		if verb == "delete" && (err == nil || isNotFound(err)) && slices.Contains(names, name) {
+		if verb == "delete" && (err == nil || cluster.IsNotFound(err)) && slices.Contains(names, name) {
 			err = l.Store.Delete(ctx, artifacts.ScheduleKey(a.project, name))
 		}
-		if isNotFound(err) {
-			return usagef("Temporal has no schedule %q %s", name, spelling.Hint(name, names))
+		if cluster.IsNotFound(err) {
+			return usagef("Temporal has no schedule %q %s", name, phrase.Hint(name, names))
 		} else if err == nil {
 			a.console.Printf("The schedule %s %s.", name, done)
 		}
@@ -82,7 +83,7 @@ func (a *app) scheduleAction(verb, short, done string, act func(context.Context,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withScheduler(cmd.Context(), func(c *connection, l *ledger.Ledger) error { return run(cmd.Context(), args[0], c, l) })
+			return a.withScheduler(cmd.Context(), func(c *connection, l *repo.Repo) error { return run(cmd.Context(), args[0], c, l) })
 		},
 	}
 }

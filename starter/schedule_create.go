@@ -14,9 +14,10 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/dataset"
-	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -35,14 +36,14 @@ func (a *app) scheduleCreateCommand() *cobra.Command {
 Creating it again updates it. A tick is skipped while the last run is still going.`,
 		Example: `  pcsweep schedule create sweep.yaml --cron "0 2 * * *" --timezone Europe/Oslo --fresh-seeds`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			source, err := o.read(args)
+			source, err := o.read(cmd.Context(), args)
 			if err != nil {
 				return err
 			}
 			if _, err := time.LoadLocation(o.timezone); err != nil || o.timezone == "Local" {
 				return usagef("--timezone: %q is no name such as Europe/Oslo or UTC", o.timezone)
 			}
-			return a.withScheduler(cmd.Context(), func(c *connection, l *ledger.Ledger) error { return a.createSchedule(cmd.Context(), &o, source, c, l) })
+			return a.withScheduler(cmd.Context(), func(c *connection, l *repo.Repo) error { return a.createSchedule(cmd.Context(), &o, source, c, l) })
 		},
 	}
 	o.bind(cmd)
@@ -53,7 +54,7 @@ Creating it again updates it. A tick is skipped while the last run is still goin
 	return cmd
 }
 
-func (a *app) createSchedule(ctx context.Context, o *scheduleOptions, source *source, c *connection, l *ledger.Ledger) error {
+func (a *app) createSchedule(ctx context.Context, o *scheduleOptions, source *source, c *connection, l *repo.Repo) error {
 	if c.local != nil {
 		if err := requireDevice(source.spec.Device); err != nil {
 			return err
@@ -86,8 +87,8 @@ func (a *app) createSchedule(ctx context.Context, o *scheduleOptions, source *so
 	id := protocol.WorkflowID(a.project, sub.run.Name)
 	spec := client.ScheduleSpec{CronExpressions: []string{o.cron}, TimeZoneName: o.timezone}
 	action := &client.ScheduleWorkflowAction{
-		ID: id + "/tick", Workflow: protocol.TickWorkflow, TaskQueue: protocol.TaskQueue(protocol.ControlPool),
-		Args:          []any{protocol.TickInput{Schedule: sub.run.Run, Pool: c.poolFor(source.spec), Searchable: a.searchable(ctx, c)}},
+		ID: id + "/tick", Workflow: protocol.TickWorkflow, TaskQueue: protocol.ControlQueue(artifacts.StoreFormat),
+		Args:          []any{protocol.TickInput{Schedule: sub.run.Run, Pool: c.poolFor(source.spec), Searchable: a.searchable(ctx, c), Webhook: source.spec.Webhook}},
 		StaticSummary: protocol.Markdown(sub.run.Name + ", on its schedule"),
 	}
 	// Temporal goes first, so that an expression which it refuses changes nothing.
@@ -97,7 +98,7 @@ func (a *app) createSchedule(ctx context.Context, o *scheduleOptions, source *so
 	} else if err != nil {
 		return err
 	}
-	err = l.SaveSchedule(ctx, &ledger.Schedule{Template: sub.run, Snapshots: sub.infos, FreshSeeds: o.freshSeeds, Cron: o.cron, Timezone: o.timezone})
+	err = l.SaveSchedule(ctx, &repo.Schedule{Template: sub.run, Snapshots: sub.infos, FreshSeeds: o.freshSeeds, Cron: o.cron, Timezone: o.timezone})
 	if err != nil {
 		return err
 	}

@@ -9,8 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"go.temporal.io/sdk/client"
 
-	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/cluster"
 	"github.com/pcsweep/pcsweep/internal/render"
+	"github.com/pcsweep/pcsweep/internal/repo"
 )
 
 // The list shows this many times to come and outcomes past.
@@ -33,14 +34,14 @@ func (a *app) scheduleListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "list", Short: "List schedules, with their next times and last outcomes", Example: "  pcsweep schedule list", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withScheduler(cmd.Context(), func(c *connection, l *ledger.Ledger) error { return a.listSchedules(cmd.Context(), c, l, json) })
+			return a.withScheduler(cmd.Context(), func(c *connection, l *repo.Repo) error { return a.listSchedules(cmd.Context(), c, l, json) })
 		},
 	}
 	cmd.Flags().BoolVar(&json, "json", false, "print one JSON array")
 	return cmd
 }
 
-func (a *app) listSchedules(ctx context.Context, c *connection, l *ledger.Ledger, json bool) error {
+func (a *app) listSchedules(ctx context.Context, c *connection, l *repo.Repo, json bool) error {
 	names, err := l.Schedules(ctx, a.project)
 	all := make([]scheduleState, len(names))
 	for i := 0; i < len(names) && err == nil; i++ {
@@ -63,14 +64,14 @@ func (a *app) listSchedules(ctx context.Context, c *connection, l *ledger.Ledger
 	return out.Flush()
 }
 
-func (a *app) scheduleState(ctx context.Context, c *connection, l *ledger.Ledger, name string) (scheduleState, error) {
+func (a *app) scheduleState(ctx context.Context, c *connection, l *repo.Repo, name string) (scheduleState, error) {
 	stored, err := l.Schedule(ctx, a.project, name)
 	if err != nil {
 		return scheduleState{}, err
 	}
 	s := scheduleState{Name: name, Cron: stored.Cron, Timezone: stored.Timezone, FreshSeeds: stored.FreshSeeds, State: "active", Next: []time.Time{}, Last: []runState{}}
 	switch described, err := c.schedule(ctx, a.project, name).Describe(ctx); {
-	case isNotFound(err):
+	case cluster.IsNotFound(err):
 		s.State = "not on this server"
 	case err != nil:
 		return s, err

@@ -10,7 +10,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pcsweep/pcsweep/artifacts"
-	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/cache"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/starter/internal/home"
@@ -54,9 +55,12 @@ func (s *settings) cacheDir() string {
 	return filepath.Join(dir, "pcsweep")
 }
 
-// openLedger opens the store that was named, else the one that `up` serves in
+// A command keeps this much of journals and indexes, which it may read several times.
+const readerCacheBytes = 32 << 20
+
+// openRepo opens the store that was named, else the one that `up` serves in
 // this home, else the home's own.
-func (a *app) openLedger() (*ledger.Ledger, error) {
+func (a *app) openRepo() (*repo.Repo, error) {
 	location := a.store
 	if location == "" && a.onCluster() {
 		return nil, usagef("a cluster needs a store that its workers share; give --store or PCSWEEP_STORE")
@@ -70,22 +74,22 @@ func (a *app) openLedger() (*ledger.Ledger, error) {
 	if err != nil {
 		return nil, usageError{err}
 	}
-	return &ledger.Ledger{Store: store, Note: func(note string) { a.console.Note(note) }}, nil
+	return &repo.Repo{Store: store, Cache: cache.New(readerCacheBytes), Note: func(note string) { a.console.Note(note) }}, nil
 }
 
 // stored is a run that was found in the store.
 type stored struct {
-	*ledger.Run
-	ledger *ledger.Ledger
-	study  registry.Entry
+	*repo.Run
+	repo  *repo.Repo
+	study registry.Entry
 }
 
 // findRun returns a sweep's latest run whose id starts with the prefix.
 func (a *app) findRun(ctx context.Context, name, prefix string) (s stored, err error) {
-	if s.ledger, err = a.openLedger(); err != nil {
+	if s.repo, err = a.openRepo(); err != nil {
 		return s, err
 	}
-	if s.Run, err = s.ledger.Find(ctx, a.project, name, prefix); err != nil {
+	if s.Run, err = s.repo.Find(ctx, a.project, name, prefix); err != nil {
 		return s, err
 	}
 	s.study, err = registry.Find(s.Spec.Study)

@@ -18,7 +18,7 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/memory"
-	"github.com/pcsweep/pcsweep/internal/render"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/starter/internal/shipping"
@@ -80,7 +80,7 @@ type source struct {
 }
 
 // sweepOf returns the default sweep over one file, of the default study if none is named.
-func (f dataFlags) sweepOf(path, study string) (*source, error) {
+func (f dataFlags) sweepOf(path, study string, overrides ...string) (*source, error) {
 	key := "path"
 	if isCatalogued(path) {
 		key = "from"
@@ -90,7 +90,7 @@ func (f dataFlags) sweepOf(path, study string) (*source, error) {
 		s.text = "study: " + quoted(study) + "\n" + s.text
 	}
 	var err error
-	if s.spec, err = sweep.Parse("", []byte(s.text), registry.Vocabulary()); err != nil {
+	if s.spec, err = sweep.Parse("", []byte(s.text), registry.Vocabulary(), overrides...); err != nil {
 		fault, _ := errors.AsType[*sweep.Error](err)
 		return nil, usagef("%s", fault.Cause)
 	}
@@ -102,7 +102,7 @@ func (f dataFlags) sweepOf(path, study string) (*source, error) {
 type sweepFlags struct {
 	dataFlags
 	data, study, name, device string
-	only                      []string
+	only, overrides           []string
 }
 
 func (f *sweepFlags) bind(cmd *cobra.Command) {
@@ -111,6 +111,7 @@ func (f *sweepFlags) bind(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.name, "name", "", "the sweep's `name`, in place of the file's")
 	cmd.Flags().StringVar(&f.device, "device", "", "`device` to train on, cpu or cuda, in place of the file's")
 	cmd.Flags().StringSliceVar(&f.only, "dataset", nil, "take only the data sets with these `names`")
+	cmd.Flags().StringArrayVar(&f.overrides, "set", nil, "override a key or a parameter with `KEY=VALUE`, such as seeds=3; may be repeated")
 	f.dataFlags = newDataFlags(cmd)
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		switch {
@@ -141,14 +142,17 @@ func requireDevice(device string) error {
 	return nil
 }
 
-func (f *sweepFlags) read(args []string) (s *source, err error) {
+func (f *sweepFlags) read(ctx context.Context, args []string) (s *source, err error) {
 	if f.data != "" {
-		s, err = f.sweepOf(f.data, f.study)
+		s, err = f.sweepOf(f.data, f.study, f.overrides...)
 	} else {
-		s, err = readSweepFile(args[0])
+		s, err = readSweepFile(ctx, args[0], f.overrides)
 	}
 	if err != nil {
 		return nil, err
+	}
+	for _, override := range f.overrides {
+		s.text = strings.TrimRight(s.text, "\n") + "\n# --set " + quoted(override) + "\n"
 	}
 	if len(f.only) > 0 {
 		if err := s.spec.Only(f.only); err != nil {
@@ -168,22 +172,35 @@ func (f *sweepFlags) read(args []string) (s *source, err error) {
 	return s, nil
 }
 
-func readSweepFile(path string) (*source, error) {
-	f, err := os.Open(path)
-	if err != nil {
+// readSource reads a sweep file, or standard input for "-".
+func readSource(path string) (content []byte, err error) {
+	f := os.Stdin
+	if path != "-" {
+		if f, err = os.Open(path); err != nil {
+			return nil, usageError{err}
+		}
+		defer f.Close()
+	}
+	if content, err = io.ReadAll(io.LimitReader(f, sweep.MaxFileBytes+1)); err != nil {
 		return nil, usageError{err}
 	}
-	defer f.Close()
-	content, err := io.ReadAll(io.LimitReader(f, sweep.MaxFileBytes+1))
+	return content, nil
+}
+
+func readSweepFile(ctx context.Context, path string, overrides []string) (*source, error) {
+	content, err := readSource(path)
 	if err != nil {
-		return nil, usageError{err}
+		return nil, err
+	}
+	if path == "-" {
+		path = "stdin.yaml" // which names the sweep, and stands in messages
 	}
 	s := &source{text: sweep.Text(content), dir: filepath.Dir(path)}
-	s.spec, err = sweep.Parse(path, content, registry.Vocabulary())
+	s.spec, err = sweep.Parse(path, content, registry.Vocabulary(), overrides...)
 	if extension := strings.ToLower(filepath.Ext(path)); err != nil && extension != ".yaml" && extension != ".yml" && extension != ".json" {
 		err = fmt.Errorf("%w\n  if this is a data file, name it with --data", err)
 	} else if err == nil && s.spec.Command != nil {
-		err = shipping.Find(s.spec, path)
+		err = shipping.Find(ctx, s.spec, path)
 	}
 	return s, err
 }
@@ -208,9 +225,9 @@ func (a *app) loader(s *source) *dataset.Loader {
 		if time.Since(began) < time.Second {
 			return
 		}
-		detail, share := render.Bytes(float64(done)), 0.0
+		detail, share := phrase.Bytes(float64(done)), 0.0
 		if total > 0 {
-			detail, share = detail+" of "+render.Bytes(float64(total)), float64(done)/float64(total)
+			detail, share = detail+" of "+phrase.Bytes(float64(total)), float64(done)/float64(total)
 		}
 		a.console.Progress(what, share, detail)
 	}

@@ -12,12 +12,13 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	sdk "go.temporal.io/sdk/worker"
 
 	"github.com/pcsweep/pcsweep/internal/dataset"
-	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/memory"
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/sweep"
-	"github.com/pcsweep/pcsweep/internal/version"
 	"github.com/pcsweep/pcsweep/starter/internal/console"
 	"github.com/pcsweep/pcsweep/worker"
 )
@@ -40,6 +41,7 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop)
 	memory.Pace()
+	sdk.SetBinaryChecksum(protocol.Version()) // or else a worker starts by hashing the whole binary
 	return Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 }
 
@@ -60,7 +62,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if ctx.Err() != nil {
 		return exitInterrupted
 	}
-	a.console.Printf("%v", err)
+	a.console.Printf("%s", protocol.UnfoldLog(err.Error()))
 	if !a.started {
 		a.console.Printf("Try `%s --help`.", cmd.CommandPath())
 	}
@@ -84,14 +86,14 @@ type app struct {
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "pcsweep",
-		Short: "Sweep networks that start from principal components",
+		Short: "Sweep your own code, or networks that start from principal components",
 		Long: `pcsweep trains every combination of a sweep file's data sets, seeds and
 parameters, never computes a trial twice, and answers with intervals.
 
 Exit codes: 0 done, 1 a trial or a service failed, 2 bad usage, sweep file or
 data, 130 interrupted.`,
 		Example:       "  pcsweep run examples/quickstart.yaml\n  pcsweep run --data my.csv --label species",
-		Version:       version.String(),
+		Version:       protocol.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
@@ -110,11 +112,11 @@ data, 130 interrupted.`,
 		}
 		root.AddCommand(commands...)
 	}
-	group("Run:", a.runCommand(), a.planCommand(), a.dataCommand(), a.scheduleCommand())
-	group("Watch and steer:", a.listCommand(), a.statusCommand(), a.pauseCommand(), a.resumeCommand(), a.cancelCommand(), a.logsCommand())
-	group("Use the results:", a.resultsCommand(), a.reportCommand(), a.explainCommand(), a.predictCommand(), a.exportCommand())
-	group("Serve and tidy:", a.upCommand(), a.workerCommand(), a.storeCommand(), a.removeCommand())
-	root.AddCommand(a.schemaCommand(), a.versionCommand(), parametersTopic())
+	group("Run:", a.runCommand(), a.planCommand(), a.dataCommand(), a.scheduleCommand(), a.importCommand())
+	group("Watch and steer:", a.listCommand(), a.statusCommand(), a.pauseCommand(), a.resumeCommand(), a.cancelCommand(), a.logsCommand(), a.rerunCommand())
+	group("Use the results:", a.resultsCommand(), a.bestCommand(), a.getCommand(), a.reportCommand(), a.explainCommand(), a.predictCommand(), a.exportCommand())
+	group("Serve and tidy:", a.upCommand(), a.workerCommand(), a.workersCommand(), a.doctorCommand(), a.storeCommand(), a.removeCommand())
+	root.AddCommand(a.schemaCommand(), installCommand(), a.versionCommand(), parametersTopic())
 	return root
 }
 
@@ -127,7 +129,7 @@ func isUsersToMend(err error) bool {
 	_, usage := errors.AsType[usageError](err)
 	_, file := errors.AsType[*sweep.Error](err)
 	_, data := errors.AsType[*dataset.Error](err)
-	return usage || file || data || errors.Is(err, ledger.ErrUnknown)
+	return usage || file || data || errors.Is(err, repo.ErrUnknown)
 }
 
 func (a *app) printJSON(value any) error {

@@ -9,9 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/render"
-	"github.com/pcsweep/pcsweep/internal/spelling"
 )
 
 type statusOptions struct {
@@ -85,7 +84,7 @@ func (o *observation) leaderLines() (lines []string) {
 func (o *observation) poolLines() (lines []string) {
 	for _, pool := range slices.Sorted(maps.Keys(o.Workers)) {
 		if workers := o.Workers[pool]; len(workers) > 0 {
-			lines = append(lines, fmt.Sprintf("pool %s: %s (%s)", pool, spelling.Count(len(workers), "worker"), protocol.Some(workers)))
+			lines = append(lines, fmt.Sprintf("pool %s: %s (%s)", pool, phrase.Count(len(workers), "worker"), phrase.Some(workers)))
 		}
 	}
 	return lines
@@ -100,7 +99,7 @@ func (a *app) printStatus(seen observation) error {
 	out.Row("progress", describeProgress(seen.Trials, seen.SecondsLeft))
 	out.Row("started", seen.Created.Local().Format(time.DateTime))
 	if seen.Finished != nil {
-		out.Row("took", render.Duration(seen.Finished.Sub(seen.Created).Seconds()))
+		out.Row("took", phrase.Duration(seen.Finished.Sub(seen.Created).Seconds()))
 	}
 	if seen.Error != "" {
 		out.Row("error", seen.Error)
@@ -113,6 +112,9 @@ func (a *app) printStatus(seen observation) error {
 	}
 	for _, line := range seen.leaderLines() {
 		out.Row("leader", line)
+	}
+	for _, t := range seen.Running {
+		out.Row("running", t.describe(seen.Metric))
 	}
 	for _, line := range seen.poolLines() {
 		out.Row("workers", line)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pcsweep/pcsweep/internal/inventory"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/render"
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/repo/inventory"
 )
 
 func (a *app) storeCommand() *cobra.Command {
@@ -26,18 +26,21 @@ and of what it alone does, which is what removing it would free.`,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.showStore(cmd.Context(), json) },
 	}
 	cmd.Flags().BoolVar(&json, "json", false, "print one JSON object")
-	cmd.AddCommand(a.pruneCommand())
+	cmd.AddCommand(a.pruneCommand(), a.checkCommand())
 	return cmd
 }
 
-func size(s inventory.Size) string { return render.Bytes(float64(s.Bytes)) }
+func size(s inventory.Size) string { return phrase.Bytes(float64(s.Bytes)) }
 
 func describeSize(s inventory.Size) string {
-	return size(s) + " in " + spelling.Count(s.Objects, "object")
+	if s.Objects == 0 && s.Bytes > 0 {
+		return size(s) + " in shared segments"
+	}
+	return size(s) + " in " + phrase.Count(s.Objects, "object")
 }
 
 func (a *app) showStore(ctx context.Context, json bool) error {
-	l, err := a.openLedger()
+	l, err := a.openRepo()
 	if err != nil {
 		return err
 	}
@@ -74,7 +77,8 @@ func (a *app) showStore(ctx context.Context, json bool) error {
 		}
 		out.Row(s.Project, s.Name, runs, size(s.Needs), size(s.Own))
 	}
-	if err = out.Flush(); held.Unneeded.Objects > 0 {
+	err = out.Flush()
+	if held.Unneeded.Bytes > 0 {
 		a.console.Printf("\nNo sweep needs %s; see `pcsweep store prune --help`.", describeSize(held.Unneeded))
 	}
 	return err

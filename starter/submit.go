@@ -12,10 +12,9 @@ import (
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/dataset"
-	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/sweep"
-	"github.com/pcsweep/pcsweep/internal/version"
 	"github.com/pcsweep/pcsweep/starter/internal/shipping"
 )
 
@@ -29,13 +28,13 @@ func (c *connection) poolFor(spec *sweep.Spec) string {
 
 // submission is a sweep whose local data is in the store.
 type submission struct {
-	ledger *ledger.Ledger
-	run    *ledger.Run
-	infos  []*dataset.Info // nil for a data set that a worker is to fetch
+	repo  *repo.Repo
+	run   *repo.Run
+	infos []*dataset.Info // nil for a data set that a worker is to fetch
 }
 
 // stage reads and uploads the data that only this machine has, or has at hand.
-func (a *app) stage(ctx context.Context, l *ledger.Ledger, s *source) (*submission, error) {
+func (a *app) stage(ctx context.Context, l *repo.Repo, s *source) (*submission, error) {
 	infos := make([]*dataset.Info, len(s.spec.Datasets))
 	for i, d := range s.spec.Datasets {
 		if !a.loader(s).IsLocal(d) {
@@ -58,14 +57,20 @@ func (a *app) stage(ctx context.Context, l *ledger.Ledger, s *source) (*submissi
 	}
 	s.redact()
 	store, err := l.ID(ctx)
-	return &submission{l, &ledger.Run{
-		Run:     protocol.Run{Project: a.project, Name: s.spec.Name, Store: store, Format: artifacts.Format},
-		Version: version.String(), Server: a.serverName(), Source: s.text, Spec: s.spec,
+	return &submission{l, &repo.Run{
+		Run:     protocol.Run{Project: a.project, Name: s.spec.Name, Store: store, Format: artifacts.StoreFormat},
+		Version: protocol.Version(), Server: a.serverName(), Source: s.text, Spec: s.spec,
 	}, infos}, err
 }
 
 func (s *submission) fingerprint() string {
-	spec, _ := json.Marshal(s.run.Spec) // it holds only finite numbers
+	same := *s.run.Spec
+	if same.Command != nil {
+		command := *same.Command
+		command.Commit = "" // a commit of other files makes no other sweep
+		same.Command = &command
+	}
+	spec, _ := json.Marshal(&same) // it holds only finite numbers
 	parts := []string{s.run.Store, string(spec)}
 	for _, info := range s.infos {
 		if info != nil {
@@ -91,14 +96,14 @@ func (a *app) submit(ctx context.Context, c *connection, s *submission) (*common
 			return nil, usagef("a different sweep named %q is running; wait for it, stop it with `pcsweep cancel`, or choose another --name", s.run.Name)
 		case e.running():
 			a.console.Printf("This sweep is already running; attaching to it.")
-			s.run, err = s.ledger.Run(ctx, s.run.Project, s.run.Name, e.memo.Run)
+			s.run, err = s.repo.Run(ctx, s.run.Project, s.run.Name, e.memo.Run)
 			return e.GetExecution(), err
 		}
 		started, err := c.start(ctx, s, a.searchable(ctx, c))
 		if _, raced := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); !raced {
 			return started, err
 		}
-		if err := artifacts.DeleteFolder(ctx, s.ledger.Store, string(s.run.Keys())); err != nil {
+		if err := artifacts.DeleteFolder(ctx, s.repo.Store, string(s.run.Keys())); err != nil {
 			return nil, err
 		}
 	}
@@ -106,13 +111,13 @@ func (a *app) submit(ctx context.Context, c *connection, s *submission) (*common
 
 func (c *connection) start(ctx context.Context, s *submission, searchable bool) (*commonpb.WorkflowExecution, error) {
 	run := s.run
-	if before, err := s.ledger.Find(ctx, run.Project, run.Name, ""); err == nil {
-		ended, err := s.ledger.Ended(ctx, before)
+	if before, err := s.repo.Find(ctx, run.Project, run.Name, ""); err == nil {
+		ended, err := s.repo.Ended(ctx, before)
 		run.AfterCrash = ended == nil && err == nil
 	}
 	run.Created = time.Now().UTC()
-	run.ID = ledger.NewRunID(run.Created)
-	if err := s.ledger.Submit(ctx, run, s.infos); err != nil {
+	run.ID = repo.NewRunID(run.Created)
+	if err := s.repo.Submit(ctx, run, s.infos); err != nil {
 		return nil, err
 	}
 	in, label := run.Input(c.poolFor(run.Spec), searchable), protocol.Memo{Run: run.ID, Fingerprint: s.fingerprint()}
@@ -121,7 +126,7 @@ func (c *connection) start(ctx context.Context, s *submission, searchable bool) 
 	}
 	// An interrupt here would leave it unknown whether the sweep has started.
 	started, err := c.ExecuteWorkflow(context.WithoutCancel(ctx), client.StartWorkflowOptions{
-		ID: protocol.WorkflowID(run.Project, run.Name), TaskQueue: protocol.TaskQueue(protocol.ControlPool),
+		ID: protocol.WorkflowID(run.Project, run.Name), TaskQueue: protocol.ControlQueue(artifacts.StoreFormat),
 		WorkflowExecutionErrorWhenAlreadyStarted: true, Memo: map[string]any{protocol.MemoKey: label},
 		StaticSummary: in.Summary(), StaticDetails: protocol.Bullets(in.About),
 	}, protocol.SweepWorkflow, in)

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pcsweep/pcsweep/internal/analysis"
 	"github.com/pcsweep/pcsweep/internal/render"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
+	"github.com/pcsweep/pcsweep/internal/view"
 )
 
 // The summary shows this many configurations of each data set, and the best of each method.
@@ -19,7 +19,7 @@ const leadersShown = 8
 
 // printSummary shows each data set's leading configurations, by the parameters that vary.
 func (a *app) printSummary(ctx context.Context, s stored) error {
-	tables, err := analysis.Open(ctx, s.ledger, s.Run, s.study.Study, "summary")
+	tables, err := view.Open(ctx, s.study.Source(s.repo, s.Run), "summary")
 	if err != nil {
 		return err
 	}
@@ -28,12 +28,7 @@ func (a *app) printSummary(ctx context.Context, s stored) error {
 	if err != nil {
 		return err
 	}
-	cell := func(row table.Row, column string) any {
-		if i := table.Index(r.Columns, column); i >= 0 {
-			return row[i]
-		}
-		return nil
-	}
+	cell := func(row table.Row, column string) any { return cellOf(r.Columns, row, column) }
 	rows, all := map[any][]table.Row{}, 0
 	choose := leading(cell)
 	if s.Spec.SweepsProblems() {
@@ -53,11 +48,18 @@ func (a *app) printSummary(ctx context.Context, s stored) error {
 	for _, metric := range metrics {
 		header = append(header, metric, "95% interval")
 	}
+	for _, column := range s.Spec.VerdictColumns() {
+		header = append(header, column)
+	}
 	out.Row(header...)
 	for _, d := range s.Spec.Datasets {
 		all -= len(rows[d.Name])
 		for _, row := range rows[d.Name] {
-			out.Row(summaryLine(func(column string) any { return cell(row, column) }, params, metrics)...)
+			line := summaryLine(func(column string) any { return cell(row, column) }, params, metrics)
+			for _, column := range s.Spec.VerdictColumns() {
+				line = append(line, cell(row, column))
+			}
+			out.Row(line...)
 		}
 	}
 	if err := out.Flush(); err != nil {
@@ -75,10 +77,18 @@ func (a *app) printSummary(ctx context.Context, s stored) error {
 	return nil
 }
 
+// cellOf returns nil if there is no such column.
+func cellOf(columns []table.Column, row table.Row, name string) any {
+	if i := table.Index(columns, name); i >= 0 {
+		return row[i]
+	}
+	return nil
+}
+
 // chooser adds a row of the summary to those of its data set that are shown, if it belongs there.
 type chooser func(shown []table.Row, row table.Row) []table.Row
 
-// leading keeps the first in rank and the best of each method, in order of rank.
+// leading keeps the first in rank, the Pareto front and the best of each method, in order of rank.
 func leading(cell func(table.Row, string) any) chooser {
 	rank := func(row table.Row) int64 { return cell(row, "rank").(int64) }
 	return func(shown []table.Row, row table.Row) []table.Row {
@@ -89,7 +99,7 @@ func leading(cell func(table.Row, string) any) chooser {
 			beaten := seen[method]
 			seen[method] = true
 			stopped, _ := cell(row, "seeds_stopped").(int64)
-			return beaten && (rank(row) > leadersShown || stopped > 0)
+			return beaten && cell(row, sweep.ParetoColumn) != true && (rank(row) > leadersShown || stopped > 0)
 		})
 	}
 }
@@ -133,13 +143,14 @@ func compareCells(x, y any) int {
 func shownColumns(spec *sweep.Spec) (params []any, metrics []string) {
 	for _, axis := range spec.Axes {
 		if len(spec.Values(axis.Name)) > 1 || axis.Name == sweep.MethodParam {
-			params = append(params, axis.Name)
+			params = append(params, axis.Column())
 		}
 	}
-	if rest, validated := strings.CutPrefix(spec.Metric, "validation_"); validated {
-		return params, []string{spec.Metric, "test_" + rest}
+	metrics = []string{spec.Metric}
+	if tested := sweep.TestTwin(spec.Metric); tested != "" && !slices.Contains(spec.FurtherMetrics(), tested) {
+		metrics = append(metrics, tested)
 	}
-	return params, []string{spec.Metric}
+	return params, append(metrics, spec.FurtherMetrics()...)
 }
 
 func summaryLine(cell func(column string) any, params []any, metrics []string) []any {
@@ -159,15 +170,15 @@ func summaryLine(cell func(column string) any, params []any, metrics []string) [
 		if x := cell(metric + "_mean"); x != nil {
 			mean = fmt.Sprintf("%#.4g", x)
 		}
-		if low := cell(metric + "_ci_low"); low != nil {
-			interval = fmt.Sprintf("[%#.4g, %#.4g]", low, cell(metric+"_ci_high"))
+		if low, high := cell(metric+"_ci_low"), cell(metric+"_ci_high"); low != nil && high != nil {
+			interval = fmt.Sprintf("[%#.4g, %#.4g]", low, high)
 		}
 		line = append(line, mean, interval)
 	}
 	return line
 }
 
-var plainWord = regexp.MustCompile(`^[\pL\pN_.+-]+$`)
+var plainWord = regexp.MustCompile(`^[\pL\pN_.+/-][\pL\pN_.+/=-]*$`)
 
 // shellWord quotes a name for a command that the user may copy.
 func shellWord(name string) string {

@@ -15,6 +15,7 @@ import (
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
 
+	"github.com/pcsweep/pcsweep/internal/cluster"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/starter/internal/embedded"
 	"github.com/pcsweep/pcsweep/starter/internal/home"
@@ -37,6 +38,10 @@ type connection struct {
 
 // lasting reports whether a sweep goes on when the command that started it has gone.
 func (c *connection) lasting() bool { return c.local == nil || c.local.Boot == "" }
+
+func (c *connection) cluster() cluster.Cluster {
+	return cluster.Cluster{Client: c.Client, Namespace: c.namespace}
+}
 
 func (c *connection) close() {
 	for i := len(c.closes) - 1; i >= 0; i-- {
@@ -130,7 +135,7 @@ func (a *app) host(ctx context.Context, c *connection, h hosting) error {
 		return err
 	}
 	c.closes = append(c.closes, server.Stop)
-	c.local = &home.Server{Address: server.Address, UI: server.UI, Store: h.worker.Store.String()}
+	c.local = &home.Server{Address: server.Address, UI: server.UI, Store: h.worker.Store.String(), Guarded: server.Guarded}
 	if !h.lasting {
 		c.local.Boot = rand.Text()
 	}
@@ -141,6 +146,7 @@ func (a *app) host(ctx context.Context, c *connection, h hosting) error {
 		return err
 	}
 	h.worker.LocalFiles = true
+	h.worker.Namespace = c.namespace
 	c.worker, err = worker.Start(ctx, c.Client, h.worker)
 	if err != nil {
 		return err

@@ -10,16 +10,17 @@ import (
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/dataset"
-	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/model"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
 // trained is a trial's model, and the place that names its features and classes.
 type trained struct {
 	*model.Model
-	place ledger.Place
+	place repo.Place
 }
 
 // naming chooses among the data sets that share a trial and differ in their names.
@@ -30,16 +31,16 @@ func (n *naming) bind(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&n.dataset, "dataset", "", "take them from the data set of this `name` (default: the first with the trial)")
 }
 
-func (n naming) admits(p ledger.Place) bool {
+func (n naming) admits(p repo.Place) bool {
 	return (n.sweep == "" || n.sweep == p.Run.Name) && (n.dataset == "" || n.dataset == p.Info.Name)
 }
 
-func describePlace(p ledger.Place) string {
+func describePlace(p repo.Place) string {
 	return fmt.Sprintf("the data set %q of the sweep %q", p.Info.Name, p.Run.Name)
 }
 
 // findModel returns the model of the trial whose id has the prefix.
-func (a *app) findModel(ctx context.Context, l *ledger.Ledger, prefix string, n naming) (t trained, err error) {
+func (a *app) findModel(ctx context.Context, l *repo.Repo, prefix string, n naming) (t trained, err error) {
 	latest, err := l.FindTrial(ctx, a.project, prefix)
 	if err != nil {
 		return t, err
@@ -56,7 +57,11 @@ func (a *app) findModel(ctx context.Context, l *ledger.Ledger, prefix string, n 
 	if !n.admits(t.place) {
 		return t, usagef("trial %s is in no sweep or data set of that name; it is in %s", latest.ID, describePlace(latest))
 	}
-	t.Model, err = model.Load(ctx, l.Store, latest.ID)
+	records, err := l.Records(ctx, t.place.Run, t.place.Data)
+	if err != nil {
+		return t, err
+	}
+	t.Model, err = model.Load(ctx, records, latest.ID)
 	switch {
 	case errors.Is(err, artifacts.ErrNotFound):
 		return t, whyNoModel(ctx, l, t.place)
@@ -68,22 +73,19 @@ func (a *app) findModel(ctx context.Context, l *ledger.Ledger, prefix string, n 
 	return t, err
 }
 
-func whyNoModel(ctx context.Context, l *ledger.Ledger, p ledger.Place) error {
+func whyNoModel(ctx context.Context, l *repo.Repo, p repo.Place) error {
 	if p.Run.Spec.Study != mlp.Study.Name {
 		return usagef("trial %s is of the study %s, which keeps no models", p.ID, p.Run.Spec.Study)
 	}
-	results, err := l.Results(ctx, p.Run, false)
+	result, err := l.Result(ctx, p)
 	if err != nil {
 		return err
 	}
-	result, err := results.Of(ctx, p.ID)
 	switch name := p.Run.Name; {
-	case err != nil:
-		return err
-	case result.Status() == ledger.Diverged:
-		return usagef("trial %s diverged, and so has no model: %s; choose one whose status is ok", p.ID, result.Text("error"))
-	case result.Status() == ledger.Failed:
-		return usagef("trial %s failed, and so has no model: %s; running the sweep %q again retries it", p.ID, result.Text("error"), name)
+	case result.Is(trial.Diverged):
+		return usagef("trial %s diverged, and so has no model: %s; choose one whose status is ok", p.ID, result.Error)
+	case result.Is(trial.Failed):
+		return usagef("trial %s failed, and so has no model: %s; running the sweep %q again retries it", p.ID, result.Error, name)
 	case !p.Run.Spec.KeepModels:
 		return usagef("trial %s has no model, since the sweep %q has `keep_models: false`; remove that and run it again", p.ID, name)
 	case result == nil:
@@ -97,7 +99,7 @@ func (a *app) introduce(t trained) {
 }
 
 // withOtherNames adds to a fault in the data where the trial has other feature names.
-func (a *app) withOtherNames(ctx context.Context, l *ledger.Ledger, used ledger.Place, fault error) error {
+func (a *app) withOtherNames(ctx context.Context, l *repo.Repo, used repo.Place, fault error) error {
 	if _, lacking := errors.AsType[dataset.ColumnsError](fault); !lacking {
 		return fault
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 )
 
 type upOptions struct {
@@ -35,7 +35,7 @@ func (a *app) up(ctx context.Context, o upOptions) error {
 	if a.onCluster() {
 		return usagef("up runs the embedded Temporal, and a cluster is named; serve that with `pcsweep worker`, or unset TEMPORAL_ADDRESS")
 	}
-	l, err := a.openLedger()
+	l, err := a.openRepo()
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (a *app) up(ctx context.Context, o upOptions) error {
 		return usagef("another command already runs Temporal in %s, with its UI at %s", a.homeDir, c.local.UI)
 	}
 	a.console.Printf("Temporal: %s\nTemporal UI: %s\nStore: %s\nReady with %s. Ctrl-C stops.",
-		c.local.Address, c.local.UI, l.Store, spelling.Count(c.worker.Options.Slots, "slot"))
+		c.local.Address, c.local.UI, l.Store, phrase.Count(c.worker.Options.Slots, "slot"))
 	select {
 	case <-ctx.Done():
 		return nil

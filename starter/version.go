@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/render"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
-	"github.com/pcsweep/pcsweep/internal/version"
 	"github.com/pcsweep/pcsweep/starter/internal/embedded"
 )
 
@@ -40,7 +40,7 @@ each other's trials, and a build reads stores up to its format version.`,
 }
 
 func (a *app) version(json bool) error {
-	b := build{version.String(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH, embedded.Present, artifacts.Format, map[string]int{}}
+	b := build{protocol.Version(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH, embedded.Present, artifacts.StoreFormat, map[string]int{}}
 	var numerics []string
 	for _, study := range registry.Vocabulary().Studies {
 		b.Numerics[study.Name], numerics = study.Numerics, append(numerics, fmt.Sprint(study.Name, " ", study.Numerics))

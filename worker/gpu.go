@@ -26,7 +26,8 @@ func (o *Options) hardware() (gpus func() ([]*gpu.Device, error), slots int, err
 		return nil, cores, nil
 	case sweep.CUDA:
 		devices, err := GPUs()
-		if slots = len(devices); slices.Contains(o.Pools, protocol.CPUPool) {
+		slots = len(devices)
+		if o.AllowCommands || slices.Contains(o.Pools, protocol.CPUPool) { // a program may ask for cores, or share a GPU
 			slots = max(slots, cores)
 		}
 		return GPUs, slots, err
@@ -37,6 +38,7 @@ func (o *Options) hardware() (gpus func() ([]*gpu.Device, error), slots int, err
 // lose makes the worker unhealthy and drains it. Only a new process gets a sound context.
 func (w *Worker) lose(cause error) {
 	if w.lost.CompareAndSwap(nil, &cause) {
+		w.host.member.Update(func(self *protocol.Worker) { self.Trouble = cause.Error() + "; it must be restarted" })
 		go w.Stop()
 		w.failed <- cause
 	}

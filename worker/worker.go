@@ -2,8 +2,11 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -14,19 +17,20 @@ import (
 
 	"github.com/pcsweep/pcsweep/activities"
 	"github.com/pcsweep/pcsweep/artifacts"
-	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/memory"
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/pcacore/gpu"
 	"github.com/pcsweep/pcsweep/workflows"
 )
 
 const (
 	// Activities are told to stop at once, and have this long to hand their work back.
-	drainTimeout = 15 * time.Second
-	// Cancellation arrives with a heartbeat's answer.
-	heartbeatThrottle = time.Second
+	drainTimeout      = 15 * time.Second
 	controlActivities = 4
 	checkpointEvery   = 20 * time.Second
+	cacheSize         = 10 << 30
 )
 
 // Options describe a worker.
@@ -35,7 +39,7 @@ type Options struct {
 	// Pools defaults to control and cpu.
 	Pools []string
 	// Slots is how many trials train at once. It defaults to the usable cores, or with
-	// GPUs and without the pool cpu, to a pack for each GPU.
+	// GPUs and neither the pool cpu nor commands, to a pack for each GPU.
 	Slots int
 	// Memory is the budget for data and trials, in bytes. It defaults to three
 	// quarters of the machine's or the cgroup's memory.
@@ -44,6 +48,8 @@ type Options struct {
 	CheckpointEvery time.Duration
 	// DataDir may hold the catalogue's files, and CacheDir takes downloads of them.
 	DataDir, CacheDir string
+	// CacheSize bounds, in bytes, the data and files from a store on S3 that CacheDir keeps. It defaults to 10 GiB.
+	CacheSize int64
 	// LocalFiles lets schedules read local data afresh, and programs run in the user's
 	// environment. It suits only a server that one user owns.
 	LocalFiles bool
@@ -54,6 +60,12 @@ type Options struct {
 	// Device is "cuda" for a worker that must have GPUs, and "cpu" for one that
 	// must use none. Left empty, it looks for them when a sweep first asks.
 	Device string
+	// Namespace is the client's, "default" by default.
+	Namespace string
+	// Name is what `pcsweep workers` calls it, PID@HOST by default.
+	Name string
+	// Logger is told when the worker steps aside and comes back.
+	Logger *slog.Logger
 }
 
 // Worker is a running worker.
@@ -61,29 +73,58 @@ type Worker struct {
 	// Options has its defaults filled in.
 	Options    Options
 	client     client.Client
-	store      *countingStore
+	store      *watchedStore
 	activities *activities.Activities
 	stopping   atomic.Bool
 	stop       sync.Once
 	starting   sync.Mutex // a GPU may be lost before every pool has started
 	lost       atomic.Pointer[error]
 	pools      []sdk.Worker
-	cancel     context.CancelFunc
-	failed     chan error
+	host       *host
+	watching   sync.WaitGroup
+	// reporting ends once the cluster has been told that the worker has stopped.
+	reporting     sync.WaitGroup
+	stopReporting context.CancelFunc
+	cancel        context.CancelFunc
+	failed        chan error
 }
 
 // Start checks the store and begins to poll. The context covers only the start.
 func Start(ctx context.Context, c client.Client, o Options) (*Worker, error) {
-	if _, err := (&ledger.Ledger{Store: o.Store}).ID(ctx); err != nil {
+	if _, err := (&repo.Repo{Store: o.Store}).StoredID(ctx); err != nil {
 		return nil, err
 	}
-	if o.Pools = slices.Compact(slices.Sorted(slices.Values(o.Pools))); len(o.Pools) == 0 {
-		o.Pools = []string{protocol.ControlPool, protocol.CPUPool}
-	}
-	gpus, slots, err := o.hardware()
+	gpus, err := o.complete()
 	if err != nil {
 		return nil, err
 	}
+	work, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	w := &Worker{Options: o, client: c, host: newHost(c, o), cancel: cancel, failed: make(chan error, len(o.Pools)+2)}
+	w.store = &watchedStore{Store: o.Store, suspect: w.host.suspect}
+	w.activities = activities.New(activities.Config{
+		Store: w.store, DataDir: o.DataDir, CacheDir: o.CacheDir, CacheSize: o.CacheSize,
+		LocalFiles: o.LocalFiles, AllowCommands: o.AllowCommands, PassEnv: o.PassEnv,
+		Slots: o.Slots, Memory: o.Memory, CheckpointEvery: o.CheckpointEvery, GPUs: gpus, Lost: w.lose, Host: w.host,
+	})
+	if !o.LocalFiles {
+		_ = w.host.Examine(ctx) // if it is unwell, it starts aside
+		w.watching.Go(func() { w.host.watch(work) })
+	}
+	w.report(ctx)
+	if err := w.startPools(work); err != nil {
+		w.Stop()
+		return nil, err
+	}
+	return w, nil
+}
+
+// complete fills in the defaults, and returns the source of the worker's GPUs.
+func (o *Options) complete() (gpus func() ([]*gpu.Device, error), err error) {
+	o.Pools = slices.Compact(slices.Sorted(slices.Values(o.Pools)))
+	if len(o.Pools) == 0 {
+		o.Pools = []string{protocol.ControlPool, protocol.CPUPool}
+	}
+	gpus, slots, err := o.hardware()
 	if o.Slots < 1 {
 		o.Slots = slots
 	}
@@ -93,59 +134,84 @@ func Start(ctx context.Context, c client.Client, o Options) (*Worker, error) {
 	if o.CheckpointEvery <= 0 {
 		o.CheckpointEvery = checkpointEvery
 	}
-	work, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	w := &Worker{Options: o, client: c, store: &countingStore{Store: o.Store}, cancel: cancel, failed: make(chan error, len(o.Pools)+1)}
-	w.activities = activities.New(activities.Config{
-		Store: w.store, DataDir: o.DataDir, CacheDir: o.CacheDir, LocalFiles: o.LocalFiles, AllowCommands: o.AllowCommands, PassEnv: o.PassEnv,
-		Slots: o.Slots, Memory: o.Memory, CheckpointEvery: o.CheckpointEvery, GPUs: gpus, Lost: w.lose,
-	})
-	if err := w.startPools(work); err != nil {
-		w.Stop()
-		return nil, err
+	if o.CacheSize < 1 {
+		o.CacheSize = cacheSize
 	}
-	return w, nil
+	if o.Logger == nil {
+		o.Logger = slog.New(slog.DiscardHandler)
+	}
+	hostname, _ := os.Hostname()
+	o.Name = cmp.Or(o.Name, fmt.Sprintf("%d@%s", os.Getpid(), hostname))
+	o.Namespace = cmp.Or(o.Namespace, client.DefaultNamespace)
+	return gpus, err
+}
+
+// report keeps the cluster informed of the worker until it has stopped.
+func (w *Worker) report(ctx context.Context) {
+	refresh := func(self *protocol.Worker) {
+		self.Total, self.Free = w.activities.Resources(w.Options.Device == sweep.CUDA)
+		self.Busy = int(w.activities.BusySlots())
+	}
+	w.host.member.Update(refresh)
+	ctx, w.stopReporting = context.WithCancel(context.WithoutCancel(ctx))
+	w.reporting.Go(func() { w.host.member.Report(ctx, refresh) })
 }
 
 func (w *Worker) startPools(work context.Context) error {
 	w.starting.Lock()
 	defer w.starting.Unlock()
 	for _, name := range w.Options.Pools {
-		pool := w.newPool(work, name)
-		if err := pool.Start(); err != nil {
-			return fmt.Errorf("serving the pool %s: %w", name, err)
+		for _, taskQueue := range taskQueuesOf(name) {
+			pool, err := w.newPool(work, name, taskQueue)
+			if err == nil {
+				err = pool.Start()
+			}
+			if err != nil {
+				return fmt.Errorf("serving the pool %s: %w", name, err)
+			}
+			w.pools = append(w.pools, pool)
 		}
-		w.pools = append(w.pools, pool)
 	}
 	return nil
 }
 
-func (w *Worker) newPool(work context.Context, name string) sdk.Worker {
-	control := name == protocol.ControlPool
-	options := sdk.Options{
-		BackgroundActivityContext:          work,
-		WorkerStopTimeout:                  drainTimeout,
-		MaxHeartbeatThrottleInterval:       heartbeatThrottle,
-		MaxConcurrentActivityExecutionSize: w.Options.Slots,
-		DisableWorkflowWorker:              !control,
+// taskQueuesOf also returns the queue that the first release's schedules and sweeps are on.
+func taskQueuesOf(pool string) []string {
+	if pool == protocol.ControlPool {
+		return []string{protocol.ControlQueue(artifacts.StoreFormat), protocol.ControlQueue(1)}
+	}
+	return []string{protocol.TaskQueue(pool)}
+}
+
+func (w *Worker) newPool(work context.Context, name, taskQueue string) (sdk.Worker, error) {
+	tuner, err := w.host.permits[taskQueue].tuner()
+	if err != nil {
+		return nil, err
+	}
+	pool := sdk.New(w.client, taskQueue, sdk.Options{
+		Identity:                  w.Options.Name,
+		Tuner:                     tuner,
+		DisableWorkflowWorker:     name != protocol.ControlPool,
+		BackgroundActivityContext: work,
+		WorkerStopTimeout:         drainTimeout,
 		// Trials keep every core busy, which must not pass for a deadlock.
 		DeadlockDetectionTimeout: time.Minute,
 		OnFatalError:             func(err error) { w.failed <- err },
-	}
-	if control {
-		options.MaxConcurrentActivityExecutionSize = controlActivities
-	}
-	pool := sdk.New(w.client, protocol.TaskQueue(name), options)
-	if control {
+	})
+	if name == protocol.ControlPool {
 		workflows.Register(pool)
 		w.activities.RegisterControl(pool)
 	} else {
 		w.activities.RegisterCompute(pool)
 	}
-	return pool
+	return pool, nil
 }
 
 // Failed delivers an error if the worker can poll no more.
 func (w *Worker) Failed() <-chan error { return w.failed }
+
+// IdleTime is how long the worker has had nothing to do.
+func (w *Worker) IdleTime() time.Duration { return w.activities.IdleTime() }
 
 // Stop hands all running work back to Temporal, and returns once that is done.
 func (w *Worker) Stop() {
@@ -159,5 +225,8 @@ func (w *Worker) Stop() {
 		}
 		w.cancel()
 		stopping.Wait()
+		w.stopReporting()
+		w.reporting.Wait()
+		w.watching.Wait() // so that no probe writes to the store afterwards
 	})
 }

@@ -32,7 +32,7 @@ func (t *tracker) leaders() (leaders []protocol.Leader) {
 		var best *protocol.Leader
 		for _, method := range slices.Sorted(maps.Keys(p.Scores)) {
 			score := p.Scores[method]
-			if mean := score.Sum / float64(score.Trials); best == nil || mean != best.Mean && mean < best.Mean == t.in.LowerIsBetter {
+			if mean := score.Mean; best == nil || mean != best.Mean && mean < best.Mean == t.in.LowerIsBetter {
 				best = &protocol.Leader{Dataset: t.in.Datasets[i], Method: method, Mean: mean, Trials: score.Trials}
 			}
 		}

@@ -11,8 +11,8 @@ import (
 // pausedSignal tells a Dataset whether its Sweep is paused.
 const pausedSignal = "dataset-paused"
 
-// obey takes pause and resume signals, and passes each change on to the children.
-func (s *sweep) obey(ctx workflow.Context) {
+// listenForPauses takes pause and resume signals, and passes each change on to the children.
+func (s *sweep) listenForPauses(ctx workflow.Context) {
 	// Signals of two names that arrive together have no order, so the command line
 	// sends the time with each. One from the UI has none, and always counts.
 	var latest time.Time

@@ -33,15 +33,23 @@ type sweep struct {
 	*tracker
 	// Data sets with equal hashes may share trials, and with equal grids they share all.
 	hashes, grids []string
+	// chunks has the number of the next chunk of each data set's journal.
+	chunks []int
 	// children holds the running child of each data set, or nil.
 	children []workflow.ChildWorkflowFuture
+	// reported gets a value when a child has reported.
+	reported workflow.Channel
+	// scouting lets children give up if their first trials all fail alike, and gaveUp has those that did.
+	scouting bool
+	gaveUp   []int
 }
 
 func runSweep(ctx workflow.Context, in protocol.SweepInput) (protocol.Outcome, error) {
 	s := &sweep{
 		SweepInput: in, tracker: newTracker(in),
 		hashes: make([]string, len(in.Datasets)), grids: make([]string, len(in.Datasets)),
-		children: make([]workflow.ChildWorkflowFuture, len(in.Datasets)),
+		chunks: make([]int, len(in.Datasets)), children: make([]workflow.ChildWorkflowFuture, len(in.Datasets)),
+		reported: workflow.NewBufferedChannel(ctx, 1), scouting: in.MaxFailures == 0 && in.Request == 0,
 	}
 	if err := workflow.SetQueryHandler(ctx, protocol.ProgressQuery, func() (protocol.Snapshot, error) { return s.snapshot(), nil }); err != nil {
 		return protocol.Outcome{}, err
@@ -49,12 +57,16 @@ func runSweep(ctx workflow.Context, in protocol.SweepInput) (protocol.Outcome, e
 	onSignal(ctx, progressSignal, func(ctx workflow.Context, r report) {
 		if s.children[r.Dataset] != nil {
 			s.update(ctx, r.Dataset, r.Progress)
+			if r.Resting && len(s.Datasets) == 1 {
+				s.noteIdleSlots(workflow.Now(ctx))
+			}
+			s.reported.SendAsync(nil)
 		}
 	})
 	if in.Searchable {
 		_ = workflow.UpsertTypedSearchAttributes(ctx, attributes(in, in.Datasets...)...) // it fails only for none
 	}
-	s.obey(ctx)
+	s.listenForPauses(ctx)
 	outcome, err := s.run(ctx)
 	return s.finish(ctx, outcome, err)
 }
@@ -73,21 +85,22 @@ func (s *sweep) run(ctx workflow.Context) (protocol.Outcome, error) {
 			return protocol.Outcome{}, errVanishing()
 		}
 		s.enter(ctx, "training")
-		if err := s.runChildren(ctx, slices.Clone(collected.Incomplete)); err != nil {
+		if err := s.train(ctx, collected.Incomplete); err != nil {
 			return protocol.Outcome{}, err
 		}
+		s.noteIdleSlots(workflow.Now(ctx))
 		if err := s.explain(ctx, collected.Incomplete); err != nil {
 			return protocol.Outcome{}, err
 		}
 		s.enter(ctx, "analysing")
 		collected = protocol.Collected{}
-		if err := execute(ctx, protocol.ControlPool, protocol.Collect, "result tables", untilDone, s.Run).Get(ctx, &collected); err != nil {
+		if err := control(ctx, protocol.Collect, "result tables", untilDone, s.Run).Get(ctx, &collected); err != nil {
 			return protocol.Outcome{}, err
 		}
 		s.notes = protocol.AddNotes(s.notes, collected.Notes...)
 	}
 	var reported protocol.Reported
-	if err := execute(ctx, protocol.ControlPool, protocol.Report, "HTML report", untilDone, s.Run).Get(ctx, &reported); err != nil {
+	if err := control(ctx, protocol.Report, "HTML report", untilDone, s.Run).Get(ctx, &reported); err != nil {
 		return protocol.Outcome{}, err
 	}
 	s.notes = protocol.AddNotes(s.notes, reported.Notes...)
@@ -102,17 +115,23 @@ func (s *sweep) run(ctx workflow.Context) (protocol.Outcome, error) {
 func (s *sweep) ingest(ctx workflow.Context) error {
 	futures := make([]workflow.Future, len(s.Datasets))
 	for i, name := range s.Datasets {
-		futures[i] = execute(ctx, protocol.ControlPool, protocol.Ingest, name, untilDone, protocol.DatasetRef{Run: s.Run, Dataset: i})
+		futures[i] = control(ctx, protocol.Ingest, name, untilDone, s.refer(i))
 	}
 	for i, future := range futures {
 		var ingested protocol.Ingested
 		if err := future.Get(ctx, &ingested); err != nil {
 			return err
 		}
-		s.hashes[i], s.grids[i] = ingested.Hash, ingested.Hash+ingested.Own
+		s.hashes[i] = ingested.Hash
+		s.grids[i] = ingested.Hash + ingested.Own
+		s.chunks[i] = ingested.Chunk
 		s.notes = protocol.AddNotes(s.notes, ingested.Progress.Notes...)
 	}
 	return nil
+}
+
+func (s *sweep) refer(dataset int) protocol.DatasetRef {
+	return protocol.DatasetRef{Run: s.Run, Dataset: dataset, Request: s.Request, Chunk: s.chunks[dataset]}
 }
 
 // runChildren runs a child for each data set. One with the content of a running one
@@ -122,20 +141,30 @@ func (s *sweep) runChildren(ctx workflow.Context, waiting []int) (err error) {
 	if s.Parallelism > 0 {
 		limit = 1 // the one child's window is then the whole sweep's
 	}
-	selector, busy := workflow.NewSelector(ctx), map[string]bool{}
+	selector := workflow.NewSelector(ctx)
+	selector.AddReceive(s.reported, func(reported workflow.ReceiveChannel, _ bool) { reported.Receive(ctx, nil) })
+	busy := map[string]bool{}
 	for (len(waiting) > 0 || len(busy) > 0) && err == nil {
 		next := slices.IndexFunc(waiting, func(i int) bool { return !busy[s.hashes[i]] })
 		if next < 0 || len(busy) == limit {
 			selector.Select(ctx)
+			if err == nil {
+				err = s.checkFailures()
+			}
 			continue
 		}
 		i := waiting[next]
-		waiting, busy[s.hashes[i]] = slices.Delete(waiting, next, next+1), true
+		waiting = slices.Delete(waiting, next, next+1)
+		busy[s.hashes[i]] = true
 		s.children[i] = s.startChild(ctx, i)
 		selector.AddFuture(s.children[i], func(child workflow.Future) {
-			var progress protocol.Progress
-			if err = child.Get(ctx, &progress); err == nil {
-				s.update(ctx, i, progress)
+			var result datasetResult
+			if err = child.Get(ctx, &result); err == nil {
+				s.chunks[i] = result.Chunk
+				s.update(ctx, i, result.Progress)
+			}
+			if result.GaveUp {
+				s.gaveUp = append(s.gaveUp, i)
 			}
 			s.children[i] = nil
 			delete(busy, s.hashes[i])
@@ -146,22 +175,25 @@ func (s *sweep) runChildren(ctx workflow.Context, waiting []int) (err error) {
 
 func (s *sweep) startChild(ctx workflow.Context, i int) workflow.ChildWorkflowFuture {
 	in := datasetState{
-		DatasetRef: protocol.DatasetRef{Run: s.Run, Dataset: i}, Name: s.Datasets[i], Pool: s.Pool,
+		DatasetRef: s.refer(i), Name: s.Datasets[i], Pool: s.Pool,
 		Window: defaultWindow, Reports: max(1, progressReports/len(s.Datasets)),
 		Twin: slices.Index(s.grids, s.grids[i]) < i, Paused: s.paused,
+		Elastic: s.Parallelism == 0, Priority: s.Priority, MaxFailures: s.MaxFailures, Scouting: s.scouting,
 	}
+	in.TrainOn = s.Pool
 	if s.Parallelism > 0 {
 		in.Window = min(s.Parallelism, widestWindow)
 	}
-	id := fmt.Sprintf("%s/%s/%s", protocol.WorkflowID(s.Run.Project, s.Run.Name), s.Run.ID, s.Datasets[i])
+	id := fmt.Sprintf("%s/%s/%s", protocol.WorkflowID(s.Run.Project, s.Run.Name), s.Run.ID, protocol.ASCII(s.Datasets[i]))
 	summary := fmt.Sprintf("%s: %d trials", s.Datasets[i], s.Trials)
 	if s.phase == protocol.Explaining {
-		in.Explain, in.Request = true, s.Request
-		id = fmt.Sprintf("%s/%s/%s", protocol.ExplainID(s.Run.Project, s.Run.Name), s.Run.ID, s.Datasets[i])
+		in.Explain = true
+		id = fmt.Sprintf("%s/%s/%s", protocol.ExplainID(s.Run.Project, s.Run.Name), s.Run.ID, protocol.ASCII(s.Datasets[i]))
 		summary = s.Datasets[i] + ": explanations"
 	}
 	return workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
 		WorkflowID:            id,
+		Priority:              priorityOf(s.Run, s.Priority),
 		StaticSummary:         protocol.Markdown(summary),
 		TypedSearchAttributes: temporal.NewSearchAttributes(attributes(s.SweepInput, s.Datasets[i])...),
 	}), protocol.DatasetWorkflow, in)
@@ -177,14 +209,22 @@ func (s *sweep) finish(ctx workflow.Context, outcome protocol.Outcome, err error
 		message, kind := cause(err)
 		outcome = protocol.Outcome{Status: protocol.Failed, Trials: s.snapshot().Trials, Error: message}
 		// The store may be what failed.
-		attempts, err = 3, temporal.NewNonRetryableApplicationError(message, kind, nil)
+		attempts = 3
+		err = temporal.NewNonRetryableApplicationError(message, kind, nil)
 	}
-	outcome.Notes, outcome.Explained = s.notes, sum(s.explained).Trials
+	outcome.Notes = s.notes
+	outcome.Explained = sum(s.explained).Trials
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
-	recording := execute(ctx, protocol.ControlPool, protocol.Finish, string(outcome.Status), attempts,
-		protocol.Ending{Run: s.Run, Outcome: outcome, Request: s.Request})
-	if recordErr := recording.Get(ctx, nil); err == nil {
+	record := func() error {
+		ending := protocol.Ending{Run: s.Run, Outcome: outcome, Request: s.Request}
+		return control(ctx, protocol.Finish, string(outcome.Status), attempts, ending).Get(ctx, nil)
+	}
+	if recordErr := record(); err == nil {
 		err = recordErr
+	}
+	if note := s.notify(ctx, outcome); note != "" {
+		outcome.Notes = append(outcome.Notes, note)
+		_ = record() // the note is all that a failure would lose
 	}
 	s.outcome = &outcome
 	s.enter(ctx, "finished")

@@ -17,7 +17,9 @@ func runTick(ctx workflow.Context, in protocol.TickInput) (outcome protocol.Outc
 	submission := protocol.Submission{TickInput: in, Now: workflow.Now(ctx), Token: id[len(id)-4:]}
 	submission.Due, _ = workflow.GetTypedSearchAttributes(ctx).GetTime(scheduledStart)
 	var input *protocol.SweepInput
-	if err := execute(ctx, protocol.ControlPool, protocol.Submit, in.Schedule.Name, untilDone, submission).Get(ctx, &input); err != nil {
+	if err := control(ctx, protocol.Submit, in.Schedule.Name, untilDone, submission).Get(ctx, &input); err != nil {
+		message, _ := cause(err)
+		notify(ctx, protocol.Notification{Run: in.Schedule, Webhook: in.Webhook, Outcome: protocol.Outcome{Status: protocol.Failed, Error: message}})
 		return outcome, err
 	} else if input == nil {
 		return protocol.Outcome{Status: protocol.Skipped, Error: "an earlier run has made up for this tick"}, nil
@@ -25,11 +27,12 @@ func runTick(ctx workflow.Context, in protocol.TickInput) (outcome protocol.Outc
 
 	err = workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
 		WorkflowID: protocol.WorkflowID(input.Run.Project, input.Run.Name), Memo: map[string]any{protocol.MemoKey: protocol.Memo{Run: input.Run.ID}},
+		TaskQueue:     protocol.ControlQueue(input.Run.Format),
 		StaticSummary: input.Summary(), StaticDetails: protocol.Bullets(input.About), ParentClosePolicy: enumspb.PARENT_CLOSE_POLICY_REQUEST_CANCEL,
 	}), protocol.SweepWorkflow, *input).Get(ctx, &outcome)
 	if !temporal.IsWorkflowExecutionAlreadyStartedError(err) {
 		return outcome, err
 	}
 	outcome = protocol.Outcome{Status: protocol.Skipped, Error: "a run of this sweep was still going"}
-	return outcome, execute(ctx, protocol.ControlPool, protocol.Finish, "skipped", untilDone, protocol.Ending{Run: input.Run, Outcome: outcome}).Get(ctx, nil)
+	return outcome, control(ctx, protocol.Finish, "skipped", untilDone, protocol.Ending{Run: input.Run, Outcome: outcome}).Get(ctx, nil)
 }

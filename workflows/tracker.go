@@ -14,6 +14,8 @@ const progressSignal = "dataset-progress"
 type report struct {
 	Dataset  int               `json:"dataset"`
 	Progress protocol.Progress `json:"progress"`
+	// Resting is set between two rounds, when Progress has all the time that slots have spent.
+	Resting bool `json:"resting,omitempty"`
 }
 
 // tracker adds up the data sets' progress, and shows it.
@@ -31,6 +33,8 @@ type tracker struct {
 	paused  bool
 	toggles int
 	toggled time.Time
+	// toldOfIdle is set once noteIdleSlots has.
+	toldOfIdle bool
 }
 
 func newTracker(in protocol.SweepInput) *tracker {
@@ -88,10 +92,11 @@ func (t *tracker) snapshot() protocol.Snapshot {
 		}
 	case all.Trials.Computed > 0 && all.Done > 0 && t.updated.After(t.began):
 		// Preparation alone is too short to go by. Data sets not yet planned are taken to be like those that are.
-		work := all.Work * float64(t.total) / float64(all.Trials.Total)
+		work := all.Work * float64(t.total-all.Spared) / float64(all.Trials.Total)
 		s.SecondsLeft = t.secondsLeft(work+misjudged(t.datasets), all.Done)
 	}
-	s.Trials, s.Trials.Total = all.Trials, t.total
+	s.Trials = all.Trials
+	s.Trials.Total = t.total - all.Spared
 	return s
 }
 

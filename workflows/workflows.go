@@ -28,11 +28,17 @@ func Register(r interface {
 // What no retry can mend, an activity marks as such.
 const untilDone = 0
 
-// execute starts an activity on a pool. Heartbeats, not its length, tell
+// control starts an activity of the control pool, on the workflow's own task queue.
+func control(ctx workflow.Context, name, summary string, attempts int32, input any) workflow.Future {
+	return execute(ctx, workflow.GetInfo(ctx).TaskQueueName, temporal.Priority{}, name, summary, attempts, input)
+}
+
+// execute starts an activity. Heartbeats, not its length, tell
 // whether it is alive, since a trial may take days.
-func execute(ctx workflow.Context, pool, name, summary string, attempts int32, input any) workflow.Future {
+func execute(ctx workflow.Context, taskQueue string, priority temporal.Priority, name, summary string, attempts int32, input any) workflow.Future {
 	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		TaskQueue:           protocol.TaskQueue(pool),
+		TaskQueue:           taskQueue,
+		Priority:            priority,
 		Summary:             protocol.Markdown(fmt.Sprintf("%.160s", summary)),
 		StartToCloseTimeout: 365 * 24 * time.Hour,
 		HeartbeatTimeout:    10 * time.Second,

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 
@@ -24,7 +25,7 @@ var quiet = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
 // this fails, guard the change with workflow.GetVersion.
 func TestRecordedHistoriesReplay(t *testing.T) {
 	histories, err := filepath.Glob("testdata/*.json")
-	if err != nil || len(histories) < 3 {
+	if err != nil || len(histories) < 11 {
 		t.Fatalf("found %v, %v", histories, err)
 	}
 	for _, path := range histories {
@@ -82,5 +83,34 @@ func TestEveryPackRunsOnceAcrossContinueAsNew(t *testing.T) {
 	}
 	if len(ran) != prepare+train || state.Progress.Trials.Computed != prepare+train || runs < 3 {
 		t.Errorf("%d packs ran, counted as %d, in %d runs", len(ran), state.Progress.Trials.Computed, runs+1)
+	}
+}
+
+func TestOnlyShortPacksAreJoinedAndNotTheLast(t *testing.T) {
+	const count = 100
+	for seconds, longest := range map[float64]int{0.01: 8, 0.5: 4, 3: 1} {
+		suite := &testsuite.WorkflowTestSuite{}
+		suite.SetLogger(quiet)
+		env := suite.NewTestWorkflowEnvironment()
+		Register(env)
+		env.RegisterActivityWithOptions(func(context.Context, protocol.DatasetRef) (protocol.Planned, error) {
+			return protocol.Planned{Train: protocol.Packs{Count: count}, Joinable: true, Share: protocol.Share{Packs: 2}}, nil
+		}, activity.RegisterOptions{Name: protocol.Plan})
+		var mu sync.Mutex
+		var sizes [count]int // of the activity that had each pack
+		env.RegisterActivityWithOptions(func(_ context.Context, in protocol.PackRef) (protocol.Progress, error) {
+			mu.Lock()
+			defer mu.Unlock()
+			for i := range 1 + in.More {
+				sizes[in.Pack+i] += 1 + in.More
+			}
+			return protocol.Progress{Trials: protocol.Counts{Computed: 1 + in.More}, Spent: seconds * float64(1+in.More)}, nil
+		}, activity.RegisterOptions{Name: protocol.Train})
+		env.ExecuteWorkflow(protocol.DatasetWorkflow, datasetState{Window: 20, Reports: 3})
+		var done protocol.Progress
+		err := env.GetWorkflowResult(&done)
+		if err != nil || done.Trials.Computed != count || slices.Min(sizes[:]) != 1 || slices.Max(sizes[:]) != longest || slices.Max(sizes[count-8:]) != 1 {
+			t.Errorf("packs of %v s gave %+v and %v, in activities of %v", seconds, done.Trials, err, sizes)
+		}
 	}
 }

@@ -1,18 +1,18 @@
-// Command sampler is our side of bench/search.py. It searches the unit cube, printing each point as JSON and reading back its loss.
+// Command sampler is our side of bench/search.py. It reads a search.Space, then prints one point at a time and reads back
+// how it fared, as a search.Observation. All are JSON, with null where a dimension does not apply.
 //
-//	sampler ALGORITHM SEED DIMENSIONS EVALUATIONS
+//	sampler ALGORITHM SEED EVALUATIONS
 package main
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"log"
+	"math"
 	"os"
-	"slices"
 	"strings"
 
-	"github.com/pcsweep/pcsweep/internal/sweep/search"
+	"github.com/pcsweep/pcsweep/internal/scheduler/search"
 )
 
 func main() {
@@ -24,28 +24,48 @@ func main() {
 func run(args []string) error {
 	var algorithm string
 	var seed int64
-	var dimensions, total int
-	if _, err := fmt.Sscan(strings.Join(args, " "), &algorithm, &seed, &dimensions, &total); err != nil || dimensions < 1 {
-		return fmt.Errorf("arguments %q are not ALGORITHM SEED DIMENSIONS EVALUATIONS", args)
+	var total int
+	if _, err := fmt.Sscan(strings.Join(args, " "), &algorithm, &seed, &total); err != nil {
+		return fmt.Errorf("arguments %q are not ALGORITHM SEED EVALUATIONS", args)
 	}
-	sampler, err := search.New(algorithm, seed, 0)
+	in := json.NewDecoder(os.Stdin)
+	out := json.NewEncoder(os.Stdout)
+	var space search.Space
+	if err := in.Decode(&space); err != nil {
+		return fmt.Errorf("reading the space: %w", err)
+	}
+	if algorithm == "auto" {
+		algorithm = search.Auto(space, total)
+	}
+	sampler, err := search.New(algorithm, seed, 1)
 	if err != nil {
 		return err
 	}
-	space := slices.Repeat(search.Space{{Max: 1}}, dimensions)
-	in, out := bufio.NewReader(os.Stdin), json.NewEncoder(os.Stdout)
 	var history []search.Observation
 	for len(history) < total {
-		for _, p := range sampler.Propose(space, history, sampler.Batch(len(history), total)) {
-			if err := out.Encode(p); err != nil {
-				return err
-			}
-			o := search.Observation{Point: p}
-			if _, err := fmt.Fscan(in, &o.Loss); err != nil {
-				return fmt.Errorf("reading the loss of %v: %w", p, err)
-			}
-			history = append(history, o)
+		points := sampler.Propose(space, history, 1)
+		if len(points) == 0 {
+			break
 		}
+		if err := out.Encode(withNulls(points[0])); err != nil {
+			return err
+		}
+		o := search.Observation{Point: points[0]}
+		if err := in.Decode(&o); err != nil {
+			return fmt.Errorf("reading the loss of %v: %w", o.Point, err)
+		}
+		history = append(history, o)
 	}
 	return nil
+}
+
+// withNulls puts nil for NaN, which JSON lacks.
+func withNulls(p search.Point) []any {
+	values := make([]any, len(p))
+	for i, v := range p {
+		if !math.IsNaN(v) {
+			values[i] = v
+		}
+	}
+	return values
 }

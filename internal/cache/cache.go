@@ -35,8 +35,16 @@ func New(budget int) *Cache {
 }
 
 // Get returns the value under a key, calling load, one caller at a time, if
-// there is none. load also returns the value's size. Errors are not kept.
+// there is none. load also returns the value's size. Errors are not kept,
+// and a nil Cache keeps nothing.
 func Get[T any](c *Cache, key string, load func() (*T, int, error)) (*T, error) {
+	if c == nil {
+		value, _, err := load()
+		if err != nil {
+			return nil, err
+		}
+		return value, nil
+	}
 	e := c.use(key)
 	defer c.release(key)
 	e.loading.Lock()

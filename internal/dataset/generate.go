@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
-	"github.com/pcsweep/pcsweep/internal/stream"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
 )
@@ -31,7 +30,7 @@ func ssin(settings map[string]int) (*Table, *Info, error) {
 		return nil, nil, errorf("%d rows of %d features are more than the limit of %d cells", rows, features, format.MaxCells)
 	}
 	t := &Table{Classes: 2, Rows: make([][]float64, rows), Labels: make([]int32, rows)}
-	rng, total := stream.New(int64(settings["seed"]), "ssin", 0), 1-math.Ldexp(1, -informative)
+	rng, total := sweep.Rand(int64(settings["seed"]), "ssin", 0), 1-math.Ldexp(1, -informative)
 	for i := range t.Rows {
 		t.Rows[i] = make([]float64, features)
 		var sum float64

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -80,7 +80,7 @@ func (i *Info) Brief() []string {
 	if classes == nil {
 		label = fmt.Sprintf("numeric label %q", i.Label)
 	}
-	lines := []string{fmt.Sprintf("%s: %d rows, %s, %s", i.Name, i.Rows, spelling.Count(len(i.FeatureNames), "feature"), label)}
+	lines := []string{fmt.Sprintf("%s: %d rows, %s, %s", i.Name, i.Rows, phrase.Count(len(i.FeatureNames), "feature"), label)}
 	for _, note := range i.Notes {
 		lines = append(lines, i.Name+": "+note)
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -17,7 +17,7 @@ func (s *sheet) interpret(d sweep.Dataset, e entry, targets bool) (*Table, *Info
 		return nil, nil, err
 	}
 	if n := s.dropRows(func(row []float64) bool { return format.IsMissing(row[label]) }); n > 0 {
-		s.info.notef("dropped %s without a label", spelling.Count(n, "row"))
+		s.info.notef("dropped %s without a label", phrase.Count(n, "row"))
 	}
 	if err := s.checkRows(); err != nil {
 		return nil, nil, err
@@ -130,7 +130,7 @@ func (s *sheet) dropConstantColumns() {
 			dropped++
 		}
 	}
-	s.info.notef("dropped %s", spelling.Count(dropped, "constant column"))
+	s.info.notef("dropped %s", phrase.Count(dropped, "constant column"))
 }
 
 func (s *sheet) handleMissing(features []feature, policy string) error {
@@ -139,7 +139,7 @@ func (s *sheet) handleMissing(features []feature, policy string) error {
 	}
 	if policy == sweep.DropMissing {
 		if n := s.dropRows(func(row []float64) bool { return missing(row) >= 0 }); n > 0 {
-			s.info.notef("dropped %s with missing cells", spelling.Count(n, "row"))
+			s.info.notef("dropped %s with missing cells", phrase.Count(n, "row"))
 		}
 		return nil
 	}
@@ -157,7 +157,7 @@ func (s *sheet) handleMissing(features []feature, policy string) error {
 		}
 	}
 	if s.info.MissingCells > 0 {
-		s.info.notef("%s will take the training rows' mean; see `missing`", spelling.Count(s.info.MissingCells, "missing cell"))
+		s.info.notef("%s will take the training rows' mean; see `missing`", phrase.Count(s.info.MissingCells, "missing cell"))
 	}
 	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -61,7 +61,7 @@ func (s *sheet) matchNames(inputs []Input) ([]int, error) {
 	}
 	if missing != nil {
 		return nil, ColumnsError{errorf("%s lacks %s that the model needs: %s; it has %s%s",
-			s.File, spelling.Count(len(missing), "column"), strings.Join(missing, ", "), QuoteSome(s.names), s.decisions())}
+			s.File, phrase.Count(len(missing), "column"), strings.Join(missing, ", "), QuoteSome(s.names), s.decisions())}
 	}
 	return columns, nil
 }
@@ -84,9 +84,9 @@ func (s *sheet) matchIndices(e *Encoding, inputs []Input) ([]int, error) {
 	case e.Sparse && s.Width > width:
 		s.info.notef("ignored the indices above %d, which training never saw", width-2)
 	case !e.Sparse && (s.Width > width || s.Width < width && e.Unused != nil):
-		return nil, errorf("%s has %s, and the model needs %d", s.File, spelling.Count(s.Width-first, "feature"), len(inputs))
+		return nil, errorf("%s has %s, and the model needs %d", s.File, phrase.Count(s.Width-first, "feature"), len(inputs))
 	case !e.Sparse:
-		s.info.notef("took the indices from %d to be the model's %s, in order", first-1, spelling.Count(len(inputs), "column"))
+		s.info.notef("took the indices from %d to be the model's %s, in order", first-1, phrase.Count(len(inputs), "column"))
 	}
 	s.widen(width)
 	s.names, _ = columnNames(s.Frame)
@@ -127,7 +127,7 @@ func (s *sheet) matchPositions(d sweep.Dataset, e *Encoding, inputs []Input) ([]
 			counts += fmt.Sprintf(", or the training data's %d with or without the label", e.Columns)
 		}
 		return nil, errorf("%s has %s to match by position, and %s; name any others with --label or --drop%s",
-			s.File, spelling.Count(len(free), "column"), counts, s.decisions())
+			s.File, phrase.Count(len(free), "column"), counts, s.decisions())
 	}
 	s.info.notef("matched the columns by position, as %s", how)
 	for i, place := range columns {
@@ -165,7 +165,7 @@ func (e *Encoding) placesAmong(n int, labelled bool, inputs []Input) (places []i
 	for i, in := range inputs {
 		switch {
 		case n == len(inputs):
-			places, how = append(places, i), "the model's "+spelling.Count(n, "column")
+			places, how = append(places, i), "the model's "+phrase.Count(n, "column")
 		case e.Sparse:
 			return nil, ""
 		case n == e.Columns && !labelled:

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 )
 
 // sheet is a data set's frames as one, on its way to becoming a Table.
@@ -119,7 +119,7 @@ func align(first, f *format.Frame) error {
 		var found bool
 		if order[j], found = places[name]; !found {
 			if order[j], found = places[strings.ToLower(name)]; !found {
-				return errorf("%s has no column %q, as %s does %s", f.File, name, first.File, spelling.Hint(name, given))
+				return errorf("%s has no column %q, as %s does %s", f.File, name, first.File, phrase.Hint(name, given))
 			}
 		}
 	}
@@ -158,7 +158,7 @@ func (s *sheet) column(key, name string) (int, error) {
 		return 0, errorf("%s has no header, so `%s` takes a column's number from 1 to %d, not %q; if the first row is one, set `header: true`",
 			s.File, key, s.Width, name)
 	}
-	return 0, errorf("%s has no column %q for `%s` %s", s.File, name, key, spelling.Hint(name, s.names))
+	return 0, errorf("%s has no column %q for `%s` %s", s.File, name, key, phrase.Hint(name, s.names))
 }
 
 // where names a cell's file, line and column.

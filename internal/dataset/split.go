@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/pcsweep/pcsweep/internal/stream"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -27,10 +26,10 @@ func (t *Table) Split(split sweep.Split, seed int64) (Parts, error) {
 	}
 	p := Parts{Train: all[:t.TestFrom], Test: all[t.TestFrom:]}
 	if t.TestFrom == 0 {
-		p.Train, p.Test = t.holdOut(all, split.Test, stream.New(seed, "test rows", 0))
+		p.Train, p.Test = t.holdOut(all, split.Test, sweep.Rand(seed, "test rows", 0))
 	}
 	if split.Validation > 0 {
-		p.Train, p.Validation = t.holdOut(p.Train, split.Validation, stream.New(seed, "validation rows", 0))
+		p.Train, p.Validation = t.holdOut(p.Train, split.Validation, sweep.Rand(seed, "validation rows", 0))
 	}
 	if len(p.Train) < 2 || len(p.Test) == 0 || split.Validation > 0 && len(p.Validation) == 0 {
 		unit := "rows"

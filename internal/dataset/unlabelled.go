@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -111,7 +111,7 @@ func (s *sheet) followCategories(column int, in Input) feature {
 	}
 	if unseen != nil {
 		s.info.notef("%q has values that training never saw in %s, which count as none of its categories: %s",
-			in.Name, spelling.Count(rows, "row"), QuoteSome(unseen))
+			in.Name, phrase.Count(rows, "row"), QuoteSome(unseen))
 	}
 	return f
 }

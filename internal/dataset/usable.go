@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -14,7 +14,7 @@ func checkUsable(t *Table, info *Info, split sweep.Split) error {
 	if constant := constantColumns(t.Rows); constant == t.Features() {
 		return errorf("no usable feature: every column is constant")
 	} else if constant > 0 {
-		info.notef("%s will be 0 once standardised", spelling.Count(constant, "constant feature"))
+		info.notef("%s will be 0 once standardised", phrase.Count(constant, "constant feature"))
 	}
 	parts, err := t.Split(split, 0)
 	if err != nil || t.Targets != nil {

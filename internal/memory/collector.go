@@ -8,7 +8,7 @@ import (
 )
 
 // Slack is the garbage that may gather beside large matrices between two collections.
-const Slack = 192 << 20
+const Slack = 96 << 20
 
 // Pace keeps the heap close to what is live, for the rest of the process, unless
 // GOMEMLIMIT or GOGC says otherwise. Left alone, the collector lets the heap double,
@@ -42,7 +42,7 @@ func growth(live, scanned uint64) int {
 // MakeRoom returns dead matrices to the system before a large one is allocated,
 // so that the process never holds both.
 func MakeRoom(bytes int) {
-	if bytes > Slack/2 {
+	if bytes > Slack {
 		debug.FreeOSMemory()
 	}
 }

@@ -62,6 +62,13 @@ func (p *Pool) take(c Claim) bool {
 	return true
 }
 
+// Free returns the bytes that no claim holds.
+func (p *Pool) Free() int64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.free
+}
+
 // Release gives back a claim that was acquired.
 func (p *Pool) Release(c Claim) {
 	p.mu.Lock()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 	"github.com/pcsweep/pcsweep/pcacore/pca"
 )
@@ -44,15 +45,14 @@ func Decode(b artifacts.Bundle) (*Model, error) {
 }
 
 // Load returns a trial's model, or artifacts.ErrNotFound or artifacts.ErrDamaged.
-func Load(ctx context.Context, s artifacts.Store, trial string) (*Model, error) {
-	key := artifacts.ModelKey(trial)
-	b, err := artifacts.ReadBundle(ctx, s, key)
+func Load(ctx context.Context, records *repo.Records, trial string) (*Model, error) {
+	b, err := records.Model(ctx, trial)
 	if err != nil {
 		return nil, err
 	}
 	m, err := Decode(b)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", artifacts.Damaged(s, key), err)
+		return nil, fmt.Errorf("%w: the model of trial %s: %w", artifacts.ErrDamaged, trial, err)
 	}
 	return m, nil
 }

@@ -7,7 +7,10 @@ import (
 	"testing"
 
 	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/sweep"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
+	"github.com/pcsweep/pcsweep/internal/testenv/repotest"
+	"github.com/pcsweep/pcsweep/internal/trial"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 	"github.com/pcsweep/pcsweep/pcacore/pca"
 )
@@ -36,15 +39,19 @@ func TestScoreFillsAndScales(t *testing.T) {
 }
 
 func TestLoad(t *testing.T) {
-	store := Must(artifacts.Open(t.TempDir()))(t)
-	Check(t, artifacts.WriteBundle(t.Context(), store, artifacts.ModelKey("aa"), logistic.Bundle(), artifacts.KeepFirst))
-	Check(t, artifacts.WriteBundle(t.Context(), store, artifacts.ModelKey("bb"), artifacts.Bundle{"data": "hash"}, artifacts.KeepFirst))
-	if got := Must(Load(t.Context(), store, "aa"))(t); !reflect.DeepEqual(got, logistic) {
+	l := repotest.New(t)
+	run := repotest.Run(1, &sweep.Spec{KeepModels: true})
+	w := repotest.Workspace(t, l, run, "hash")
+	Check(t, w.Save(t.Context(), "aa", &trial.Result{Status: trial.OK}, logistic.Bundle()))
+	Check(t, w.Save(t.Context(), "bb", &trial.Result{Status: trial.OK}, artifacts.Bundle{"data": "hash"}))
+	repotest.Upload(t, w)
+	records := Must(l.Records(t.Context(), run, "hash"))(t)
+	if got := Must(Load(t.Context(), records, "aa"))(t); !reflect.DeepEqual(got, logistic) {
 		t.Errorf("got %+v", got)
 	}
-	for trial, want := range map[string]error{"bb": artifacts.ErrDamaged, "cc": artifacts.ErrNotFound} {
-		if _, err := Load(t.Context(), store, trial); !errors.Is(err, want) {
-			t.Errorf("%s: got %v, want %v", trial, err, want)
+	for id, want := range map[string]error{"bb": artifacts.ErrDamaged, "cc": artifacts.ErrNotFound} {
+		if _, err := Load(t.Context(), records, id); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", id, err, want)
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/model"
-	"github.com/pcsweep/pcsweep/internal/version"
+	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
 
@@ -33,7 +33,7 @@ func Encode(m *model.Model, metadata map[string]string) ([]byte, error) {
 	g.output(valueInfo("probabilities", "In the order of class_names", typeDouble, m.Classes()))
 	g.output(valueInfo("label", "The likeliest class, as an index into class_names", typeInt64))
 
-	out := message{}.number(1, irVersion).text(2, "pcsweep").text(3, version.String())
+	out := message{}.number(1, irVersion).text(2, "pcsweep").text(3, protocol.Version())
 	out = out.bytes(7, g.message).bytes(8, message{}.number(2, opset))
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
 		out = out.bytes(14, message{}.text(1, key).text(2, metadata[key]))

@@ -21,14 +21,20 @@ type Group struct {
 // Start starts a program with both its streams going to output. If this process
 // dies, the group is killed and, on Unix, the folder scratch is removed.
 func Start(cmd *exec.Cmd, output io.Writer, scratch string) (*Group, error) {
+	return begin(output, cmd.Wait, func(pipe *os.File) (*members, error) {
+		cmd.Stdout, cmd.Stderr = pipe, pipe
+		return start(cmd, scratch)
+	})
+}
+
+func begin(output io.Writer, wait func() error, launch func(pipe *os.File) (*members, error)) (*Group, error) {
 	// With a pipe of its own making, Wait would also wait for the children that hold it.
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer w.Close()
-	cmd.Stdout, cmd.Stderr = w, w
-	m, err := start(cmd, scratch)
+	m, err := launch(w)
 	if err != nil {
 		_ = r.Close()
 		return nil, err
@@ -42,7 +48,7 @@ func Start(cmd *exec.Cmd, output io.Writer, scratch string) (*Group, error) {
 	go func() {
 		defer close(done)
 		defer r.Close()
-		g.Err = cmd.Wait()
+		g.Err = wait()
 		m.kill()
 		select {
 		case <-copied:

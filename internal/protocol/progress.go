@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -27,11 +28,21 @@ func (c *Counts) Add(other Counts) {
 	c.Failed += other.Failed
 }
 
+// Reuse counts the computed trials as reused, for a data set that has those of an earlier one.
+func (c *Counts) Reuse() {
+	c.Reused += c.Computed
+	c.Computed = 0
+}
+
 // Progress is how far some trials have come. The progress of the parts adds up
 // to that of the whole.
 type Progress struct {
 	// Trials has as its Total the trials that have been planned.
 	Trials Counts `json:"trials"`
+	// Spared is how many fewer trials are planned than the sweep file allows.
+	Spared int `json:"spared,omitempty"`
+	// Slots is how many packs the pool takes at once, where a search in rounds has it to itself.
+	Slots int `json:"slots,omitempty"`
 	// Work is the estimated seconds of one core that were planned, and Done
 	// those that are behind.
 	Work float64 `json:"work"`
@@ -39,16 +50,20 @@ type Progress struct {
 	// Spent is the seconds of a slot that Done really took.
 	Spent float64 `json:"spent,omitempty"`
 	// Scores holds the metric by method.
-	Scores map[string]Score `json:"scores,omitempty"`
-	Notes  []string         `json:"notes,omitempty"`
+	Scores   map[string]Score `json:"scores,omitempty"`
+	Failures Failures         `json:"failures,omitzero"`
+	Notes    []string         `json:"notes,omitempty"`
 }
 
 // Add adds other to p.
 func (p *Progress) Add(other Progress) {
 	p.Trials.Add(other.Trials)
+	p.Spared += other.Spared
+	p.Slots = max(p.Slots, other.Slots)
 	p.Work += other.Work
 	p.Done += other.Done
 	p.Spent += other.Spent
+	p.Failures.Add(other.Failures)
 	p.Notes = AddNotes(p.Notes, other.Notes...)
 	for method, score := range other.Scores { // the order does not matter
 		p.AddScore(method, score)
@@ -60,7 +75,12 @@ func (p *Progress) AddScore(method string, s Score) {
 	if p.Scores == nil {
 		p.Scores = map[string]Score{}
 	}
-	p.Scores[method] = Score{p.Scores[method].Sum + s.Sum, p.Scores[method].Trials + s.Trials}
+	before := p.Scores[method]
+	trials := before.Trials + s.Trials
+	// A sum of large scores would overflow, and JSON has no infinity.
+	weight := float64(s.Trials) / float64(max(trials, 1))
+	mean := before.Mean*(1-weight) + s.Mean*weight
+	p.Scores[method] = Score{Mean: min(max(mean, -math.MaxFloat64), math.MaxFloat64), Trials: trials}
 }
 
 // AddNotes appends the notes that are new, up to a limit that keeps payloads small.
@@ -68,9 +88,10 @@ func AddNotes(notes []string, more ...string) []string {
 	const most, longest = 20, 400
 	for _, note := range more {
 		if runes := []rune(note); len(runes) > longest {
-			note = string(runes[:longest-1]) + "…"
+			note = string(runes[:longest/2]) + "…" + string(runes[len(runes)-longest/2+1:]) // a log's last line tells most
 		}
-		if len(notes) < most && !slices.Contains(notes, note) {
+		kind := NoteKind(note)
+		if len(notes) < most && !slices.ContainsFunc(notes, func(other string) bool { return NoteKind(other) == kind }) {
 			notes = append(notes, note)
 		}
 	}
@@ -96,7 +117,7 @@ type Snapshot struct {
 
 // Score is the running mean of a sweep's metric over some trials.
 type Score struct {
-	Sum    float64 `json:"sum"`
+	Mean   float64 `json:"mean"`
 	Trials int     `json:"trials"`
 }
 

@@ -3,15 +3,6 @@
 // build, so fields may be added here and never renamed.
 package protocol
 
-// The pools that every deployment has.
-const (
-	ControlPool = "control"
-	CPUPool     = "cpu"
-)
-
-// TaskQueue returns a pool's task queue.
-func TaskQueue(pool string) string { return "pcsweep-" + pool }
-
 // Workflow types, and the query and signals that a Sweep takes.
 const (
 	SweepWorkflow   = "Sweep"
@@ -28,14 +19,24 @@ const (
 const (
 	Ingest  = "Ingest"
 	Plan    = "Plan"
+	Record  = "Record"
+	Steer   = "Steer"
 	Prepare = "Prepare"
 	Train   = "Train"
 	Collect = "Collect"
 	Report  = "Report"
 	Finish  = "Finish"
+	Survey  = "Survey"
+	Notify  = "Notify"
 
 	PlanExplanations = "PlanExplanations"
 	Explain          = "Explain"
+)
+
+// The priorities that a sweep may have, other than the usual one.
+const (
+	LowPriority  = "low"
+	HighPriority = "high"
 )
 
 // Types of error that are not retried.
@@ -44,17 +45,39 @@ const (
 	BadData = "BadData"
 	// Unusable means that the store or the worker cannot serve the run.
 	Unusable = "Unusable"
+	// Failing means that the run was stopped for its failed trials.
+	Failing = "Failing"
 )
 
-// HandedBack is the type of error with which a stopping worker returns an activity.
-const HandedBack = "HandedBack"
+// Types of error with which a worker leaves an activity to others.
+const (
+	// HandedBack is no fault: the worker is stopping, or another has more room.
+	HandedBack = "HandedBack"
+	// Declined comes from a worker that cannot serve the run, or has stepped aside.
+	Declined = "Declined"
+)
 
-// Heartbeat says where a pack is.
+// Heartbeat says where an activity is. Temporal hands the last one to its next attempt.
 type Heartbeat struct {
+	Position
+	Worker string `json:"worker,omitempty"`
+	// Waiting says what holds the activity up, if anything does.
+	Waiting string `json:"waiting,omitempty"`
+	// Ended is set in an attempt's last heartbeat, and Returned counts the attempts that got so far.
+	Ended    bool `json:"ended,omitempty"`
+	Returned int  `json:"returned,omitempty"`
+	// FailedOn names a worker for each attempt that ended in an error which may not pass.
+	FailedOn []string `json:"failed_on,omitempty"`
+}
+
+// Position says where a pack is.
+type Position struct {
 	Trial  string `json:"trial,omitempty"`
 	Number int    `json:"number,omitempty"`
 	Of     int    `json:"of,omitempty"`
 	Epoch  int    `json:"epoch,omitempty"`
+	// Score is the sweep's metric so far, where a program has reported a finite one.
+	Score *float64 `json:"score,omitempty"`
 }
 
 // Run names one submission of a sweep.
@@ -67,12 +90,6 @@ type Run struct {
 	// Format is the version of the stored formats that the submitter uses.
 	Format int `json:"format"`
 }
-
-// WorkflowID is the same for every run of a sweep, so that only one runs at a time.
-func WorkflowID(project, name string) string { return project + "/" + name }
-
-// ExplainID is the WorkflowID of a sweep's explanations. No name has a colon.
-func ExplainID(project, name string) string { return WorkflowID(project, name) + ":explain" }
 
 // Explaining is the phase in which a Snapshot's Explained moves.
 const Explaining = "explaining"
@@ -95,6 +112,10 @@ type SweepInput struct {
 	// that has ended, those of the numbered Request.
 	Explain bool `json:"explain,omitempty"`
 	Request int  `json:"request,omitempty"`
+	// These are the sweep file's.
+	Priority    string `json:"priority,omitempty"`
+	MaxFailures int    `json:"max_failures,omitempty"`
+	Webhook     string `json:"webhook,omitempty"`
 }
 
 // DatasetRef is the input of Ingest, Plan and PlanExplanations.
@@ -102,6 +123,28 @@ type DatasetRef struct {
 	Run     Run `json:"run"`
 	Dataset int `json:"dataset"`
 	Request int `json:"request,omitempty"`
+	// Chunk is the number of the next chunk of the data set's journal.
+	Chunk int `json:"chunk,omitempty"`
+	// Verify asks Plan to make sure that the store still has what the journal names.
+	Verify bool `json:"verify,omitempty"`
+	// TrainOn is the pool whose Share a plan is to give.
+	TrainOn string `json:"train_on,omitempty"`
+	// Seconds have passed since the last Plan or Steer, and count against a search's time limit.
+	Seconds float64 `json:"seconds,omitempty"`
+}
+
+// Steering is the input of Steer, whose output is a Planned with the new packs alone.
+type Steering struct {
+	DatasetRef
+	Segments []string `json:"segments,omitempty"`
+	// Room is the number of packs that are wanted.
+	Room int `json:"room"`
+}
+
+// Recording is the input of Record, whose output is the number of the next chunk.
+type Recording struct {
+	DatasetRef
+	Segments []string `json:"segments"`
 }
 
 // Ingested is the output of Ingest.
@@ -110,6 +153,8 @@ type Ingested struct {
 	// Own tells apart data sets with one hash and different parameters of their own.
 	Own      string   `json:"own,omitempty"`
 	Progress Progress `json:"progress"`
+	// Chunk is above 0 for a run that has a journal already, and is the number of its next chunk.
+	Chunk int `json:"chunk,omitempty"`
 }
 
 // Packs is a list of packs in the store.
@@ -127,13 +172,34 @@ type Planned struct {
 	// Round is above 0 if there is more to plan after these packs, and rises as that goes on.
 	Round    int      `json:"round,omitempty"`
 	Progress Progress `json:"progress"`
+	// Chunk is the number of the journal's next chunk.
+	Chunk int   `json:"chunk,omitempty"`
+	Share Share `json:"share,omitzero"`
+	// Joinable is set if the packs in Train were made without knowing their cost, so that short ones may be joined.
+	Joinable bool `json:"joinable,omitempty"`
+	// Async is set for a search that is steered while its packs run, and InRounds for one that waits for them.
+	Async    bool `json:"async,omitempty"`
+	InRounds bool `json:"in_rounds,omitempty"`
 }
 
-// PackRef is the input of Prepare, Train and Explain, whose output is a Progress.
+// PackRef is the input of Prepare, Train and Explain.
 type PackRef struct {
 	Run  Run    `json:"run"`
 	List string `json:"list"`
 	Pack int    `json:"pack"`
+	// More is the number of packs after it that are joined to it.
+	More int `json:"more,omitempty"`
+	// Again is set for a pack that a pause has taken back.
+	Again bool `json:"again,omitempty"`
+	// Seconds is what such packs have taken so far, if any has been timed.
+	Seconds float64 `json:"seconds,omitempty"`
+}
+
+// PackDone is their output.
+type PackDone struct {
+	Progress
+	// Segments have the trials that the pack has computed.
+	Segments []string `json:"segments,omitempty"`
 }
 
 // Collected is the output of Collect.
@@ -158,6 +224,15 @@ type Ending struct {
 	Outcome Outcome `json:"outcome"`
 	// Request is set if the run had ended before, and keeps that outcome.
 	Request int `json:"request,omitempty"`
+}
+
+// Notification is the input of Notify. A tick that could not become a run has no run id.
+type Notification struct {
+	Run     Run     `json:"run"`
+	Webhook string  `json:"webhook"`
+	Outcome Outcome `json:"outcome"`
+	// Leaders has a line for each of the first data sets.
+	Leaders []string `json:"leaders,omitempty"`
 }
 
 // Status is the state of a run.

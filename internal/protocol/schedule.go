@@ -16,6 +16,8 @@ type TickInput struct {
 	Pool     string `json:"pool"`
 	// Searchable is set if the cluster has the search attributes.
 	Searchable bool `json:"searchable,omitempty"`
+	// Webhook is told of a tick that could not become a run.
+	Webhook string `json:"webhook,omitempty"`
 }
 
 // Submission is the input of Submit.

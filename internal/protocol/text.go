@@ -3,6 +3,8 @@ package protocol
 import (
 	"fmt"
 	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/phrase"
 )
 
 // Markdown makes text safe for the Temporal UI, which renders summaries and
@@ -21,15 +23,6 @@ func Markdown(text string) string {
 	return escaped.String()
 }
 
-// Some lists the first few of many words.
-func Some(words []string) string {
-	const shown = 8
-	if len(words) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(words[:shown], ", "), len(words)-shown)
-	}
-	return strings.Join(words, ", ")
-}
-
 // Bullets returns lines of text as a Markdown list.
 func Bullets(lines []string) (list string) {
 	for _, line := range lines {
@@ -40,5 +33,5 @@ func Bullets(lines []string) (list string) {
 
 // Summary is a sweep in one line of Markdown.
 func (in SweepInput) Summary() string {
-	return Markdown(fmt.Sprintf("%.60s: %d trials on %.80s", in.Run.Name, in.Trials*len(in.Datasets), Some(in.Datasets)))
+	return Markdown(fmt.Sprintf("%.60s: %d trials on %.80s", in.Run.Name, in.Trials*len(in.Datasets), phrase.Some(in.Datasets)))
 }

@@ -6,8 +6,15 @@ type Host struct {
 	// that user's environment, where otherwise they get only harmless variables and those of Pass.
 	Own  bool
 	Pass []string
-	// GPU is the device that a pack has to itself, or nil.
-	GPU *GPU
+	// CPUs is the number of cores that a program may use, and GPUs has its devices, if any.
+	CPUs int
+	GPUs []GPU
+	// Waiting, if set, is told why a program may be stuck, and "" once it is not.
+	Waiting func(string)
+	// Reported, if set, is told a running trial's epoch, with its score if that is finite.
+	Reported func(trial string, epoch int, score *float64)
+	// Note, if set, is told what the user should know.
+	Note func(string)
 }
 
 // GPU is one of the devices that the worker sees.

@@ -1,10 +1,11 @@
 // Package study says what a study declares. Declarations are pure; a study's
-// runner is kept in a package of its own.
+// runner and its views are kept in packages of their own, below its declaration.
 package study
 
 import (
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
+	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
 // Study declares one kind of trial.
@@ -16,8 +17,6 @@ type Study struct {
 	Columns, Epochs []table.Column
 	// Summarised names the columns, besides the metrics, whose means are in the summary.
 	Summarised []string
-	// Tables names the result tables, which include trials, summary and comparisons.
-	Tables []string
 
 	// Preparation returns a group, whose trials are best run together, and a
 	// need within it. Preparing one trial of each need serves all the group.
@@ -25,7 +24,7 @@ type Study struct {
 	Preparation func(sweep.Trial) (group, need string)
 	// Prepared returns the ids of the stored preparations that a trial uses, as far as
 	// its result, which may be nil, tells. Removing a sweep spares those of the others.
-	Prepared func(t sweep.Trial, result map[string]any) []string
+	Prepared func(t sweep.Trial, result *trial.Result) []string
 	// Unprepared is set if a runner holds what a group shares in memory. Nothing
 	// is then prepared ahead, and a group stays in one pack.
 	Unprepared bool
@@ -37,6 +36,17 @@ type Study struct {
 
 	// Explanation returns the id of what a job finds in a trial's model. It is nil if the study has no explainers.
 	Explanation func(sweep.Trial, sweep.Job) string
+}
+
+// TestedMetric returns a ranking metric as it is on test rows. It differs only
+// for a validation metric of which the study declares the test column.
+func (s *Study) TestedMetric(metric string) string {
+	for _, m := range s.Metrics {
+		if name, ok := sweep.ValidationTwin(m.Name); ok && name == metric {
+			return m.Name
+		}
+	}
+	return metric
 }
 
 // Shape is the size of a split data set. Data that is drawn has only its Kind.
@@ -58,12 +68,12 @@ type Cost struct {
 	Inputs             string
 }
 
-// WithTwins follows each test column with its validation twin, if there are validation rows.
-func WithTwins(columns []table.Column, split sweep.Split) (all []table.Column) {
+// WithValidation follows each test column with its validation column, if there are validation rows.
+func WithValidation(columns []table.Column, split sweep.Split) (all []table.Column) {
 	for _, c := range columns {
 		all = append(all, c)
-		if twin, ok := sweep.ValidationTwin(c.Name); ok && split.Validation > 0 {
-			all = append(all, table.Column{Name: twin, Type: c.Type})
+		if name, ok := sweep.ValidationTwin(c.Name); ok && split.Validation > 0 {
+			all = append(all, table.Column{Name: name, Type: c.Type})
 		}
 	}
 	return all

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/table"
 )
 
@@ -73,7 +73,7 @@ func (v Vocabulary) dataset(s *Spec, study Study, n *node) (d Dataset, err error
 			return d, n.errorf("a data set needs `path`, `from` or `generate`")
 		}
 		if !slices.Contains(v.Catalogue, d.Name) {
-			return d, n.errorf("unknown data set %q %s; for your own, give `path` or `generate`", d.Name, spelling.Hint(d.Name, v.Catalogue))
+			return d, n.errorf("unknown data set %q %s; for your own, give `path` or `generate`", d.Name, phrase.Hint(d.Name, v.Catalogue))
 		}
 		d.From = d.Name
 	}
@@ -158,7 +158,7 @@ func (v Vocabulary) generated(study Study, d *Dataset, k keys, n, generator *nod
 func (s *Spec) Only(names []string) error {
 	for _, name := range names {
 		if !slices.Contains(s.DatasetNames(), name) {
-			return fmt.Errorf("the sweep has no data set %q %s", name, spelling.Hint(name, s.DatasetNames()))
+			return fmt.Errorf("the sweep has no data set %q %s", name, phrase.Hint(name, s.DatasetNames()))
 		}
 	}
 	s.Datasets = slices.DeleteFunc(s.Datasets, func(d Dataset) bool { return !slices.Contains(names, d.Name) })

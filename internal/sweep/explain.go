@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/table"
 )
 
@@ -166,7 +166,7 @@ func among(p Param, swept []string, store func([]string)) setter {
 			if p.Type != table.Text || p.Choices != nil { // no slip of the fingers
 				typed = ""
 			}
-			return n.errorf("the sweep has no %s %q %s", p.Name, value, spelling.Hint(typed, swept))
+			return n.errorf("the sweep has no %s %q %s", p.Name, value, phrase.Hint(typed, swept))
 		}
 		store(values)
 		return nil

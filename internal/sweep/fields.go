@@ -5,8 +5,10 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/table"
 )
 
@@ -26,7 +28,7 @@ func (k keys) read(n *node, what string) error {
 		if set := k[f.key.text]; set != nil {
 			faults = append(faults, set(f.key.text, f.value))
 		} else {
-			faults = append(faults, f.key.errorf("unknown %s %q %s", what, f.key.text, spelling.Hint(f.key.text, slices.Sorted(maps.Keys(k)))))
+			faults = append(faults, f.key.errorf("unknown %s %q %s", what, f.key.text, phrase.Hint(f.key.text, slices.Sorted(maps.Keys(k)))))
 		}
 	}
 	return errors.Join(faults...)
@@ -34,6 +36,12 @@ func (k keys) read(n *node, what string) error {
 
 // value returns the canonical text of a single value.
 func (p Param) value(n *node) (string, error) {
+	if p.isLiteral(n) {
+		return n.literal()
+	}
+	if n.isNullWord() && len(p.Default) == 1 {
+		return p.Default[0], nil
+	}
 	if n.kind != scalar {
 		return "", n.errorf("%s takes a single value, and has %s", p.Name, n.kind)
 	}
@@ -41,7 +49,7 @@ func (p Param) value(n *node) (string, error) {
 	if err != nil {
 		return "", n.errorf("%v", err)
 	}
-	return text, nil
+	return p.spell(text, whole.MatchString(n.text)), nil
 }
 
 // one returns a setter for a single value that p describes.
@@ -98,4 +106,18 @@ func shareParam(zeroAllowed bool) Param {
 
 func share(into *float64, zeroAllowed bool) setter {
 	return one(shareParam(zeroAllowed), func(s string) { *into = parseFloat(s) })
+}
+
+// duration takes a bare number as seconds.
+func duration(into *time.Duration) setter {
+	return func(key string, n *node) (err error) {
+		written := strings.ReplaceAll(n.text, " ", "")
+		if _, err := strconv.ParseFloat(written, 64); err == nil {
+			written += "s"
+		}
+		if *into, err = time.ParseDuration(written); err != nil || *into <= 0 {
+			return n.errorf("%s must be a time above 0, such as 90s, 20m or 1h30m", key)
+		}
+		return nil
+	}
 }

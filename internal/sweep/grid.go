@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"iter"
-	"maps"
 	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/table"
@@ -14,6 +13,8 @@ type Axis struct {
 	Values []string `json:"values,omitempty"`
 	// Distribution, if set, makes the two Values the ends of a range that a search samples.
 	Distribution Distribution `json:"distribution,omitempty"`
+	// Only is the file's `when`. Where it does not hold, the parameter has its default, if it has one.
+	Only Rule `json:"only,omitempty"`
 }
 
 // Config has one canonical value for each parameter that applies. Its getters
@@ -33,7 +34,7 @@ func (c Config) Bool(name string) bool { return c[name] == "true" }
 func (p Param) Cell(c Config) any {
 	text, applies := c[p.Name]
 	switch {
-	case !applies:
+	case !applies || p.IsNull(text):
 		return nil
 	case p.Type == table.Int:
 		return int64(c.Float(p.Name))
@@ -45,52 +46,86 @@ func (p Param) Cell(c Config) any {
 	return text
 }
 
+// conditions returns the study's and the file's.
+func (a *Axis) conditions() Rule {
+	if a.When == nil {
+		return a.Only
+	}
+	return append(Rule{*a.When}, a.Only...)
+}
+
 func (a *Axis) appliesTo(c Config) bool {
-	return len(a.Values) > 0 && (a.When == nil || slices.Contains(a.When.Values, c[a.When.Param]))
+	return len(a.Values) > 0 && (a.When == nil || a.When.holds(c)) && a.Only.matches(c)
 }
 
-// Configs yields the grid of one data set (see On), with the last axis changing fastest.
-// A parameter that does not apply is absent, and does not multiply the grid.
-func (s *Spec) Configs() iter.Seq[Config] {
-	return func(yield func(Config) bool) { span(s.Axes, Config{}, yield) }
-}
-
-func span(axes []Axis, c Config, yield func(Config) bool) bool {
-	if len(axes) == 0 {
-		return yield(maps.Clone(c))
-	}
-	axis := &axes[0]
-	if !axis.appliesTo(c) {
-		return span(axes[1:], c, yield)
-	}
-	defer delete(c, axis.Name)
-	for _, c[axis.Name] = range axis.Values {
-		if !span(axes[1:], c, yield) {
-			return false
+// withDefaults fills in the parameters that only the file's `when` has kept out.
+func withDefaults(axes []Axis, c Config) Config {
+	for i := range axes {
+		a := &axes[i]
+		if a.Only == nil || len(a.Default) != 1 || len(a.Values) == 0 {
+			continue
+		}
+		if _, has := c[a.Name]; !has && (a.When == nil || a.When.holds(c)) {
+			c[a.Name] = a.Default[0]
 		}
 	}
-	return true
+	return c
 }
 
-// count is the size of span's grid, found without spanning it. It is a float
-// so that an absurd grid cannot overflow.
-func count(axes []Axis, c Config) float64 {
-	if len(axes) == 0 {
-		return 1
+// Configs yields the grid of one data set (see On), with the last axis changing fastest, and then those of `include`.
+// A parameter that does not apply is absent, and does not multiply the grid.
+func (s *Spec) Configs() iter.Seq[Config] {
+	return configsOf(append([]grid{s.base()}, s.included()...))
+}
+
+// Searched yields the part of Configs that a search chooses from.
+func (s *Spec) Searched() iter.Seq[Config] { return configsOf([]grid{s.base()}) }
+
+// Included yields the rest of Configs, which a search tries in any case.
+func (s *Spec) Included() iter.Seq[Config] { return configsOf(s.included()) }
+
+func configsOf(grids []grid) iter.Seq[Config] {
+	return func(yield func(Config) bool) {
+		for _, g := range grids {
+			if !g.span(0, Config{}, yield) {
+				return
+			}
+		}
 	}
-	axis, rest := &axes[0], axes[1:]
-	if !axis.appliesTo(c) {
-		return count(rest, c)
+}
+
+// base leaves to `include` what it matches, so that no configuration comes twice.
+func (s *Spec) base() grid { return grid{axes: s.Axes, without: slices.Concat(s.Exclude, s.Include)} }
+
+func (s *Spec) included() (grids []grid) {
+	for i, rule := range s.Include {
+		g := s.pinned(rule)
+		g.without = s.Include[:i]
+		grids = append(grids, g)
 	}
-	if !slices.ContainsFunc(rest, func(a Axis) bool { return a.When != nil && a.When.Param == axis.Name }) {
-		return float64(len(axis.Values)) * count(rest, c)
+	return grids
+}
+
+// IncludedCount is the number of configurations that Included yields.
+func (s *Spec) IncludedCount() int { return int(s.includedCount()) }
+
+func (s *Spec) includedCount() (count float64) {
+	for _, g := range s.included() {
+		count += g.count()
 	}
-	defer delete(c, axis.Name)
-	var total float64
-	for _, c[axis.Name] = range axis.Values {
-		total += count(rest, c)
+	return count
+}
+
+// pinned returns the grid in which a rule's values replace the sweep's.
+func (s *Spec) pinned(rule Rule) grid {
+	g := grid{axes: slices.Clone(s.Axes), within: rule}
+	for i, a := range g.axes {
+		if values := rule.valuesOf(a.Name); values != nil && a.Values != nil {
+			g.axes[i].Values = values
+			g.axes[i].Distribution = ""
+		}
 	}
-	return total
+	return g
 }
 
 // TrialsOn is the number of configurations on a data set, times the number of seeds.

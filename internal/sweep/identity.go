@@ -25,6 +25,8 @@ type Trial struct {
 	Split  Split  `json:"split"`
 	Seed   int64  `json:"seed"`
 	Params Config `json:"params"`
+	// Earlier has the parameters of the shorter trials that it goes on from, in order, where those bear on its result.
+	Earlier []Config `json:"earlier,omitempty"`
 }
 
 // splitOf returns the split that takes effect on the data.
@@ -44,13 +46,27 @@ func (s *Spec) TrialsOf(data Data, c Config) []Trial {
 	split, params := s.splitOf(data), s.describe(c)
 	trials := make([]Trial, len(s.Seeds))
 	for i, seed := range s.Seeds {
-		trials[i] = Trial{s.id(data.Hash, split, params+s.code(c, seed), seed), data.Hash, split, seed, c}
+		trials[i] = Trial{ID: s.id(data.Hash, split, params+s.code(c, seed), seed), Data: data.Hash, Split: split, Seed: seed, Params: c}
 	}
 	return trials
 }
 
+// TrialOf returns a configuration's trial with any seed.
+func (s *Spec) TrialOf(data Data, c Config, seed int64) Trial {
+	return s.trial(data.Hash, s.splitOf(data), c, seed)
+}
+
+func (s *Spec) trial(data string, split Split, c Config, seed int64) Trial {
+	id := s.id(data, split, s.describe(c)+s.code(c, seed), seed)
+	return Trial{ID: id, Data: data, Split: split, Seed: seed, Params: c}
+}
+
 // Lineage names the trials that differ from t only in the parameter that sets their length.
+// One with a history of its own is alone in its lineage.
 func (s *Spec) Lineage(t Trial, length string) string {
+	if t.Earlier != nil {
+		return Digest("lineage", t.ID)
+	}
 	params := maps.Clone(t.Params)
 	delete(params, length)
 	return Digest("lineage", s.id(t.Data, t.Split, s.describe(params)+s.code(t.Params, t.Seed), t.Seed))

@@ -3,6 +3,7 @@ package sweep
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/table"
@@ -15,30 +16,52 @@ var (
 	padded = regexp.MustCompile(`^[-+]?0\d`)
 )
 
-// inferParam declares a parameter by how its values are written in some `params`. Values of
-// several types are all text, except that whole numbers go with real ones.
-func inferParam(name string, places []*node) Param {
-	if name == LengthParam {
-		return Param{Name: name, Type: table.Int, Max: 1e9 - 1}
-	}
-	p, seen := Param{Name: name, Type: table.Text}, map[table.Type]bool{}
-	for _, params := range places {
-		if n := params.get(name); n != nil {
-			for _, item := range n.each() {
-				seen[item.inferType()] = true
-			}
+// inferParam declares a program's parameter by how its values are written. Values of several
+// types are all text, except that whole numbers go with real ones, and null goes with any.
+func inferParam(name string, spelling Spelling, written []*node) (Param, error) {
+	p := Param{Name: name, Type: table.Text, Spelling: spelling}
+	seen := map[table.Type]bool{}
+	for _, item := range written {
+		if item.kind != null {
+			seen[item.inferType()] = true
 		}
 	}
 	switch {
+	case name == LengthParam:
+		p.Type = table.Int
+		p.Max = 1e9 - 1
 	case seen[table.Text] || seen[table.Bool] && len(seen) > 1:
 	case seen[table.Bool]:
 		p.Type = table.Bool
 	case seen[table.Float]:
-		p.Type, p.Min, p.Max = table.Float, -math.MaxFloat64, math.MaxFloat64
+		p.Type = table.Float
+		p.Min, p.Max = -math.MaxFloat64, math.MaxFloat64
 	default:
-		p.Type, p.Min, p.Max = table.Int, -largestWhole, largestWhole
+		p.Type = table.Int
+		p.Min, p.Max = -largestWhole, largestWhole
 	}
-	return p
+	return p, p.collectLiterals(written)
+}
+
+func (p *Param) collectLiterals(written []*node) error {
+	for _, item := range written {
+		if !p.isLiteral(item) {
+			continue
+		}
+		literal, err := item.literal()
+		if err != nil {
+			return err
+		}
+		p.Literals = append(p.Literals, literal)
+	}
+	slices.Sort(p.Literals)
+	p.Literals = slices.Compact(p.Literals)
+	for _, item := range written {
+		if item.kind == scalar && !p.isLiteral(item) && p.HasLiteral(item.text) {
+			return item.errorf("%s has %s both with and without quotes, and a table could not tell them apart", p.Name, item.text)
+		}
+	}
+	return nil
 }
 
 // inferType leaves as text what a number would not keep, such as 007 or twenty digits.

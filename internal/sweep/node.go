@@ -65,3 +65,18 @@ func (n *node) each() []*node {
 	}
 	return []*node{n}
 }
+
+// isNullWord tells a null that is written out from a key with nothing after it.
+func (n *node) isNullWord() bool { return n.kind == null && n.text == Null }
+
+// find follows some keys, and returns an empty node if one is missing.
+func (n *node) find(keys ...string) *node {
+	for _, key := range keys {
+		inner := n.get(key)
+		if inner == nil {
+			return &node{kind: null, at: n.at}
+		}
+		n = inner
+	}
+	return n
+}

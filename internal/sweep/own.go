@@ -44,8 +44,24 @@ func (s *Spec) On(v Variant) *Spec {
 	return &on
 }
 
-// Values returns those that the sweep gives a parameter on any data set.
-func (s *Spec) Values(name string) (values []string) {
+// Values returns those that the sweep gives a parameter anywhere: on any data set, in `include`, or as its fallback.
+func (s *Spec) Values(name string) []string {
+	return distinct(append(s.listed(name), s.Unlisted(name)...), func(value string) string { return value })
+}
+
+// Unlisted returns the values that a parameter may have beside those of its axis.
+func (s *Spec) Unlisted(name string) (values []string) {
+	for _, rule := range s.Include {
+		values = append(values, rule.valuesOf(name)...)
+	}
+	if a := s.Axis(name); a.Only != nil {
+		values = append(values, a.Default...)
+	}
+	return values
+}
+
+// listed returns the values under the sweep's `params`, or any data set's.
+func (s *Spec) listed(name string) (values []string) {
 	shared := s.Axis(name).Values
 	for _, d := range s.Datasets {
 		own, has := d.Params[name]
@@ -64,9 +80,12 @@ func (s *Spec) readOwn(d *Dataset, params *node) error {
 	}
 	var faults []error
 	for _, f := range params.fields {
-		if isDistribution(f.value) {
+		switch {
+		case isDistribution(f.value):
 			faults = append(faults, f.value.errorf("a data set's own %s takes values or a range; a distribution goes under the sweep's `params`", f.key.text))
-		} else if s.Command != nil && s.Axis(f.key.text).Name == "" {
+		case f.value.get("when") != nil:
+			faults = append(faults, f.value.errorf("`when` goes under the sweep's `params`, and holds for a data set's own values too"))
+		case s.Command != nil && s.Axis(f.key.text).Name == "":
 			return f.key.errorf("a data set can only replace values; give %q one under the sweep's `params` too", f.key.text)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/table"
 )
 
@@ -31,6 +31,8 @@ type Study struct {
 	// Metrics are the columns that can rank, and the default is the first that all the
 	// data sets have. One whose name starts with test_ has a twin for validation rows.
 	Metrics []Metric
+	// Costs are columns that can be constrained, or be a metric after the first.
+	Costs []Metric
 	// Length is the parameter that says only how long a trial goes on, if there is one.
 	Length string
 	// Baseline is the method that the others are compared with by default.
@@ -40,10 +42,14 @@ type Study struct {
 
 	// Drawn names the generators that draw data for each trial, and so give no table.
 	Drawn []string
-	// Regression takes a label as a number, NoModels keeps no model, and CPUOnly refuses a GPU.
-	Regression, NoModels, CPUOnly bool
-	// RunsCommand takes the program, the parameters and the metric from the sweep file.
-	RunsCommand bool
+	// Regression is set if a table's label is a number and not a class.
+	Regression bool
+	// NoModels is set if a trial leaves no model to keep.
+	NoModels bool
+	// CPUOnly is set if trials cannot run on a GPU.
+	CPUOnly bool
+	// Form, if set, replaces the usual sweep file, which chooses among Params and Metrics.
+	Form Form
 	// Check, if set, refuses a configuration whose values do not go together on a kind of data.
 	Check func(kind string, c Config) error
 }
@@ -57,6 +63,8 @@ type Metric struct {
 	Goal Goal
 	// Kinds, if set, are the kinds of data that have it.
 	Kinds []string
+	// AtEnd is set if it has no value for each epoch.
+	AtEnd bool
 }
 
 // ValidationTwin returns the validation column that mirrors a test column.
@@ -82,6 +90,10 @@ type Param struct {
 	// Problem marks a parameter that sets the problem and not the way to solve it.
 	// Configurations are ranked only among those with the same problem.
 	Problem bool `json:"problem,omitempty"`
+	// These are for a program's parameters. Literals are the values that are not of
+	// its Type, such as null and lists. Their canonical text is JSON.
+	Spelling Spelling `json:"spelling,omitempty"`
+	Literals []string `json:"literals,omitempty"`
 
 	Help string `json:"-"`
 	// Label stands on a figure's axis in place of the name, to give a unit.
@@ -92,6 +104,8 @@ type Param struct {
 	OpenMin, OpenMax bool    `json:"-"`
 	// Delay is set if the value is a number of epochs, before which it has no effect.
 	Delay bool `json:"-"`
+	// Schedulable is set if the value may change between two epochs.
+	Schedulable bool `json:"-"`
 	// Replaces names a parameter that this one stands in for when it is given.
 	Replaces string `json:"-"`
 }
@@ -126,7 +140,7 @@ func (p Param) canonical(text string) (string, error) {
 		return "", fmt.Errorf("%s: %q is neither true nor false", p.Name, text)
 	}
 	if p.Choices != nil && !slices.Contains(p.Choices, text) {
-		return "", fmt.Errorf("unknown %s %q %s", p.Name, text, spelling.Hint(text, p.Choices))
+		return "", fmt.Errorf("unknown %s %q %s", p.Name, text, phrase.Hint(text, p.Choices))
 	}
 	return text, nil
 }
@@ -139,7 +153,10 @@ func numberHint(text string) string {
 }
 
 func (p Param) number(x float64) (string, error) {
-	if x < p.Min || x > p.Max || p.OpenMin && x == p.Min || p.OpenMax && x == p.Max || p.Type == table.Int && x != math.Trunc(x) {
+	tooLow := x < p.Min || p.OpenMin && x == p.Min
+	tooHigh := x > p.Max || p.OpenMax && x == p.Max
+	notWhole := p.Type == table.Int && x != math.Trunc(x)
+	if tooLow || tooHigh || notWhole {
 		return "", fmt.Errorf("%s must be %s, not %s", p.Name, p.domain(), plain(x))
 	}
 	if p.Type == table.Int {
@@ -191,15 +208,15 @@ func (p Param) domain() string {
 	case table.Int:
 		return fmt.Sprintf("a whole number from %s to %s", plain(p.Min), plain(p.Max))
 	}
-	low, high := "at least ", " and at most "
+	low := "at least " + plain(p.Min)
 	if p.OpenMin {
-		low = "above "
+		low = "above " + plain(p.Min)
 	}
-	if p.OpenMax {
-		high = " and below "
+	switch {
+	case p.Max == math.MaxFloat64:
+		return low
+	case p.OpenMax:
+		return low + " and below " + plain(p.Max)
 	}
-	if p.Max == math.MaxFloat64 {
-		return low + plain(p.Min)
-	}
-	return low + plain(p.Min) + high + plain(p.Max)
+	return low + " and at most " + plain(p.Max)
 }

@@ -15,7 +15,8 @@ const defaultSeeds = 10
 
 // Parse reads a sweep file. The file's path gives the default name and starts
 // every error. Errors are of type *Error, joined if there are several.
-func Parse(file string, source []byte, v Vocabulary) (*Spec, error) {
+// Each override is KEY=VALUE, as for --set.
+func Parse(file string, source []byte, v Vocabulary, overrides ...string) (*Spec, error) {
 	root, err := readYAML(file, source)
 	if err != nil {
 		return nil, err
@@ -23,17 +24,25 @@ func Parse(file string, source []byte, v Vocabulary) (*Spec, error) {
 	if root.kind == null {
 		return nil, root.errorf("the sweep file is empty; it needs at least a line such as `datasets: [heart]`")
 	}
+	if tool := root.foreignTool(); tool != "" {
+		return nil, root.errorf("this is %s, and no sweep file of pcsweep's; `pcsweep import %s` prints one for it", tool, file)
+	}
+	for _, override := range overrides {
+		if err := root.override(override); err != nil {
+			return nil, err
+		}
+	}
 	study, err := v.study(root.get("study"))
 	if err != nil {
 		return nil, err
 	}
 	s := study.defaults(NameAfter(file))
 	k := s.keys(study, v)
-	if study.RunsCommand {
-		s.commandKeys(k, root)
-	} else if err := strayCommand(root); err != nil {
+	s.addSharingKeys(k)
+	if err := study.form().addKeys(s, k, root); err != nil {
 		return nil, err
 	}
+	s.addObjectiveKeys(k)
 	if err := k.read(root, "key"); err != nil {
 		return nil, err
 	}
@@ -75,24 +84,44 @@ func firstSeeds(n int) []int64 {
 
 func (s *Spec) keys(study Study, v Vocabulary) keys {
 	return keys{
-		"name": checkedText(&s.Name, CheckName), "study": text(&s.Study), "seeds": s.readSeeds, "params": s.readParams,
-		"pool": checkedText(&s.Pool, checkPool), "device": text(&s.Device, CPU, CUDA),
-		"parallelism": integer(&s.Parallelism, 1, MaxTrials), "keep_models": boolean(&s.KeepModels),
-		"metric": text(&s.Metric, study.metricNames()...), "goal": text((*string)(&s.Goal), string(Max), string(Min)),
-		"search": s.readSearch, "keep_checkpoints": boolean(&s.KeepCheckpoints),
-		"baseline": text(&s.Baseline, s.Axis(MethodParam).Choices...),
+		"name":             checkedText(&s.Name, CheckName),
+		"study":            text(&s.Study),
+		"seeds":            s.readSeeds,
+		"params":           s.readParams,
+		"split":            s.readSplit,
+		"search":           s.readSearch,
+		"pool":             checkedText(&s.Pool, checkPool),
+		"device":           text(&s.Device, CPU, CUDA),
+		"parallelism":      integer(&s.Parallelism, 1, MaxTrials),
+		"keep_models":      boolean(&s.KeepModels),
+		"keep_checkpoints": boolean(&s.KeepCheckpoints),
+		"metric":           text(&s.Metric, study.metricNames()...),
+		"goal":             text((*string)(&s.Goal), string(Max), string(Min)),
+		"baseline":         text(&s.Baseline, s.Axis(MethodParam).Choices...),
 		"datasets": func(_ string, n *node) (err error) {
 			s.Datasets, err = v.datasets(s, study, n)
 			return err
 		},
-		"split": func(_ string, n *node) error {
-			return keys{
-				"test": share(&s.Split.Test, false), "validation": share(&s.Split.Validation, true),
-				"seed": one(seedParam, func(text string) { s.Split.Fixed, s.Split.Seed = true, parseSeed(text) }),
-			}.read(n, "split key")
-		},
-		"explain": func(string, *node) error { return nil }, // its filters need the other keys
+		"exclude": readLast,
+		"include": readLast,
+		"explain": readLast,
 	}
+}
+
+// readLast stands for a key that needs the others to have been read.
+func readLast(string, *node) error { return nil }
+
+func (s *Spec) readSplit(_ string, n *node) error {
+	fix := func(seed string) {
+		s.Split.Fixed = true
+		s.Split.Seed = parseSeed(seed)
+	}
+	k := keys{
+		"test":       share(&s.Split.Test, false),
+		"validation": share(&s.Split.Validation, true),
+		"seed":       one(seedParam, fix),
+	}
+	return k.read(n, "split key")
 }
 
 func (study Study) metricNames() (names []string) {
@@ -152,6 +181,9 @@ func (s *Spec) complete(study Study, root *node) error {
 	if len(s.Datasets) == 0 {
 		return root.errorf("the key `datasets` is missing; add a line such as `datasets: [heart]`")
 	}
+	if err := s.readRules(root); err != nil {
+		return err
+	}
 	if err := s.completeSearch(study, root); err != nil {
 		return err
 	}
@@ -162,17 +194,36 @@ func (s *Spec) complete(study Study, root *node) error {
 		return root.get("device").errorf("%v", err)
 	}
 	if study.NoModels && s.KeepModels {
-		s.KeepModels, s.Notes = false, append(s.Notes, "keep_models has no effect: the study "+study.Name+" keeps no models")
+		s.KeepModels = false
+		s.Notes = append(s.Notes, "keep_models has no effect: the study "+study.Name+" keeps no models")
 	}
+	if err := s.completeResources(root); err != nil {
+		return err
+	}
+	s.completeDevice(study)
+	s.noteIdleParams(root)
+	s.noteIdleBaseline(root)
+	s.noteKinds(root)
+	return errors.Join(
+		s.checkConfigs(study, root),
+		study.form().completeMetric(s, study, root),
+		s.completeObjectives(study, root),
+		s.checkSearchMetric(study, root),
+		s.checkLiveMetric(study, root),
+		s.readExplain(study, root.get("explain")),
+	)
+}
+
+// completeDevice lets the pool gpu and the device cuda each imply the other.
+func (s *Spec) completeDevice(study Study) {
 	if s.Device == "" && s.Pool == GPUPool && !study.CPUOnly {
 		s.Device = CUDA
-	} else if s.Pool == "" && s.Device == CUDA {
+	}
+	if s.Pool == "" && s.Device == CUDA {
 		s.Pool = GPUPool
 	}
-	s.Pool, s.Device = cmp.Or(s.Pool, CPU), cmp.Or(s.Device, CPU)
-	s.noteIdleSettings(root)
-	s.noteKinds(root)
-	return errors.Join(s.checkConfigs(study, root), s.completeMetric(study, root), s.checkSearchMetric(study, root), s.readExplain(study, root.get("explain")))
+	s.Pool = cmp.Or(s.Pool, CPU)
+	s.Device = cmp.Or(s.Device, CPU)
 }
 
 func checkPool(name string) error {
@@ -182,44 +233,16 @@ func checkPool(name string) error {
 	return CheckName(name)
 }
 
-func (s *Spec) completeMetric(study Study, root *node) error {
-	if study.RunsCommand {
-		return s.completeCommand(root)
-	}
-	validated := s.Split.Validation > 0
-	if s.Metric == "" {
-		s.Metric = study.Metrics[slices.IndexFunc(study.Metrics, func(m Metric) bool { return s.lacking(m.Kinds...) == nil })].Name
-		if twin, ok := ValidationTwin(s.Metric); ok && validated && s.lacking(Tabular) == nil {
-			s.Metric = twin
-		}
-	}
-	for _, m := range study.Metrics {
-		twin, ok := ValidationTwin(m.Name)
-		if !ok {
-			twin = ""
-		}
-		if s.Metric == twin && !validated {
-			return root.get("metric").errorf("%s needs validation rows; add `split: {validation: 0.2}`", s.Metric)
-		}
-		if s.Metric == twin {
-			m.Kinds = []string{Tabular}
-		} else if s.Metric != m.Name {
-			continue
-		}
-		if names := s.lacking(m.Kinds...); names != nil {
-			return root.get("metric").errorf("the data set %q has no %s; leave `metric` out, or give that data a sweep of its own", names[0], s.Metric)
-		}
-		s.Goal = cmp.Or(s.Goal, m.Goal)
-	}
-	return nil
-}
-
 // gives reports whether the file sets a parameter, for the sweep or for a data set.
 func (s *Spec) gives(root *node, name string) bool {
-	return cmp.Or(root.get("params"), &node{}).get(name) != nil || slices.ContainsFunc(s.Datasets, func(d Dataset) bool { return d.Params[name] != nil })
+	if params := root.get("params"); params != nil && params.get(name) != nil {
+		return true
+	}
+	return slices.ContainsFunc(s.Datasets, func(d Dataset) bool { return d.Params[name] != nil })
 }
 
-func (s *Spec) noteIdleSettings(root *node) {
+// noteIdleParams tells of parameters that the file gives, and that apply to no configuration.
+func (s *Spec) noteIdleParams(root *node) {
 	for _, a := range s.Axes {
 		if a.When == nil || !s.gives(root, a.Name) {
 			continue
@@ -228,9 +251,14 @@ func (s *Spec) noteIdleSettings(root *node) {
 			s.Notes = append(s.Notes, fmt.Sprintf("%s has no effect: it applies only to %s", a.Name, strings.Join(a.When.Values, ", ")))
 		}
 	}
+}
+
+// noteIdleBaseline tells where the baseline that the file names is not among the methods.
+func (s *Spec) noteIdleBaseline(root *node) {
 	if root.get("baseline") == nil {
 		return
-	} else if !slices.Contains(s.Values(MethodParam), s.Baseline) {
+	}
+	if !slices.Contains(s.Values(MethodParam), s.Baseline) {
 		s.Notes = append(s.Notes, fmt.Sprintf("the baseline %s is not swept, so each data set's leader takes its place", s.Baseline))
 		return
 	}

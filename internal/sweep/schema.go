@@ -14,74 +14,126 @@ type schema = map[string]any
 // Schema returns the sweep file's JSON Schema, in the draft that editors know best.
 // Rules that tie one key to another are left to Parse.
 func (v Vocabulary) Schema() map[string]any {
+	number := anyNumber.schema()
+	definitions := schema{
+		"range":        object(schema{"from": number, "to": number, "step": number, "count": wholeSchema(2, MaxTrials), "log": boolSchema(), "when": ref("rule")}, "from", "to"),
+		"distribution": object(schema{"min": number, "max": number, "log": boolSchema(), "when": ref("rule")}, "min", "max"),
+		"rule":         schema{"type": "object", "minProperties": 1},
+	}
 	var names []string
 	var studies []schema
-	definitions := schema{
-		"range": object(schema{
-			"from": anyNumber.schema(), "to": anyNumber.schema(), "step": anyNumber.schema(),
-			"count": wholeSchema(2, MaxTrials), "log": boolSchema(),
-		}, "from", "to"),
-		"distribution": object(schema{"min": anyNumber.schema(), "max": anyNumber.schema(), "log": boolSchema()}, "min", "max"),
-	}
 	for i, study := range v.Studies {
-		is := schema{"properties": schema{"study": schema{"const": study.Name}}}
-		if i > 0 {
-			is["required"] = []string{"study"}
+		chosen := schema{"properties": schema{"study": schema{"const": study.Name}}}
+		if i > 0 { // only the first is chosen by leaving the key out
+			chosen["required"] = []string{"study"}
 		}
-		names, studies = append(names, study.Name), append(studies, schema{"if": is, "then": v.studySchema(study)})
-		definitions[study.Name+"-params"], definitions[study.Name+"-values"] = study.paramsSchema(ref("distribution")), study.paramsSchema()
+		names = append(names, study.Name)
+		studies = append(studies, schema{"if": chosen, "then": v.studySchema(study)})
+		definitions[study.Name+"-params"] = study.form().paramsSchema(study, ref("distribution"))
+		definitions[study.Name+"-values"] = study.form().paramsSchema(study)
 	}
 	return schema{
-		"$schema": "http://json-schema.org/draft-07/schema#", "title": "pcsweep sweep file", "type": "object",
-		"properties": schema{"study": about("The kind of trial", textSchema(names...))}, "allOf": studies, "definitions": definitions,
+		"$schema":     "http://json-schema.org/draft-07/schema#",
+		"title":       "pcsweep sweep file",
+		"type":        "object",
+		"properties":  schema{"study": about("The kind of trial", textSchema(names...))},
+		"allOf":       studies,
+		"definitions": definitions,
 	}
 }
 
 func (v Vocabulary) studySchema(study Study) schema {
 	seed := seedParam.schema()
+	seeds := anyOf(wholeSchema(1, MaxTrials), ref("range"), listOf(anyOf(seed, ref("range"))))
+	split := object(schema{"test": shareParam(false).schema(), "validation": shareParam(true).schema(), "seed": seed})
 	devices := slices.DeleteFunc([]string{CPU, CUDA}, func(device string) bool { return study.CheckDevice(device) != nil })
-	k := schema{
-		"study": true, "name": about("What status and results call the sweep; by default the file's name", textSchema()),
+	methods := study.defaults("").Axis(MethodParam).Choices
+	shared := schema{
+		"study":            true,
+		"name":             about("What status and results call the sweep; by default the file's name", textSchema()),
 		"datasets":         about("Catalogue names, paths, or mappings", oneOrList(v.datasetSchema(study))),
-		"seeds":            about("A count, which means 0 to count − 1, or a list or range", anyOf(wholeSchema(1, MaxTrials), ref("range"), listOf(anyOf(seed, ref("range"))))),
+		"seeds":            about("A count, which means 0 to count − 1, or a list or range", seeds),
 		"params":           ref(study.Name + "-params"),
-		"split":            about("Shares of the rows that are held out, and a seed that fixes them", object(schema{"test": shareParam(false).schema(), "validation": shareParam(true).schema(), "seed": seed})),
+		"split":            about("Shares of the rows that are held out, and a seed that fixes them", split),
 		"pool":             about("The pool that trains, on a cluster", textSchema()),
 		"device":           about("Where trials train", textSchema(devices...)),
 		"parallelism":      about("The most trials that train at once", wholeSchema(1, MaxTrials)),
 		"keep_models":      about("Whether trained models are stored", boolSchema()),
 		"keep_checkpoints": about("Whether each trial's last state is kept, so that a longer one can go on from it", boolSchema()),
-		"metric":           about("What ranks configurations", textSchema(study.metricNames()...)),
-		"goal":             about("Which end of the metric is better", textSchema(string(Max), string(Min))),
-		"baseline":         about("The method that the others are compared with", textSchema(study.defaults("").Axis(MethodParam).Choices...)),
+		"metric":           about("What ranks configurations; several give a Pareto front", study.metricSchema()),
+		"goal":             about("Which end of each metric is better", oneOrList(textSchema(string(Max), string(Min)))),
+		"constraints":      about("Bounds on a configuration's means, such as latency_ms <= 20", anyOf(textsSchema(), schema{"type": "null"})),
+		"baseline":         about("The method that the others are compared with", textSchema(methods...)),
 		"explain":          about("Whether and how trained models are explained", study.explainSchema()),
-		"search": about("How configurations are chosen and stopped", object(schema{
-			"algorithm": textSchema(algorithms...), "configurations": wholeSchema(1, MaxTrials), "seed": seed, "batch": wholeSchema(1, mostAdaptive),
-			"stopping": object(schema{"algorithm": textSchema(halving), "min_epochs": wholeSchema(1, MaxTrials), "factor": wholeSchema(2, mostFactor)}),
-		})),
+		"exclude":          about("Combinations of values that are left out", rulesSchema()),
+		"include":          about("Configurations that are tried besides the others", rulesSchema()),
+		"search":           about("How configurations are chosen and stopped", searchSchema()),
 	}
-	if !study.RunsCommand {
-		return object(k, "datasets")
-	}
-	k["command"] = about("The program and its arguments, with placeholders such as {seed}", oneOrList(schema{"type": []string{"string", "number", "boolean", "object"}}))
-	k["inputs"] = about("Files and folders that are shipped with the program", anyOf(textsSchema(), schema{"type": "null"}))
-	k["revision"] = about("Any text; changing it makes every trial a new one", textSchema())
-	k["timeout"] = about("The longest that a trial may take, such as 20m", textSchema())
-	return object(k, "command", "metric")
+	maps.Copy(shared, sharingSchema())
+	return study.form().fileSchema(shared)
+}
+
+func rulesSchema() schema {
+	return anyOf(ref("rule"), schema{"type": []string{"array", "null"}, "items": ref("rule")})
+}
+
+// orConditional also allows the values under `values`, beside a `when`.
+func orConditional(values schema) schema {
+	return anyOf(values, object(schema{"values": values, "when": ref("rule")}, "values"))
+}
+
+func searchSchema() schema {
+	stopping := object(schema{
+		"algorithm":  textSchema(stoppingRules...),
+		"min_epochs": wholeSchema(1, MaxTrials),
+		"factor":     wholeSchema(2, mostFactor),
+		"perturb":    about("The parameters that pbt changes", textsSchema()),
+	})
+	return object(schema{
+		"algorithm":      textSchema(algorithms...),
+		"mode":           about("Whether it decides whenever a slot is free, or once a round has ended", textSchema(asyncMode, roundsMode)),
+		"configurations": wholeSchema(1, MaxTrials),
+		"seed":           seedParam.schema(),
+		"batch":          wholeSchema(1, mostAdaptive),
+		"time":           about("No configuration is proposed after this time, such as 2h", textSchema()),
+		"target":         about("No configuration is proposed once one has this score", anyNumber.schema()),
+		"start":          about("The first configurations", rulesSchema()),
+		"race":           about("Whether only configurations that may still win get further seeds", boolSchema()),
+		"learn":          about("Whether the sampler sees the stored trials of other runs", boolSchema()),
+		"confirm":        about("The number of fresh seeds on which the winner is scored again", wholeSchema(0, mostConfirmations)),
+		"stopping":       stopping,
+	})
+}
+
+// metricSchema allows one metric, or a list that starts with one.
+func (study Study) metricSchema() schema {
+	first := textSchema(study.metricNames()...)
+	several := schema{"type": "array", "items": []schema{first}, "additionalItems": textSchema(study.furtherNames()...)}
+	several["minItems"] = 1
+	several["maxItems"] = mostMetricsJudged
+	return anyOf(first, several)
 }
 
 func (v Vocabulary) datasetSchema(study Study) schema {
 	common := schema{"name": textSchema(), "params": ref(study.Name + "-values")}
 	file := schema{
-		"from": textSchema(v.Catalogue...), "format": textSchema(v.Formats...), "missing": textSchema(FillMissing, DropMissing, RefuseMissing),
-		"delimiter": textSchema(v.Delimiters...), "decimal": textSchema(v.Decimals...), "header": anyOf(boolSchema(), wholeSchema(1, math.MaxFloat64)),
-		"drop": textsSchema(), "keep": textsSchema(),
+		"from":      textSchema(v.Catalogue...),
+		"format":    textSchema(v.Formats...),
+		"missing":   textSchema(FillMissing, DropMissing, RefuseMissing),
+		"delimiter": textSchema(v.Delimiters...),
+		"decimal":   textSchema(v.Decimals...),
+		"header":    anyOf(boolSchema(), wholeSchema(1, math.MaxFloat64)),
+		"drop":      textsSchema(),
+		"keep":      textsSchema(),
 	}
 	for _, key := range []string{"path", "test_path", "label_path", "test_label_path", "label", "group", "sheet"} {
 		file[key] = textSchema()
 	}
 	maps.Copy(file, common)
-	forms := []schema{textSchema(slices.Concat(v.Catalogue, study.Drawn)...), {"type": "string", "pattern": `[./\\]`}, object(file)}
+
+	name := textSchema(slices.Concat(v.Catalogue, study.Drawn)...)
+	path := schema{"type": "string", "pattern": `[./\\]`}
+	forms := []schema{name, path, object(file)}
 	for _, generator := range v.generatorsOf(study) {
 		k := maps.Clone(common)
 		k["generate"] = textSchema(generator)
@@ -93,23 +145,10 @@ func (v Vocabulary) datasetSchema(study Study) schema {
 	return anyOf(forms...)
 }
 
-// paramsSchema allows values and ranges, and any other forms of a number that are given.
-func (study Study) paramsSchema(others ...schema) schema {
-	if study.RunsCommand {
-		free := schema{"type": []string{"string", "number", "boolean"}}
-		return schema{"type": []string{"object", "null"}, "additionalProperties": anyOf(append([]schema{oneOrList(anyOf(free, ref("range")))}, others...)...)}
-	}
-	k := schema{}
-	for _, p := range study.Params {
-		values := oneOrList(p.schema())
-		if p.Numeric() {
-			values = anyOf(append([]schema{oneOrList(anyOf(p.schema(), ref("range")))}, others...)...)
-		}
-		k[p.Name] = about(p.Help+". "+p.Usage(), values)
-	}
-	params := object(k)
-	params["type"] = []string{"object", "null"}
-	return params
+// numbersSchema allows one or a list of values and ranges, or else one of the other forms.
+func numbersSchema(value schema, others []schema) schema {
+	listed := oneOrList(anyOf(value, ref("range")))
+	return anyOf(append([]schema{listed}, others...)...)
 }
 
 func (study Study) explainSchema() schema {
@@ -117,10 +156,15 @@ func (study Study) explainSchema() schema {
 		return schema{"enum": []any{false, "false", "no", "off"}}
 	}
 	return anyOf(boolSchema(), object(schema{
-		"explainers": oneOrList(textSchema(study.Explainers...)), "rows": wholeSchema(1, mostExplained), "background": wholeSchema(1, mostExplained),
-		"coalitions": wholeSchema(2, mostCoalitions), "local": wholeSchema(0, mostExplained),
-		"datasets": oneOrList(textSchema()), "seeds": oneOrList(anyOf(seedParam.schema(), ref("range"))),
-		"methods": ref(study.Name + "-values/properties/" + MethodParam), "params": ref(study.Name + "-values"),
+		"explainers": oneOrList(textSchema(study.Explainers...)),
+		"rows":       wholeSchema(1, mostExplained),
+		"background": wholeSchema(1, mostExplained),
+		"coalitions": wholeSchema(2, mostCoalitions),
+		"local":      wholeSchema(0, mostExplained),
+		"datasets":   oneOrList(textSchema()),
+		"seeds":      oneOrList(anyOf(seedParam.schema(), ref("range"))),
+		"methods":    ref(study.Name + "-values/properties/" + MethodParam),
+		"params":     ref(study.Name + "-values"),
 	}))
 }
 

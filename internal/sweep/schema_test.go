@@ -37,7 +37,7 @@ func judges(t *testing.T) func(Fataler, string) (parsed, validated error) {
 
 func TestTheManualsSweepFilesAreValid(t *testing.T) {
 	judge, files := judges(t), Blocks(t, "yaml")
-	for _, name := range append(Must(filepath.Glob(Path("examples", "*.yaml")))(t), Path("k8s", "job", "sweep.yaml")) {
+	for _, name := range slices.Concat(Must(filepath.Glob(Path("examples", "*.yaml")))(t), Must(filepath.Glob(Path("examples", "code", "*.yaml")))(t), []string{Path("k8s", "job", "sweep.yaml")}) {
 		files = append(files, Block{File: name, Text: TextOf(t, name)})
 	}
 	for _, file := range files {
@@ -118,6 +118,7 @@ func TestSchemaHasTheParsersKeys(t *testing.T) {
 			}
 		}
 	}
+	want["values"], want["when"] = true, true // which are taken off before a parameter's values are read
 	var visit func(part any)
 	visit = func(part any) {
 		switch part := part.(type) {
@@ -134,7 +135,7 @@ func TestSchemaHasTheParsersKeys(t *testing.T) {
 		}
 	}
 	// Without parameters and generators' settings, which both take from the declarations.
-	bare := sweep.Vocabulary{Studies: []sweep.Study{{Explainers: []string{"x"}, Drawn: []string{"y"}}, {RunsCommand: true}}}
+	bare := sweep.Vocabulary{Studies: []sweep.Study{{Explainers: []string{"x"}, Drawn: []string{"y"}}, {Form: sweep.UserProgram}}}
 	var whole any
 	Check(t, json.Unmarshal(Must(json.Marshal(bare.Schema()))(t), &whole))
 	if visit(whole); !maps.Equal(got, want) {

@@ -1,17 +1,12 @@
 package sweep_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
-	"reflect"
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"github.com/pcsweep/pcsweep/internal/sweep"
-	. "github.com/pcsweep/pcsweep/internal/testenv"
 )
 
 func TestBadSearchesAreRefused(t *testing.T) {
@@ -23,21 +18,48 @@ func TestBadSearchesAreRefused(t *testing.T) {
 		"search: tpe":                                     "expected a mapping of search keys",
 		"search: {algorithm: tpe, configurations: 20000}": "at most 10000",
 		"search: {algorithm: random, configurations: 200000}\nparams: {noise: {min: 0, max: 1}, variance: {min: 0.5, max: 1}}": "the limit is",
-		tpe + "params: {noise: {min: 1, max: 1}}":                       "a `max` above it",
-		tpe + "params: {method: pca-nn, noise: {min: 1, max: 1.00002}}": "too narrow",
-		tpe + "params: {noise: {max: 1}}":                               "needs `min`",
-		tpe + "params: {noise: {min: 0, max: 1, log: true}}":            "a `min` above 0",
-		tpe + "params: {noise: {min: 0, max: 1, step: 2}}":              `unknown distribution key "step"`,
-		tpe + "params: {noise: [{min: 0, max: 1}, 2]}":                  "outside any list",
-		tpe + "params: {freeze: {min: 0.5, max: 9}}":                    "freeze must be a whole number",
-		tpe + "params: {variance: {min: 0.5, max: 9}}":                  "at most 1",
-		tpe + "params: {init: {min: he, max: xavier}}":                  "init is not a number",
-		tpe + "metric: test_accuracy":                                   "must not be steered by test rows",
-		tpe + "split: {validation: 0}":                                  "must not be steered by test rows",
-		"search: {stopping: {min_epochs: 200}}":                         "must be below epochs",
-		"search: {stopping: {factor: 1}}":                               "factor must be",
-		"search: {stopping: {}}\nparams: {epochs: [20, 30]}":            "one value of epochs",
-		"search: {stopping: {algorithm: median}}":                       `unknown algorithm "median"`,
+		tpe + "params: {noise: {min: 1, max: 1}}":                                           "a `max` above it",
+		tpe + "params: {method: pca-nn, noise: {min: 1, max: 1.00002}}":                     "too narrow",
+		tpe + "params: {noise: {max: 1}}":                                                   "needs `min`",
+		tpe + "params: {noise: {min: 0, max: 1, log: true}}":                                "a `min` above 0",
+		tpe + "params: {noise: {min: 0, max: 1, step: 2}}":                                  `unknown distribution key "step"`,
+		tpe + "params: {noise: [{min: 0, max: 1}, 2]}":                                      "outside any list",
+		tpe + "params: {freeze: {min: 0.5, max: 9}}":                                        "freeze must be a whole number",
+		tpe + "params: {variance: {min: 0.5, max: 9}}":                                      "at most 1",
+		tpe + "params: {init: {min: he, max: xavier}}":                                      "init is not a number",
+		tpe + "metric: test_accuracy":                                                       "must not be steered by test rows",
+		tpe + "split: {validation: 0}":                                                      "must not be steered by test rows",
+		"search: {stopping: {min_epochs: 200}}":                                             "must be below epochs",
+		"search: {stopping: {factor: 1}}":                                                   "factor must be",
+		"search: {stopping: {}}\nparams: {epochs: [20, 30]}":                                "one value of epochs",
+		"search: {stopping: {algorithm: asah}}":                                             `(did you mean "asha"?)`,
+		"search: {mode: rounds, stopping: {algorithm: asha}}":                               "depends on timing",
+		"search: {stopping: {algorithm: median}}\nmetric: validation_balanced_accuracy":     "known only once a trial has ended",
+		"search: {stopping: {algorithm: pbt}}":                                              "nothing to change",
+		"search: {stopping: {algorithm: pbt, perturb: init}}\nparams: {init: [he, xavier]}": `cannot change "init"`,
+		"search: {time: 1h, stopping: {algorithm: pbt}}":                                    "no `time` or `target`",
+		"search: {stopping: {perturb: noise}}":                                              "goes with `algorithm: pbt`",
+		"search: {race: true, stopping: {}}":                                                "does not go with `race`",
+		"search: {time: soon}":                                                              "time must be a time above 0",
+		"search: {target: .nan}":                                                            "is not a number",
+		"search: {mode: sync}":                                                              `(did you mean "async"?)`,
+		"search: {race: true}\nparams: {noise: {from: 0, to: 1, count: 5000}}":              "or set `mode: rounds`",
+		"search: {start: {learning_rate: 0.5}}":                                             "never has the value 0.5",
+		"search: {start: {method: raw-mlp, freeze: 30}}":                                    "no configuration with these values",
+		"search: {start: {method: [raw-mlp, pcsinit]}}":                                     "one value in each",
+		"search: {algorithm: auto, start: {noise: 2}}\nparams: {noise: {min: 0, max: 1}}":   "searched from 0 to 1",
+		"search: {race: true}\nmetric: [validation_loss, r]":                                "judge by one metric",
+		tpe + "metric: [validation_loss, test_accuracy]":                                    "must not be steered by test rows",
+		tpe + "constraints: [test_loss < 1]":                                                "must not be steered by test rows",
+		"metric: [test_loss, test_loss]":                                                    "named twice",
+		"metric: [test_loss, train_second]":                                                 `(did you mean "train_seconds"?)`,
+		"metric: [test_loss, r]\ngoal: min":                                                 "one goal for each metric",
+		"metric: [test_loss, r]\ngoal: [min, least]":                                        `unknown goal "least"`,
+		"metric: [test_loss, validation_loss]":                                              "needs validation rows",
+		"metric: []":                                                                        "a single value",
+		"constraints: [r = 3]":                                                              "a constraint is a metric",
+		"constraints: [{r: 3}]":                                                             "a constraint is a metric",
+		"constraints: [r <= 3ms]":                                                           `"3ms" is not a number`,
 	} {
 		if _, err := sweep.Parse("s.yaml", []byte(heart+text), vocabulary); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
@@ -58,51 +80,31 @@ func TestSearchDefaultsAndWarnings(t *testing.T) {
 	}
 }
 
-// searchOut answers a search to its end. stumble may lose part of a round, and passes the state through the store's form.
-func searchOut(t *rapid.T, s *sweep.Spec, stumble bool) (trace sweep.Trace) {
-	for waiting := s.Advance(&trace, sweep.Variant{}); waiting != nil; waiting = s.Advance(&trace, sweep.Variant{}) {
-		if stumble {
-			waiting = rapid.Permutation(waiting).Draw(t, "order")[:rapid.IntRange(1, len(waiting)).Draw(t, "answered")]
-		}
-		for _, i := range waiting {
-			c := &trace.Candidates[i]
-			loss := math.Abs(math.Log(c.Params.Float("learning_rate")/0.01)) / float64(trace.Rung+1)
-			if c.Params["method"] == "zca-mlp" {
-				loss = sweep.Lost
-			}
-			c.Losses = append(c.Losses, loss)
-		}
-		if stored := Must(json.Marshal(trace))(t); stumble {
-			trace = sweep.Trace{}
-			Check(t, json.Unmarshal(stored, &trace))
+func TestOnlyReleasedSearchesDefaultToRounds(t *testing.T) {
+	for search, async := range map[string]bool{
+		"algorithm: tpe": false, "algorithm: sobol, stopping: {}": false, "algorithm: sobol": false, "algorithm: gp, mode: rounds": false,
+		"algorithm: auto": true, "algorithm: gp": true, "algorithm: tpe, mode: async": true, "algorithm: tpe, stopping: {algorithm: asha}": true, "race: true": true,
+	} {
+		if s := parse(t, heart+"search: {configurations: 5, "+search+"}"); s.Search.Async != async {
+			t.Errorf("%s: async is %v", search, s.Search.Async)
 		}
 	}
-	return trace
 }
 
-func TestASearchFollowsFromItsResultsAlone(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		algorithm, rate := rapid.SampledFrom([]string{"grid", "random", "sobol", "tpe"}).Draw(t, "algorithm"), "[0.1, 0.001, 0.01]"
-		if algorithm != "grid" && rapid.Bool().Draw(t, "continuous") {
-			rate = "{min: 1e-4, max: 1, log: true}"
+func TestAConstraintHoldsAtItsLimitUnlessItIsStrict(t *testing.T) {
+	tenth := 0.1
+	mean := (tenth + tenth + tenth) / 3
+	for text, want := range map[string]bool{"r <= 0.1": true, "r >= 0.1": true, "r < 0.1": false, "r > 0.1": false, "r≥1e-2": true, "r <= 0.0999": false} {
+		c := parse(t, heart+"constraints: "+text).Constraints[0]
+		if got := c.Excess(mean) <= 0; got != want || c.Excess(math.NaN()) <= 0 {
+			t.Errorf("%s: got %v", text, got)
 		}
-		s := parse(t, heart+fmt.Sprintf("seeds: 1\nsearch: {algorithm: %s, configurations: %d, seed: %d%s}\nparams: {method: [pcsinit, raw-mlp, zca-mlp], freeze: [9, 0], learning_rate: %s}",
-			algorithm, rapid.IntRange(1, 25).Draw(t, "configurations"), rapid.IntRange(0, 99).Draw(t, "seed"), rapid.SampledFrom([]string{"", ", stopping: {}"}).Draw(t, "stopping"), rate))
-		trace, seen := searchOut(t, s, false), map[string]bool{}
-		if !reflect.DeepEqual(trace, searchOut(t, s, true)) {
-			t.Fatal("the order of results changed the search")
+	}
+	for text, want := range map[string]bool{"r <= 0": true, "r < 0": false} {
+		if got := parse(t, heart+"constraints: "+text).Constraints[0].Excess(0) <= 0; got != want {
+			t.Errorf("%s: got %v", text, got)
 		}
-		for _, c := range trace.Candidates {
-			_, hasFreeze := c.Params["freeze"]
-			lost := c.Params["method"] == "zca-mlp"
-			if seen[s.ConfigID("d", c.Params)] = true; hasFreeze != (c.Params["method"] == "pcsinit") || lost && len(c.Losses) > 1 || c.Stopped == (len(c.Losses) == len(s.Rungs())) {
-				t.Fatalf("got %+v", c)
-			}
-		}
-		if len(seen) != s.Trials() || len(seen) != len(trace.Candidates) {
-			t.Fatalf("%d candidates, %d distinct, and %d trials announced", len(trace.Candidates), len(seen), s.Trials())
-		}
-	})
+	}
 }
 
 func TestAnyDrawnValueCanBeExplained(t *testing.T) {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Limits on a sweep.
@@ -43,16 +45,29 @@ type Spec struct {
 	Goal        Goal      `json:"goal"`
 	Baseline    string    `json:"baseline"`
 	KeepModels  bool      `json:"keep_models"`
+	// Others has the metrics after the first, which together give a Pareto front.
+	Others      []Objective  `json:"others,omitempty"`
+	Constraints []Constraint `json:"constraints,omitempty"`
 	// KeepCheckpoints keeps each trial's last state, from which a longer trial can go on.
 	KeepCheckpoints bool     `json:"keep_checkpoints,omitempty"`
 	Search          *Search  `json:"search,omitempty"`
 	Explain         *Explain `json:"explain,omitempty"`
+	Sharing
+	// Exclude takes configurations out of the grid or the search, and Include adds some.
+	Exclude []Rule `json:"exclude,omitempty"`
+	Include []Rule `json:"include,omitempty"`
+	// Reduce, if set, says which epoch of a trial's curves stands for it.
+	Reduce string `json:"reduce,omitempty"`
+	// GoalGuessed is set if neither the file nor the metric's name says which end is better.
+	GoalGuessed bool `json:"goal_guessed,omitempty"`
 
 	// Command is set in a study that runs the user's program.
 	Command *Command `json:"command,omitempty"`
 
 	// Notes tell the user of settings that have no effect.
 	Notes []string `json:"-"`
+	// unknown tells of a stored field that this release does not have.
+	unknown string
 }
 
 // Split holds the share of rows kept for testing, and the share of the rest
@@ -165,6 +180,7 @@ func NameAfter(file string) string {
 	if strings.Contains(file, "://") {
 		file, _, _ = strings.Cut(file, "?")
 	}
+	file = norm.NFC.String(file) // macOS spells a file's accents apart from their letters, and keyboards do not
 	name := strings.TrimSuffix(path.Base(strings.ReplaceAll(file, `\`, "/")), ".gz")
 	name = strings.Map(func(r rune) rune {
 		if strings.ContainsRune(unsafeInName, r) || unicode.IsControl(r) {

@@ -11,7 +11,7 @@ import (
 
 // values reads a value, a range, or a list of those. Repeats collapse.
 func (p Param) values(n *node) ([]string, error) {
-	if n.kind == null || n.kind == list && len(n.items) == 0 {
+	if n.kind == null && !n.isNullWord() || n.kind == list && len(n.items) == 0 {
 		return nil, n.errorf("%s has no value; give one, or remove the key", p.Name)
 	}
 	var all []string
@@ -58,6 +58,7 @@ func (p Param) span(n *node, most int) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	asWhole := n.inferType() == table.Int
 	values := make([]string, r.count)
 	for i := range values {
 		x := r.at(i)
@@ -67,6 +68,7 @@ func (p Param) span(n *node, most int) ([]string, error) {
 		if values[i], err = p.number(x); err != nil {
 			return nil, n.errorf("%v", err)
 		}
+		values[i] = p.spell(values[i], asWhole)
 	}
 	return values, nil
 }

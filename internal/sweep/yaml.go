@@ -107,6 +107,9 @@ func (d *document) convert(from ast.Node) (*node, error) {
 	n := d.at(from.GetToken())
 	switch v := from.(type) {
 	case *ast.NullNode:
+		if t := v.GetToken(); t != nil && t.Type == token.NullType {
+			n.text = Null
+		}
 	case *ast.TagNode:
 		tagged, err := d.convert(v.Value)
 		if err == nil && v.GetToken().Value == "!!str" {
@@ -175,7 +178,7 @@ func (d *document) mapping(n *node, pairs []*ast.MappingValueNode) (*node, error
 			n.at = key.at
 		}
 		if value.kind == null {
-			value = &node{kind: null, at: key.at}
+			value = &node{kind: null, at: key.at, text: value.text}
 		}
 		if !pair.Key.IsMergeKey() {
 			n.fields = append(n.fields, field{key, value})

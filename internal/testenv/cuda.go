@@ -13,6 +13,7 @@ import (
 // CUDAHome returns a file of NVIDIA's toolkit, as conda-forge lays it out, or skips the test.
 func CUDAHome(t testing.TB, parts ...string) string {
 	t.Helper()
+	Slow(t)
 	home := os.Getenv("PCSWEEP_CUDA_HOME")
 	if home == "" || runtime.GOOS+"/"+runtime.GOARCH != "linux/amd64" {
 		t.Skip("needs parts of the CUDA toolkit on linux/amd64: source .ci/tools, which sets PCSWEEP_CUDA_HOME")

@@ -14,12 +14,15 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 )
 
-// MinIO starts a server on loopback, points the AWS variables at it, and
-// returns the name of an empty bucket.
-func MinIO(t *testing.T) string {
+// Bucket is the name of the empty bucket that each MinIO server starts with.
+const Bucket = "sweeps"
+
+// StartMinIO starts a server on loopback, and returns the variables that lead to it.
+func StartMinIO(t *testing.T) map[string]string {
 	t.Helper()
-	const user, bucket = "tester", "sweeps"
-	address, secret := FreeAddress(t), rand.Text()
+	const user = "tester"
+	address := FreeAddress(t)
+	secret := rand.Text()
 	cmd := exec.CommandContext(t.Context(), Program(t, "minio"), "server", "--quiet", "--address", address,
 		"--certs-dir", t.TempDir(), t.TempDir())
 	cmd.Env = append(os.Environ(), "MINIO_ROOT_USER="+user, "MINIO_ROOT_PASSWORD="+secret,
@@ -27,37 +30,61 @@ func MinIO(t *testing.T) string {
 	Background(t, cmd)
 
 	client := Must(minio.New(address, &minio.Options{Creds: credentials.NewStaticV4(user, secret, ""), MaxRetries: 1}))(t)
-	Eventually(t, "MinIO", func() error { return client.MakeBucket(t.Context(), bucket, minio.MakeBucketOptions{}) })
-	t.Setenv("AWS_ENDPOINT_URL", "http://"+address)
-	t.Setenv("AWS_ACCESS_KEY_ID", user)
-	t.Setenv("AWS_SECRET_ACCESS_KEY", secret)
-	t.Setenv("AWS_SESSION_TOKEN", "")
-	t.Setenv("AWS_REGION", "us-east-1")
-	return bucket
+	Eventually(t, "MinIO", func() error { return client.MakeBucket(t.Context(), Bucket, minio.MakeBucketOptions{}) })
+	return map[string]string{
+		"AWS_ENDPOINT_URL": "http://" + address, "AWS_REGION": "us-east-1",
+		"AWS_ACCESS_KEY_ID": user, "AWS_SECRET_ACCESS_KEY": secret, "AWS_SESSION_TOKEN": "",
+	}
 }
 
-// Temporal starts a separate Temporal server on loopback. It returns the address,
-// and a function that kills the server and starts it again on its database.
-func Temporal(t *testing.T) (address string, restart func()) {
+// MinIO starts a server, points this process's AWS variables at it, and returns the name of an empty bucket.
+func MinIO(t *testing.T) string {
 	t.Helper()
-	program, database, address := Program(t, "temporal"), filepath.Join(t.TempDir(), "temporal.db"), FreeAddress(t)
-	host, port, _ := net.SplitHostPort(address)
-	var server *exec.Cmd
-	start := func() {
-		server = exec.CommandContext(t.Context(), program, "server", "start-dev", "--headless", "--ip", host, "--port", port,
-			"--db-filename", database, "--sqlite-pragma", "journal_mode=wal", "--sqlite-pragma", "synchronous=normal",
-			"--dynamic-config-value", "frontend.enableServerVersionCheck=false")
-		Background(t, server)
-		Eventually(t, "Temporal", func() error {
-			return exec.CommandContext(t.Context(), program, "operator", "namespace", "describe", "-n", "default", "--address", address).Run()
-		})
+	for name, value := range StartMinIO(t) {
+		t.Setenv(name, value)
 	}
-	start()
-	return address, func() {
-		Check(t, server.Process.Kill())
-		_ = server.Wait()
-		start()
-	}
+	return Bucket
+}
+
+// TemporalServer is a separate Temporal server on loopback, set up as the manual asks.
+type TemporalServer struct {
+	Address  string
+	t        *testing.T
+	database string
+	cmd      *exec.Cmd
+}
+
+// Temporal starts one.
+func Temporal(t *testing.T) *TemporalServer {
+	t.Helper()
+	s := &TemporalServer{Address: FreeAddress(t), t: t, database: filepath.Join(t.TempDir(), "temporal.db")}
+	s.Start()
+	return s
+}
+
+// Start starts the server again after Kill, on its database.
+func (s *TemporalServer) Start() {
+	program := Program(s.t, "temporal")
+	host, port, _ := net.SplitHostPort(s.Address)
+	s.cmd = exec.CommandContext(s.t.Context(), program, "server", "start-dev", "--headless", "--ip", host, "--port", port,
+		"--db-filename", s.database, "--sqlite-pragma", "journal_mode=wal", "--sqlite-pragma", "synchronous=normal",
+		"--dynamic-config-value", "frontend.enableServerVersionCheck=false",
+		"--dynamic-config-value", "matching.enableFairness=true",
+		"--dynamic-config-value", "matching.numTaskqueueReadPartitions=1",
+		"--dynamic-config-value", "matching.numTaskqueueWritePartitions=1")
+	Background(s.t, s.cmd)
+	Eventually(s.t, "Temporal", func() error {
+		return exec.CommandContext(s.t.Context(), program, "operator", "namespace", "describe", "-n", "default", "--address", s.Address).Run()
+	})
+}
+
+// Signal sends the server a signal.
+func (s *TemporalServer) Signal(signal os.Signal) { Check(s.t, s.cmd.Process.Signal(signal)) }
+
+// Kill returns once the server has ended.
+func (s *TemporalServer) Kill() {
+	s.Signal(os.Kill)
+	_ = s.cmd.Wait()
 }
 
 // Background starts a command made with the test's context, which ends it. Its

@@ -65,9 +65,18 @@ type Fataler interface {
 	Fatal(args ...any)
 }
 
+// Slow skips a test under -short, which leaves out whatever takes more than a moment.
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
+}
+
 // DataDir returns the folder of the catalogue's files, or skips the test.
 func DataDir(t testing.TB) string {
 	t.Helper()
+	Slow(t)
 	dir := os.Getenv("PCSWEEP_DATA_DIR")
 	if dir == "" {
 		t.Skip("needs the real data: set PCSWEEP_DATA_DIR to a folder with the catalogue's files")
@@ -78,6 +87,7 @@ func DataDir(t testing.TB) string {
 // Program returns the path of a program, or skips the test.
 func Program(t testing.TB, name string) string {
 	t.Helper()
+	Slow(t)
 	path, err := exec.LookPath(name)
 	if err != nil {
 		t.Skipf("needs the program %q on PATH", name)
@@ -88,6 +98,7 @@ func Program(t testing.TB, name string) string {
 // PythonFrom is Python, unless a variable names the interpreter.
 func PythonFrom(t testing.TB, variable, module string) string {
 	t.Helper()
+	Slow(t)
 	if python := os.Getenv(variable); python != "" {
 		return python
 	}

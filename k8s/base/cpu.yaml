@@ -1,5 +1,5 @@
 # A worker takes its slots and its memory budget from these limits. There is no
-# count of replicas, so that applying this again does not undo an autoscaler.
+# count of replicas, so that applying this again does not undo `kubectl scale`.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -10,7 +10,12 @@ spec:
   template:
     metadata:
       labels: {app.kubernetes.io/name: pcsweep-cpu}
-      annotations: {prometheus.io/scrape: "true", prometheus.io/port: "9090"}
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "9090"
+        # An autoscaler of nodes cannot tell whether the worker is busy.
+        cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
+        karpenter.sh/do-not-disrupt: "true"
     spec:
       serviceAccountName: pcsweep
       automountServiceAccountToken: false

@@ -10,5 +10,6 @@ kind: ConfigMap
 metadata:
   name: pcsweep
 data:
+  TEMPORAL_NAMESPACE: default
   XDG_CACHE_HOME: /tmp/cache
   TMPDIR: /tmp

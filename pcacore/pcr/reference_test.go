@@ -47,6 +47,7 @@ func TestIsotropicLimitMatchesReference(t *testing.T) {
 }
 
 func TestLatentRiskMatchesReference(t *testing.T) {
+	Slow(t)
 	var reference struct {
 		Rows []struct {
 			N, M, D, Components, Pretrain, Draws int

@@ -18,9 +18,10 @@ func MeanInterval(x []float64) Interval {
 	if len(x) < 2 {
 		return Interval{stat.Mean(x, nil), math.NaN(), math.NaN()}
 	}
+	x, unit := shrunk(x)
 	mean, variance := stat.MeanVariance(x, nil)
 	half := criticalValue(len(x)-1) * math.Sqrt(variance/float64(len(x)))
-	return Interval{mean, mean - half, mean + half}
+	return Interval{mean, mean - half, mean + half}.times(unit)
 }
 
 func student(degrees int) distuv.StudentsT {

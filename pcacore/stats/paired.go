@@ -22,12 +22,20 @@ type Comparison struct {
 // Compare estimates a − b over the places where neither is NaN. rowRatio is the
 // number of held-out rows over the number of training rows.
 func Compare(a, b []float64, rowRatio float64) Comparison {
+	both, unit := shrunk(slices.Concat(a, b))
 	var differences []float64
 	for i := range a {
-		if d := a[i] - b[i]; !math.IsNaN(d) {
+		if d := both[i] - both[len(a)+i]; !math.IsNaN(d) {
 			differences = append(differences, d)
 		}
 	}
+	c := testDifferences(differences, rowRatio)
+	c.Difference = c.Difference.times(unit)
+	c.Corrected = c.Corrected.times(unit)
+	return c
+}
+
+func testDifferences(differences []float64, rowRatio float64) Comparison {
 	c := Comparison{Pairs: len(differences), Difference: MeanInterval(differences), P: math.NaN()}
 	c.Corrected = c.Difference
 	if c.Pairs < 2 {

@@ -15,6 +15,7 @@ import (
 // a full grid that gives the main effects in any order, and the shares never add
 // up to more than 1. A factor must follow any that decides where it applies.
 func Shares(y []float64, factors [][]int) []float64 {
+	y, _ = shrunk(y)
 	left := slices.Clone(y)
 	floats.AddConst(-stat.Mean(y, nil), left)
 	total := floats.Dot(left, left)

@@ -107,3 +107,14 @@ func TestShares(t *testing.T) {
 		t.Errorf("a constant gave %v", got)
 	}
 }
+
+func TestHugeValuesGiveTheSameAnswersInTheirUnit(t *testing.T) {
+	const unit = 0x1p1023
+	a, b, levels := []float64{1.9, 1.8, 1.7}, []float64{1.1, 1.3, 1.2}, [][]int{{0, 0, 1}}
+	hugeA, hugeB := inUnit(a, 1/unit), inUnit(b, 1/unit)
+	small, huge := Compare(a, b, 0.5), Compare(hugeA, hugeB, 0.5)
+	if MeanInterval(hugeB) != MeanInterval(b).times(unit) || huge.Corrected != small.Corrected.times(unit) || huge.P != small.P ||
+		Shares(hugeA, levels)[0] != Shares(a, levels)[0] {
+		t.Errorf("got %v, %v and %v", MeanInterval(hugeB), huge, Shares(hugeA, levels))
+	}
+}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 )
 
 // element describes how an array's numbers are stored.
@@ -54,7 +54,7 @@ func (f *Frame) readArray(r io.Reader, rows int, e element) error {
 // expectEnd also makes a compressed stream check its checksum.
 func expectEnd(r io.Reader, f *Frame) error {
 	if n, err := io.CopyN(io.Discard, r, 1); n > 0 {
-		return Errorf("%s goes on after the %s that its header announces", f.File, spelling.Count(len(f.Rows), "row"))
+		return Errorf("%s goes on after the %s that its header announces", f.File, phrase.Count(len(f.Rows), "row"))
 	} else if !errors.Is(err, io.EOF) {
 		return readError(f.File, err)
 	}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -155,7 +155,7 @@ func (l *layout) fill(f *Frame, next func() (*record, error), cells *cellParser,
 
 func noteSkipped(f *Frame, n int, noun, rest string) {
 	if n > 0 {
-		f.notef("skipped %s%s", spelling.Count(n, noun), rest)
+		f.notef("skipped %s%s", phrase.Count(n, noun), rest)
 	}
 }
 

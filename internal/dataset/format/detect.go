@@ -12,7 +12,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 )
 
 // signatures maps how a file starts to its format, or to words for one that is not read.
@@ -88,7 +88,7 @@ func unzip(in *input) (*input, string, error) {
 	case len(files) > 1 && !slices.ContainsFunc(files, func(f *zip.File) bool { return path.Ext(f.Name) != ".npy" }):
 		return in, "npz", nil
 	case len(files) != 1:
-		return nil, "", Errorf("the zip holds %s; unpack it and name one", spelling.Count(len(files), "file"))
+		return nil, "", Errorf("the zip holds %s; unpack it and name one", phrase.Count(len(files), "file"))
 	}
 	r, err := files[0].Open()
 	return in.inner(strings.ToLower(files[0].Name), r), "", err

@@ -5,7 +5,7 @@ package format
 import (
 	"fmt"
 
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 )
 
 // Limits on what is read. Beyond them a file is refused, before the memory is taken.
@@ -97,7 +97,7 @@ func (f *Frame) AddLabels(labels *Frame) error {
 		return Errorf("%s should hold one column of labels, and has %d", labels.File, labels.Width)
 	}
 	if len(labels.Rows) != len(f.Rows) {
-		return Errorf("%s has %s for the %s of %s", labels.File, spelling.Count(len(labels.Rows), "label"), spelling.Count(len(f.Rows), "row"), f.File)
+		return Errorf("%s has %s for the %s of %s", labels.File, phrase.Count(len(labels.Rows), "label"), phrase.Count(len(f.Rows), "row"), f.File)
 	}
 	for i, row := range f.Rows {
 		f.Rows[i] = append(row, labels.Rows[i][column])

@@ -9,7 +9,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/pcsweep/pcsweep/internal/spelling"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 )
 
 const sampledSheetRows = 500
@@ -38,7 +38,7 @@ func readXLSX(in *input, f *Frame, o Options) error {
 		s.line, o.Decimal = 0, "point"
 		err = readRecords(f, s.sample, s.next, o)
 		if n := len(f.Lines); n > 0 && o.Known != nil && f.Lines[n-1]-f.Lines[0] >= n {
-			f.notef("skipped %s between the data", spelling.Count(f.Lines[n-1]-f.Lines[0]+1-n, "row"))
+			f.notef("skipped %s between the data", phrase.Count(f.Lines[n-1]-f.Lines[0]+1-n, "row"))
 		}
 		return err
 	})
@@ -62,7 +62,7 @@ var shownAsDate = regexp.MustCompile(`(?i)\d[-/]\d|\d\.\d+\.\d|\d:\d\d|jan|feb|m
 func chooseSheet(book *excelize.File, f *Frame, given string) (best *sheet, err error) {
 	names := book.GetSheetList()
 	if given != "" && !slices.Contains(names, given) {
-		return nil, Errorf("%s has no sheet %q %s", f.File, given, spelling.Hint(given, names))
+		return nil, Errorf("%s has no sheet %q %s", f.File, given, phrase.Hint(given, names))
 	}
 	filled := 0
 	for _, name := range names {

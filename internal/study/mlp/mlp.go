@@ -9,6 +9,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
+	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
 // Numerics is raised whenever a trial's result would change.
@@ -20,11 +21,12 @@ var Study = &study.Study{
 		Name: "mlp", Numerics: Numerics, Params: params, Baseline: baseline, Length: Epochs, Explainers: []string{SHAP, Saliency, Permutation},
 		Metrics: []sweep.Metric{
 			{Name: "test_accuracy", Goal: sweep.Max},
-			{Name: "test_balanced_accuracy", Goal: sweep.Max},
+			{Name: "test_balanced_accuracy", Goal: sweep.Max, AtEnd: true},
 			{Name: "test_loss", Goal: sweep.Min},
 			{Name: "train_accuracy", Goal: sweep.Max},
 			{Name: "train_loss", Goal: sweep.Min},
 		},
+		Costs: []sweep.Metric{{Name: "r", Goal: sweep.Min}, {Name: sweep.SecondsMetric, Goal: sweep.Min}},
 	},
 	Columns: slices.Concat(
 		table.Columns(table.Int, "r", "subset_rows", "unfrozen_at", "train_rows", "test_rows"),
@@ -36,11 +38,7 @@ var Study = &study.Study{
 		table.Columns(table.Bool, "frozen"),
 		table.Columns(table.Float, "train_loss", "train_accuracy", "test_loss", "test_accuracy", "train_seconds"),
 	),
-	Summarised: []string{"r", "variance_retained", "principal_angle_deg"},
-	Tables: []string{
-		"trials", "epochs", "predictions", "summary", "bias_variance", "comparisons", "running_time", "conditioning",
-		"attributions", "local_attributions", "explanation_quality",
-	},
+	Summarised:  []string{"r", "variance_retained", "principal_angle_deg"},
 	Preparation: preparation,
 	Prepared:    prepared,
 	Together:    true,
@@ -74,11 +72,11 @@ func Decomposition(t sweep.Trial, subsetRows int) string {
 	return sweep.Digest("decomposition", Basis(t), rows)
 }
 
-func prepared(t sweep.Trial, result map[string]any) (ids []string) {
+func prepared(t sweep.Trial, result *trial.Result) (ids []string) {
 	if t.Params[RankFrom] != "subset" {
 		ids = append(ids, Decomposition(t, AllRows))
 	}
-	if rows, has := result["subset_rows"].(int64); has {
+	if rows, has := result.Number("subset_rows"); has {
 		ids = append(ids, Decomposition(t, int(rows)))
 	}
 	return ids

@@ -68,11 +68,11 @@ var params = []sweep.Param{
 	{Name: HiddenLayers, Type: table.Int, Default: is("5"), Max: 1000, Help: "Layers between the first and the output"},
 	{Name: Epochs, Type: table.Int, Default: is("200"), Min: 1, Max: 1e6, Help: "Epochs, frozen and unfrozen together"},
 	{
-		Name: BatchSize, Type: table.Int, Default: is("64"), Min: 1, Max: 1e9,
+		Name: BatchSize, Type: table.Int, Default: is("64"), Min: 1, Max: 1e9, Schedulable: true,
 		Help:  "Rows per step",
 		Label: "batch size (rows)",
 	},
-	{Name: LearningRate, Type: table.Float, Default: is("0.001"), Max: unbounded, OpenMin: true, Help: "Adam's step size"},
+	{Name: LearningRate, Type: table.Float, Default: is("0.001"), Max: unbounded, OpenMin: true, Schedulable: true, Help: "Adam's step size"},
 	{
 		Name: Noise, Type: table.Float, Default: is("0"), Max: unbounded,
 		Help:  "Standard deviation of Gaussian noise added to all rows, in the data's units",

@@ -10,6 +10,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
+	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
 // numerics is raised whenever a trial's result would change.
@@ -33,9 +34,8 @@ var Study = &study.Study{
 		table.Columns(table.Text, "hardware", "note"),
 	),
 	Summarised:  []string{"r", "bias2", "variance_term", "noise_floor", "risk_theory", "bias2_theory", "variance_theory", "excess_loss"},
-	Tables:      []string{"trials", "summary", "comparisons"},
 	Preparation: func(t sweep.Trial) (group, need string) { return Draw(t), "" },
-	Prepared:    func(t sweep.Trial, _ map[string]any) []string { return []string{Sample(t)} },
+	Prepared:    func(t sweep.Trial, _ *trial.Result) []string { return []string{Sample(t)} },
 	Unprepared:  true,
 }
 

@@ -8,7 +8,12 @@ spec:
   template:
     metadata:
       labels: {app.kubernetes.io/name: pcsweep-gpu}
-      annotations: {prometheus.io/scrape: "true", prometheus.io/port: "9090"}
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "9090"
+        # An autoscaler of nodes cannot tell whether the worker is busy.
+        cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
+        karpenter.sh/do-not-disrupt: "true"
     spec:
       serviceAccountName: pcsweep
       automountServiceAccountToken: false
@@ -21,9 +26,10 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       # A worker drains within 20 s.
       terminationGracePeriodSeconds: 30
-      nodeSelector: {nvidia.com/gpu.present: "true"}
+      # The limit nvidia.com/gpu picks the node. No label is common to all clusters.
       tolerations:
         - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
+        - {key: sku, value: gpu, effect: NoSchedule} # as Azure's guide taints its GPU nodes
       containers:
         - name: worker
           image: pcsweep

@@ -60,7 +60,7 @@ spec:
             httpGet: {path: /minio/health/live, port: s3}
             initialDelaySeconds: 30
           resources:
-            requests: {cpu: 250m, memory: 512Mi}
+            requests: {cpu: 100m, memory: 256Mi}
             limits: {cpu: "2", memory: 2Gi}
           securityContext:
             allowPrivilegeEscalation: false

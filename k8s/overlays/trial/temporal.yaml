@@ -52,6 +52,10 @@ spec:
             - --sqlite-pragma=journal_mode=wal
             - --sqlite-pragma=synchronous=normal
             - --dynamic-config-value=frontend.enableServerVersionCheck=false
+            # Sweeps take turns only with these.
+            - --dynamic-config-value=matching.enableFairness=true
+            - --dynamic-config-value=matching.numTaskqueueReadPartitions=1
+            - --dynamic-config-value=matching.numTaskqueueWritePartitions=1
           env:
             - {name: HOME, value: /tmp}
             # The server will not start as a user that has no name.
@@ -65,7 +69,7 @@ spec:
             tcpSocket: {port: grpc}
             initialDelaySeconds: 30
           resources:
-            requests: {cpu: 250m, memory: 512Mi}
+            requests: {cpu: 100m, memory: 256Mi}
             limits: {cpu: "2", memory: 2Gi}
           securityContext:
             allowPrivilegeEscalation: false

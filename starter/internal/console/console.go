@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/render"
 )
 
@@ -76,15 +77,16 @@ func (c *Console) Ask(ctx context.Context, question string) (asked, yes bool) {
 	}
 }
 
-// Note writes each note that has not been written before.
+// Note writes each note unless one that says the same has been written before.
 func (c *Console) Note(notes ...string) {
 	for _, note := range notes {
 		c.mu.Lock()
-		seen := c.noted[note]
-		c.noted[note] = true
+		kind := protocol.NoteKind(note)
+		seen := c.noted[kind]
+		c.noted[kind] = true
 		c.mu.Unlock()
 		if !seen {
-			c.Printf("%s", note)
+			c.Printf("%s", protocol.UnfoldLog(note))
 		}
 	}
 }

@@ -27,7 +27,9 @@ type Options struct {
 // Server is a running server.
 type Server struct {
 	Address, UI string
-	stops       []func()
+	// Guarded says whether only this account may use them.
+	Guarded bool
+	stops   []func()
 }
 
 // Stop ends the UI and the server.

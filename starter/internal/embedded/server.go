@@ -4,18 +4,12 @@ package embedded
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net"
-	"net/url"
-	"os"
-	"path/filepath"
 	"strconv"
 	"time"
 
-	"go.temporal.io/server/common/authorization"
 	"go.temporal.io/server/common/cluster"
 	"go.temporal.io/server/common/config"
 	"go.temporal.io/server/common/dynamicconfig"
@@ -24,11 +18,9 @@ import (
 	"go.temporal.io/server/common/metrics"
 	driver "go.temporal.io/server/common/persistence/sql/sqlplugin/sqlite"
 	"go.temporal.io/server/common/primitives"
-	schema "go.temporal.io/server/schema/sqlite"
 	"go.temporal.io/server/temporal"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
-	"google.golang.org/protobuf/types/known/durationpb"
 )
 
 // Present says whether this build has the server.
@@ -37,7 +29,6 @@ const Present = true
 const (
 	loopback    = "127.0.0.1"
 	clusterName = "active"
-	retention   = 7 * 24 * time.Hour
 )
 
 // The system worker runs schedules.
@@ -47,16 +38,24 @@ var services = []primitives.ServiceName{
 
 // Start returns once the server and its UI listen.
 func Start(ctx context.Context, o Options) (*Server, error) {
-	database, err := openDatabase(o)
+	database, err := openDatabase(ctx, o)
 	if err != nil {
-		return nil, fmt.Errorf("the database of the embedded Temporal: %w; deleting %s loses no result", err, o.Dir)
+		return nil, fmt.Errorf("the database of the embedded Temporal: %w; deleting %s loses schedules, and no result", err, o.Dir)
 	}
 	// The last port is the UI's own, behind its public one.
 	ports, err := freePorts(ctx, o.Port, len(services)+1)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Address: address(ports[0])}
+	owner, err := newGuard(ctx)
+	if err != nil {
+		return nil, err
+	}
+	internode, err := newInternodeTLS()
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{Address: address(ports[0]), Guarded: owner.active}
 	settings, hosts := configure(database, ports)
 	core := zapcore.NewCore(zapcore.NewJSONEncoder(zap.NewProductionEncoderConfig()), zapcore.AddSync(o.Log), zap.WarnLevel)
 	// The server logs on for a moment after it has stopped, when the log may be closed.
@@ -64,16 +63,16 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 	server, err := temporal.NewServer(
 		temporal.WithConfig(settings), temporal.WithStaticHosts(hosts), temporal.ForServices(temporal.DefaultServices),
 		temporal.WithLogger(log.NewZapLogger(logger)), temporal.WithCustomMetricsHandler(metrics.NoopMetricsHandler),
-		temporal.WithAuthorizer(authorization.NewNoopAuthorizer()), temporal.WithDynamicConfigClient(tuning),
+		temporal.WithAuthorizer(owner), temporal.WithTLSConfigFactory(internode), temporal.WithDynamicConfigClient(tuning),
 	)
 	if err == nil {
 		err = server.Start()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("starting the embedded Temporal: %w; deleting %s loses no result", err, o.Dir)
+		return nil, fmt.Errorf("starting the embedded Temporal: %w; deleting %s loses schedules, and no result", err, o.Dir)
 	}
 	s.stops = append(s.stops, func() { _ = server.Stop() })
-	if err := s.startUI(ctx, o, ports[len(services)]); err != nil {
+	if err := s.startUI(ctx, o, owner, ports[len(services)]); err != nil {
 		s.Stop()
 		return nil, err
 	}
@@ -82,9 +81,15 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 
 var tuning = dynamicconfig.StaticClient{
 	dynamicconfig.EnableServerVersionCheck.Key(): false,
+	dynamicconfig.MatchingEnableFairness.Key():   true,
 	// With one partition, a lone worker's poll always finds the next task.
 	dynamicconfig.MatchingNumTaskqueueReadPartitions.Key():  1,
 	dynamicconfig.MatchingNumTaskqueueWritePartitions.Key(): 1,
+	// The server never stops these workers of its own, whose polls would hold up every exit by a second.
+	// The history service then closes a workflow's children itself, and one machine leaves little to scan for.
+	dynamicconfig.EnableParentClosePolicyWorker.Key(): false,
+	dynamicconfig.TaskQueueScannerEnabled.Key():       false,
+	dynamicconfig.HistoryScannerEnabled.Key():         false,
 	// A sweep may run again the moment that it has ended.
 	dynamicconfig.WorkflowIdReuseMinimalInterval.Key(): time.Duration(0),
 }
@@ -102,38 +107,6 @@ func freePorts(ctx context.Context, first, n int) (ports []int, err error) {
 		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
 	}
 	return ports, nil
-}
-
-// openDatabase names the file after the schema's version, since Temporal cannot
-// migrate SQLite. A new file is set up under another name, so that a kill
-// leaves no half of a schema.
-func openDatabase(o Options) (*config.SQL, error) {
-	dir := o.Dir
-	at := func(path string, attributes map[string]string) *config.SQL {
-		// The driver puts the name into a URI.
-		name := (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
-		return &config.SQL{PluginName: driver.PluginName, DatabaseName: name, ConnectAttributes: attributes}
-	}
-	path := filepath.Join(dir, fmt.Sprintf("schema-%s-%s.db", schema.Version, schema.VisibilityVersion))
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		fresh := path + ".new"
-		if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o700)); err != nil {
-			return nil, err
-		}
-		if err := schema.SetupSchema(at(fresh, map[string]string{"mode": "rwc", "journal_mode": "off", "synchronous": "off"})); err != nil {
-			return nil, err
-		}
-		if err := os.Rename(fresh, path); err != nil {
-			return nil, err
-		}
-	}
-	database := at(path, map[string]string{"mode": "rw", "journal_mode": "wal", "synchronous": "normal"})
-	namespace, err := schema.NewNamespaceConfig(clusterName, Namespace, false, o.Attributes)
-	if err != nil {
-		return nil, err
-	}
-	namespace.Detail.Config.Retention = durationpb.New(retention)
-	return database, schema.CreateNamespaces(database, namespace)
 }
 
 func configure(database *config.SQL, ports []int) (*config.Config, map[primitives.ServiceName]static.Hosts) {

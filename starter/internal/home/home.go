@@ -31,6 +31,8 @@ type Server struct {
 	Address string `json:"address"`
 	UI      string `json:"ui"`
 	Store   string `json:"store"`
+	// Guarded says whether only the owner's account may use it.
+	Guarded bool `json:"guarded,omitempty"`
 	// Boot differs each time a server starts. It is empty under `up`, whose
 	// sweeps go on when a server starts again.
 	Boot string `json:"boot,omitempty"`

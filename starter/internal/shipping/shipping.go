@@ -15,8 +15,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/pcsweep/pcsweep/internal/parallel"
+	"github.com/pcsweep/pcsweep/internal/python"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -27,15 +30,21 @@ type finder struct {
 	dir       string
 	sweepFile fs.FileInfo
 	known     map[string]sweep.File
+	named     map[string]sweep.File // by argument
+	sources   map[string]string     // of the Python files, by path
 }
 
 // Find hashes the files of a sweep's command, which makes them part of its trials' ids.
 // Its errors are of type *sweep.Error.
-func Find(spec *sweep.Spec, sweepFile string) error {
-	c, f := spec.Command, &finder{spec: spec, known: map[string]sweep.File{}}
+func Find(ctx context.Context, spec *sweep.Spec, sweepFile string) error {
+	c := spec.Command
+	f := &finder{spec: spec, known: map[string]sweep.File{}, named: map[string]sweep.File{}, sources: map[string]string{}}
 	var err error
-	if f.dir, err = filepath.Abs(filepath.Dir(sweepFile)); err != nil {
+	if f.dir, err = filepath.Abs(rootOf(c, filepath.Dir(sweepFile))); err != nil {
 		return &sweep.Error{Position: c.Position, Cause: err.Error()}
+	}
+	if info, err := os.Stat(f.dir); err != nil || !info.IsDir() {
+		return &sweep.Error{Position: c.RootPosition, Cause: fmt.Sprintf("the root %s is no folder; give one relative to the sweep file", f.dir)}
 	}
 	f.sweepFile, _ = os.Stat(sweepFile) // without it, nothing is passed over
 	for _, input := range c.Inputs {
@@ -44,22 +53,55 @@ func Find(spec *sweep.Spec, sweepFile string) error {
 		}
 	}
 	inputs := slices.SortedFunc(maps.Values(f.known), func(a, b sweep.File) int { return strings.Compare(a.Path, b.Path) })
-	named := map[string]sweep.File{}
-	for i := range c.Args {
-		for arg := range spec.Spellings(i) {
-			file, err := f.namedBy(arg, i == 0)
-			if err != nil {
-				return &sweep.Error{Position: c.Position, Cause: fmt.Sprintf("the argument %q: %v", arg, err)}
-			} else if file.Path != "" {
-				named[arg] = file
-			}
-		}
+	if err := f.addNamed(); err != nil {
+		return &sweep.Error{Position: c.Position, Cause: err.Error()}
 	}
-	c.SetFiles(inputs, named)
+	modules, err := f.followImports()
+	if err == nil {
+		err = f.hashLocalCode(ctx)
+	}
+	if err != nil {
+		return &sweep.Error{Position: c.Position, Cause: "the program's imports: " + err.Error()}
+	}
+	f.readOptions()
+	c.SetFiles(append(inputs, modules...), f.named)
+	c.Commit = commitOf(ctx, f.dir)
 	return nil
 }
 
-var errOutside = errors.New("only what lies in or below the sweep file's folder can be shipped; give a relative path, and move or link it there")
+// rootOf returns the folder that is shipped from, given the sweep file's.
+func rootOf(c *sweep.Command, dir string) string {
+	if filepath.IsAbs(c.Root) {
+		return c.Root
+	}
+	return filepath.Join(dir, c.Root)
+}
+
+func (f *finder) addNamed() error {
+	c := f.spec.Command
+	if c.Function != "" {
+		if path := c.Args[0]; filepath.Base(path) != path && !filepath.IsAbs(path) {
+			c.Args[0] = filepath.Join(f.dir, path)
+		}
+		return nil
+	}
+	for i := range c.Args {
+		for arg := range f.spec.Spellings(i) {
+			file, err := f.namedBy(arg, i == 0)
+			if err != nil {
+				return fmt.Errorf("the argument %q: %w", arg, err)
+			}
+			if file.Path != "" {
+				f.named[arg] = file
+			} else if i == 1 && python.IsInterpreter(c.Args[0]) && isPython(arg) && filepath.IsLocal(arg) && arg[0] != '-' {
+				return fmt.Errorf("there is no %s in %s", arg, f.dir)
+			}
+		}
+	}
+	return nil
+}
+
+var errOutside = errors.New("only what lies in or below the sweep file's folder can be shipped; give a relative path, and name a folder above with `root`")
 
 func (f *finder) addInput(input string) error {
 	if !filepath.IsLocal(input) {
@@ -67,13 +109,22 @@ func (f *finder) addInput(input string) error {
 	}
 	matches := []string{input}
 	if _, err := os.Stat(filepath.Join(f.dir, input)); err != nil {
-		if matches, _ = fs.Glob(os.DirFS(f.dir), filepath.ToSlash(filepath.Clean(input))); matches == nil {
+		pattern := filepath.ToSlash(filepath.Clean(input))
+		if matches, _ = doublestar.Glob(os.DirFS(f.dir), pattern, doublestar.WithNoFollow()); len(matches) == 0 {
 			return fmt.Errorf("there is no such file or folder in %s", f.dir)
 		}
-		matches = slices.DeleteFunc(matches, f.passedOver)
+		base, _ := doublestar.SplitPattern(pattern)
+		matches = slices.DeleteFunc(matches, func(match string) bool {
+			for folder := filepath.Dir(match); strings.Contains(pattern, "**") && len(folder) > len(base); folder = filepath.Dir(folder) {
+				if f.passedOver(folder) {
+					return true
+				}
+			}
+			return match == "." || f.passedOver(match)
+		})
 	}
 	for _, match := range matches {
-		if err := f.addTree(match, nil); err != nil {
+		if err := f.addTree(match, nil, func(string) bool { return true }); err != nil {
 			return err
 		}
 	}
@@ -84,13 +135,23 @@ func (f *finder) addInput(input string) error {
 func (f *finder) passedOver(path string) bool {
 	name := filepath.Base(path)
 	info, _ := os.Stat(filepath.Join(f.dir, path))
-	return strings.HasPrefix(name, ".") || name == "__pycache__" || os.SameFile(info, f.sweepFile)
+	return strings.HasPrefix(name, ".") || name == "__pycache__" || os.SameFile(info, f.sweepFile) || f.isWritten(path)
 }
 
-// addTree follows links, except back into a folder above.
-func (f *finder) addTree(path string, above []fs.FileInfo) error {
+// isWritten reports whether the sweep names a path as one that the program writes. What lies there is of a run by hand.
+func (f *finder) isWritten(path string) bool {
+	c := f.spec.Command
+	return slices.ContainsFunc(append([]string{c.Metrics.CSV, c.Metrics.TensorBoard}, c.Outputs...), func(written string) bool {
+		return written != "" && filepath.Clean(written) == filepath.Clean(path)
+	})
+}
+
+// addTree adds the wanted files. It follows links, except back into a folder above.
+func (f *finder) addTree(path string, above []fs.FileInfo, wanted func(path string) bool) error {
 	info, err := os.Stat(filepath.Join(f.dir, path))
 	switch {
+	case (err != nil || !info.IsDir()) && !wanted(path):
+		return nil
 	case err != nil:
 		return err
 	case !info.IsDir():
@@ -102,7 +163,7 @@ func (f *finder) addTree(path string, above []fs.FileInfo) error {
 	entries, err := os.ReadDir(filepath.Join(f.dir, path))
 	for _, entry := range entries {
 		if child := filepath.Join(path, entry.Name()); err == nil && !f.passedOver(child) {
-			err = f.addTree(child, append(above, info))
+			err = f.addTree(child, append(above, info), wanted)
 		}
 	}
 	return err
@@ -137,7 +198,7 @@ func (f *finder) namedBy(arg string, program bool) (none sweep.File, err error) 
 			full = filepath.Join(f.dir, path)
 		}
 		info, err := os.Stat(full)
-		if err != nil || !info.Mode().IsRegular() {
+		if err != nil || !info.Mode().IsRegular() || f.isWritten(path) {
 			continue
 		}
 		relative, _ := filepath.Rel(f.dir, full) // which is empty on another volume
@@ -168,15 +229,15 @@ func (f *finder) note(format string, args ...any) {
 	}
 }
 
-// Upload stores the files that Find found in a folder, and that the store lacks.
-func Upload(ctx context.Context, l *ledger.Ledger, c *sweep.Command, dir string) error {
+// Upload stores the files that Find found, and that the store lacks. dir is the sweep file's folder.
+func Upload(ctx context.Context, l *repo.Repo, c *sweep.Command, dir string) error {
 	byHash := map[string]sweep.File{}
 	for _, file := range slices.AppendSeq(slices.Clone(c.Files), maps.Values(c.Named)) {
 		byHash[file.SHA256] = file
 	}
 	files := slices.Collect(maps.Values(byHash))
 	return parallel.Each(len(files), func(i int) error {
-		content, err := os.Open(filepath.Join(dir, files[i].Path))
+		content, err := os.Open(filepath.Join(rootOf(c, dir), files[i].Path))
 		if err != nil {
 			return err
 		}

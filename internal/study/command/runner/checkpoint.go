@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study"
+	"github.com/pcsweep/pcsweep/internal/study/command/metrics"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -44,10 +46,10 @@ func list(dir string) (l listing) {
 }
 
 // look notes how much the program had reported when its folder last changed, and says whether that was just now.
-func (t *trial) look() (changed bool) {
+func (t *attempt) look() (changed bool) {
 	now := list(t.checkpoint())
 	if changed = now != t.seen; changed {
-		if info, err := os.Stat(t.metrics()); err == nil {
+		if info, err := os.Stat(t.metricsFile()); err == nil {
 			t.seen, t.settled = now, int(info.Size())
 		}
 	}
@@ -56,11 +58,11 @@ func (t *trial) look() (changed bool) {
 
 // length is the position of all of a trial's checkpoints. How far the program has
 // come is unknown, and this way no shorter trial takes them.
-func (t *trial) length() int { return t.Params.Int(sweep.LengthParam) }
+func (t *attempt) length() int { return t.Params.Int(sweep.LengthParam) }
 
 // save stores the folder as look last saw it, with the lines that go with it.
 // It leaves a folder that changes meanwhile for the next time.
-func (t *trial) save(ctx context.Context, finished bool) (saved bool, err error) {
+func (t *attempt) save(ctx context.Context, finished bool) (saved bool, err error) {
 	if t.seen == (listing{}) || t.seen == t.stored && !finished {
 		return false, nil
 	}
@@ -72,10 +74,9 @@ func (t *trial) save(ctx context.Context, finished bool) (saved bool, err error)
 		w := tar.NewWriter(&folder)
 		err = errors.Join(w.AddFS(os.DirFS(t.checkpoint())), w.Close())
 	}
-	content, readErr := readMetrics(t.metrics())
-	if readErr == nil { // or the next attempt would go on as if the broken line had not been
-		_, readErr = parseLines(content[:bytes.LastIndexByte(content, '\n')+1])
-	}
+	content, readErr := t.readMetrics()
+	logged, logsErr := t.logs().Read(true)
+	readErr = errors.Join(readErr, logsErr)
 	if t.look() {
 		return false, nil
 	}
@@ -83,12 +84,14 @@ func (t *trial) save(ctx context.Context, finished bool) (saved bool, err error)
 		t.log.notef("the checkpoint folder was not saved: %v", errors.Join(err, readErr))
 		return false, nil
 	}
-	var text []byte
-	for _, l := range continued(t.earlier, lasting(content, t.settled)) {
-		text = append(append(text, l.text...), '\n')
+	text := metrics.Format(metrics.Continued(t.earlier, append(metrics.Checkpointed(content, t.settled), logged...))...)
+	save := t.checkpoints.Save
+	if finished {
+		save = t.checkpoints.SaveLast
 	}
-	err = t.checkpoints.Save(ctx, t.length(), artifacts.Bundle{
+	err = save(ctx, t.length(), artifacts.Bundle{
 		"trial": t.ID, "finished": finished, "folder": folder.Bytes(), "metrics": text, "nanoseconds": int64(t.spent()),
+		repo.BorrowedField: t.result.Borrowed,
 	})
 	if err != nil {
 		t.stored = listing{}
@@ -96,23 +99,28 @@ func (t *trial) save(ctx context.Context, finished bool) (saved bool, err error)
 	return err == nil, err
 }
 
-// restore goes on from the trial's own checkpoint, or, if the sweep asks for that, from one that a shorter trial kept.
+// restore goes on from the trial's own checkpoint, from its parent's, or, if the sweep asks for that, from one that a shorter trial kept.
 // Whether a shorter one happens to be running must not matter, since a program may plan by its length.
-func (t *trial) restore(ctx context.Context) error {
+func (t *attempt) restore(ctx context.Context) error {
 	state, err := t.checkpoints.Load(ctx, t.length())
 	from := artifacts.Field[string](state, "trial")
-	borrows := t.spec.KeepCheckpoints || t.spec.Search != nil && t.spec.Search.Stopping != nil
+	borrows := t.spec.KeepCheckpoints || t.Earlier != nil
 	if err != nil || from != t.ID && (!borrows || !artifacts.Field[bool](state, "finished")) {
 		return err
 	}
 	if err := unpack(artifacts.Field[[]byte](state, "folder"), t.checkpoint()); err != nil {
-		return study.Fail(errors.Join(fmt.Errorf("its checkpoint cannot be restored: %w", err), t.checkpoints.Drop(ctx)))
+		if err := t.checkDisk(); err != nil {
+			return err
+		}
+		t.checkpoints.Drop()
+		return study.Fail(fmt.Errorf("its checkpoint cannot be restored: %w", err))
 	}
-	t.earlier, _ = parseLines(artifacts.Field[[]byte](state, "metrics")) // only sound lines are saved
+	t.result.Borrowed = from != t.ID && t.Earlier == nil || artifacts.Field[bool](state, repo.BorrowedField)
+	t.earlier = metrics.Parse(artifacts.Field[[]byte](state, "metrics"))
 	t.before, t.restored = time.Duration(artifacts.Field[int64](state, "nanoseconds")), list(t.checkpoint())
 	t.seen, t.stored = t.restored, t.restored
-	output, _, err := t.ledger.Log(ctx, from)
-	_, _ = t.log.Write(output) // it takes everything
+	log, _, err := t.repo.Log(ctx, from)
+	_, _ = t.log.Write(log.Output) // it takes everything
 	t.log.notef("going on from a checkpoint")
 	return err
 }

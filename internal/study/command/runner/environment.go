@@ -23,11 +23,12 @@ func matches(patterns []string, name string) bool {
 	})
 }
 
-// environment returns a program's variables. Of two with one name, the later holds.
-func environment(h study.Host, f folders) []string {
+// environment returns a program's variables, where it runs in some folders. Of two with one name, the later holds.
+func (t *attempt) environment(f folders) []string {
+	h := t.host
 	env := []string{"PYTHONUNBUFFERED=1"}
-	if h.GPU == nil {
-		env = append(env, "OMP_NUM_THREADS=1") // a slot is one core
+	if h.GPUs == nil || h.CPUs > 1 {
+		env = append(env, "OMP_NUM_THREADS="+strconv.Itoa(max(h.CPUs, 1))) // a slot is one core
 	}
 	if !h.Own { // the worker's home may hold its credentials
 		env = append(env, "HOME="+f.home(), "USERPROFILE="+f.home(), "TMPDIR="+f.home(), "TEMP="+f.home(), "CUDA_VISIBLE_DEVICES=")
@@ -38,14 +39,20 @@ func environment(h study.Host, f folders) []string {
 			env = append(env, variable)
 		}
 	}
-	if h.GPU != nil {
-		env = append(env, "CUDA_VISIBLE_DEVICES="+visibleAs(h.GPU))
+	env = append(env, t.spec.Variables(t.Params, t.Seed, t.data)...)
+	var devices []string
+	for _, gpu := range h.GPUs {
+		devices = append(devices, visibleAs(gpu))
 	}
-	return append(env, "PWD="+f.work(), "PCSWEEP_PARAMS="+f.params(), "PCSWEEP_METRICS="+f.metrics(), "PCSWEEP_CHECKPOINT="+f.checkpoint())
+	if devices != nil {
+		env = append(env, "CUDA_VISIBLE_DEVICES="+strings.Join(devices, ","))
+	}
+	return append(env, "PWD="+f.work(), "PCSWEEP_PARAMS="+f.params(), "PCSWEEP_METRICS="+f.metricsFile(), "PCSWEEP_CHECKPOINT="+f.checkpoint(),
+		"PCSWEEP_TRIAL="+t.ID)
 }
 
 // visibleAs names the device as the worker's own list does, since the program's list replaces that.
-func visibleAs(g *study.GPU) string {
+func visibleAs(g study.GPU) string {
 	if listed := strings.Split(os.Getenv("CUDA_VISIBLE_DEVICES"), ","); g.Ordinal < len(listed) && listed[0] != "" {
 		return strings.TrimSpace(listed[g.Ordinal])
 	}

@@ -12,9 +12,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/pcsweep/pcsweep/internal/cache"
-	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/python"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
@@ -29,8 +31,9 @@ func (f folders) at(name string) string { return filepath.Join(string(f), name) 
 func (f folders) work() string          { return f.at("work") }
 func (f folders) home() string          { return f.at("home") }
 func (f folders) checkpoint() string    { return f.at("checkpoint") }
+func (f folders) caller() string        { return f.at("call.py") }
 func (f folders) params() string        { return f.at("params.json") }
-func (f folders) metrics() string       { return f.at("metrics.jsonl") }
+func (f folders) metricsFile() string   { return f.at("metrics.jsonl") }
 
 func newFolders() (folders, error) {
 	dir, err := os.MkdirTemp("", "pcsweep-trial-")
@@ -41,8 +44,8 @@ func newFolders() (folders, error) {
 }
 
 // layOut writes all that the program finds at its start, but for its checkpoint.
-func (t *trial) layOut(ctx context.Context) error {
-	err := errors.Join(os.Mkdir(t.work(), 0o700), os.Mkdir(t.home(), 0o700), os.Mkdir(t.checkpoint(), 0o700), os.WriteFile(t.metrics(), nil, 0o600))
+func (t *attempt) layOut(ctx context.Context) error {
+	err := errors.Join(os.Mkdir(t.work(), 0o700), os.Mkdir(t.home(), 0o700), os.Mkdir(t.checkpoint(), 0o700), os.WriteFile(t.metricsFile(), nil, 0o600))
 	if err != nil {
 		return err
 	}
@@ -51,12 +54,28 @@ func (t *trial) layOut(ctx context.Context) error {
 		return err
 	}
 	defer work.Close()
-	for _, file := range slices.Concat(t.spec.Command.Files, t.spec.Command.NamedBy(t.Params, t.Seed)) {
+	for _, file := range slices.Concat(t.spec.Command.Files, t.spec.NamedBy(t.Params, t.Seed)) {
 		mode := fs.FileMode(0o600)
 		if file.Executable {
 			mode = 0o700
 		}
-		if err := create(work, file.Path, mode, func(f *os.File) error { return t.ledger.File(ctx, file.SHA256, f) }); err != nil {
+		if err := create(work, file.Path, mode, func(f *os.File) error { return t.repo.File(ctx, file.SHA256, f) }); err != nil {
+			return err
+		}
+		// The clock of a file system is coarse, and the program may write the file at once.
+		path := filepath.Join(t.work(), file.Path)
+		t.shipped[path] = time.Now().Add(-time.Minute).Truncate(time.Minute)
+		if err := os.Chtimes(path, time.Time{}, t.shipped[path]); err != nil {
+			return err
+		}
+	}
+	for _, stale := range t.logs().Paths() { // of the user's own runs, and shipped with a folder
+		if err := os.Remove(stale); err != nil {
+			return err
+		}
+	}
+	if t.spec.Command.Function != "" {
+		if err := os.WriteFile(t.caller(), python.Caller, 0o600); err != nil {
 			return err
 		}
 	}
@@ -79,11 +98,8 @@ func create(root *os.Root, name string, mode fs.FileMode, write func(*os.File) e
 	return errors.Join(write(f), f.Close())
 }
 
-func (t *trial) writeParams() error {
-	params := map[string]any{}
-	for _, axis := range t.spec.Axes {
-		params[axis.Name] = axis.Cell(t.Params)
-	}
+func (t *attempt) writeParams() error {
+	params := t.spec.Typed(t.Params)
 	all := map[string]any{"params": params, "seed": t.Seed, "data": nil, "device": t.spec.Device}
 	if t.data != "" {
 		all["data"] = t.data
@@ -96,9 +112,9 @@ func (t *trial) writeParams() error {
 }
 
 // writeData gives the table with the seed's split. It has no names, since a trial's id covers none.
-func (t *trial) writeData(ctx context.Context) error {
-	table, err := cache.Get(t.cache, "command table "+t.Data, func() (*ledger.Table, int, error) {
-		table, err := t.ledger.Table(ctx, t.Data, heldTableBytes)
+func (t *attempt) writeData(ctx context.Context) error {
+	table, err := cache.Get(t.repo.Cache, "command table "+t.Data, func() (*repo.Table, int, error) {
+		table, err := t.repo.Table(ctx, t.Data, heldTableBytes)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -116,7 +132,7 @@ func (t *trial) writeData(ctx context.Context) error {
 		for _, row := range rows {
 			order[row], partOf[row] = row, name
 		}
-		t.result[name+"_rows"] = int64(len(rows))
+		t.result.Values[name+"_rows"] = int64(len(rows))
 	}
 	t.data = t.at("data.csv")
 	f, err := os.Create(t.data)

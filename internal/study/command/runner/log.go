@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/pcsweep/pcsweep/internal/protocol"
 )
 
 // A log keeps its start, which tells how the program was set up, and its end.
@@ -54,11 +56,16 @@ func (l *boundedLog) ending() string {
 	const mostLines, mostBytes = 5, 280 // so that a note has room for the last
 	text, _ := l.content()
 	text = bytes.TrimSpace(text)
+	if len(text) > mostBytes {
+		text = text[len(text)-mostBytes:]
+		text = text[bytes.IndexAny(text, "\r\n")+1:] // the first line is cut, unless it is the only one
+	}
 	var lines []string
-	for _, line := range strings.FieldsFunc(string(text[max(0, len(text)-mostBytes):]), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if words := strings.FieldsFunc(strings.ToValidUTF8(line, ""), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }); len(words) > 0 {
-			lines = append(lines, strings.Join(words, " "))
+	for _, line := range strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		words := strings.FieldsFunc(strings.ToValidUTF8(line, ""), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+		if strings.Trim(strings.Join(words, ""), "^~") != "" { // Python's underlines mean nothing without their indent
+			lines = append(lines, strings.ReplaceAll(strings.Join(words, " "), protocol.LineBreak, "|"))
 		}
 	}
-	return strings.Join(lines[max(0, len(lines)-mostLines):], " | ")
+	return strings.Join(lines[max(0, len(lines)-mostLines):], protocol.LineBreak)
 }

@@ -4,42 +4,38 @@ package runner
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"pgregory.net/rapid"
-
-	"github.com/pcsweep/pcsweep/artifacts"
-	"github.com/pcsweep/pcsweep/internal/cache"
-	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
+	"github.com/pcsweep/pcsweep/internal/testenv/repotest"
+	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
 // bench runs a shell script, in which `say` reports a line.
-type bench struct {
-	*Runner
-	run *ledger.Run
-}
+type bench struct{ *Runner }
 
 func newBench(t *testing.T, script string) bench {
 	Program(t, "sh")
 	script = strings.NewReplacer("{", "{{", "}", "}}").Replace(`say() { echo "$1" >>"$PCSWEEP_METRICS"; }; cd "$PCSWEEP_CHECKPOINT"; ` + script)
-	run := &ledger.Run{Spec: &sweep.Spec{
+	run := repotest.Run(1, &sweep.Spec{
 		Metric: "loss", Datasets: []sweep.Dataset{{Generate: sweep.NoData, Drawn: true}}, Axes: []sweep.Axis{{Param: sweep.Param{Name: "epochs"}}},
 		Command: &sweep.Command{Args: []string{"sh", "-c", script, "sh", "{epochs}"}},
-	}}
-	return bench{New(&ledger.Ledger{Store: Must(artifacts.Open(t.TempDir()))(t)}, run, cache.New(0)), run}
+	})
+	return bench{New(repotest.Workspace(t, repotest.New(t), run, "data"))}
 }
 
-func (b bench) try(ctx context.Context, epochs string, keep bool, saved func()) (ledger.Result, error) {
-	checkpoints := b.ledger.Checkpoints(b.run, "lineage", "id"+epochs, time.Millisecond)
+func (b bench) try(ctx context.Context, epochs string, keep bool, saved func()) (*trial.Result, error) {
+	checkpoints := b.repo.Checkpoints("lineage", "id"+epochs, time.Millisecond)
 	checkpoints.Keep, checkpoints.Reached = keep, func(int, bool) { saved() }
 	result, _, err := b.Run(ctx, sweep.Trial{ID: "id" + epochs, Params: sweep.Config{"epochs": epochs}}, checkpoints)
 	return result, err
@@ -49,15 +45,15 @@ func TestOutcomes(t *testing.T) {
 	for script, want := range map[string]string{
 		`say '{"loss": 2, "info": null}'; say ''; printf '{"loss": 1}' >>"$PCSWEEP_METRICS"`: "ok [2 1] [1 2]",
 		`say '{"epoch": 0, "loss": 2}'; say '{"test": 1}'`:                                   "ok [2 NaN] [0 0]",
-		`say '{"loss": NaN}'; say '{"loss": 1}'`:                                             "diverged [NaN 1]",
-		`say '{"loss": 1, "other": -Infinity}'`:                                              "other was -Inf at epoch 1",
+		`say '{"loss": NaN}'; say '{"loss": 1}'`:                                             "diverged [+Inf 1] [1 2]loss was NaN at epoch 1",
+		`say '{"loss": 1, "other": -Infinity}'`:                                              "ok [1]",
 		`say '{"loss": -nan}'`:                                                               "diverged",
 		`say '{"loss": 1e999}'`:                                                              "diverged",
-		`say '{"loss": 1}'; say '{"loss": '`:                                                 "failed line 2 of $PCSWEEP_METRICS",
+		`say '{"loss": 1}'; say '{"loss": '`:                                                 "of $PCSWEEP_METRICS is not a JSON object",
 		`say '{"loss": "low"}'`:                                                              "must be a number",
-		`say '{"loss": 1, "epoch": 0.5}'`:                                                    "whole number",
-		`say '{"loss": 1, "status": 1}'`:                                                     "built-in column",
-		`say '{"loss": 1, "epochs": 1}'`:                                                     "share the column",
+		`say '{"loss": 1, "epoch": 0.5}'`:                                                    "ok [1] [0.5]",
+		`say '{"loss": 1, "status": 1}'`:                                                     "ok [1]",
+		`say '{"loss": 1, "epochs": 1}'`:                                                     "ok [1]",
 		`say '{"los": 1}'; echo bye`:                                                         `(did you mean "los"?); its log ends: bye`,
 		`true`:                                                                               "reported no metric",
 		`say '{"loss": 1}'; seq 9 >&2; exit 3`:                                               "failed the program ended with exit status 3; its log ends: 5 | 6 | 7 | 8 | 9",
@@ -69,7 +65,10 @@ func TestOutcomes(t *testing.T) {
 			b.spec.Command.Timeout = time.Second
 		}
 		result, err := b.try(t.Context(), "1", false, func() {})
-		got := fmt.Sprint(result.Status(), " ", result.Floats("epochs.loss"), " ", result.Floats("epochs.epoch"), result.Text("error"))
+		var got string
+		if result != nil {
+			got = fmt.Sprint(result.Status, " ", result.Epochs["loss"], " ", result.EpochNumbers, result.Error)
+		}
 		if _, own := errors.AsType[*study.Failure](err); own {
 			got = "failed " + err.Error()
 		}
@@ -97,7 +96,7 @@ say '{"loss": 2}'; mkdir "$marks/once" && { sleep 60 & wait; }; say '{"loss": 3}
 	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("a program that exits with 0 when it is stopped gave %v", err)
 	}
-	if got := fmt.Sprint(Must(b.try(t.Context(), "3", false, func() {}))(t).Floats("epochs.loss")); got != "[1 2 3]" {
+	if got := fmt.Sprint(Must(b.try(t.Context(), "3", false, func() {}))(t).Epochs["loss"]); got != "[1 2 3]" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -107,7 +106,7 @@ func TestOnlyAKeptCheckpointServesALongerTrial(t *testing.T) {
 		b := newBench(t, `say "{\"loss\": $1}"; echo >state$1; sleep 0.2`)
 		b.spec.KeepCheckpoints = keptAndAsked[1]
 		Must(b.try(t.Context(), "1", keptAndAsked[0], func() {}))(t)
-		if got := fmt.Sprint(Must(b.try(t.Context(), "2", false, func() {}))(t).Floats("epochs.loss")); got != want {
+		if got := fmt.Sprint(Must(b.try(t.Context(), "2", false, func() {}))(t).Epochs["loss"]); got != want {
 			t.Errorf("kept and asked for %v: got %s", keptAndAsked, got)
 		}
 	}
@@ -122,42 +121,51 @@ func TestNoCheckpointHidesABrokenLine(t *testing.T) {
 	}
 }
 
-func TestNumberedLinesSurviveAnyPreemption(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		const epochs = 8
-		report := func(from, to int) (text []byte) {
-			for epoch := from + 1; epoch <= to; epoch++ {
-				text = fmt.Appendf(text, "{\"epoch\": %d, \"loss\": %[1]d}\n", epoch)
-			}
-			if to == epochs {
-				text = append(text, "{\"test\": 1}\n"...)
-			}
-			return text
-		}
-		var kept []line
-		done := 0
-		for range rapid.IntRange(1, 4).Draw(t, "preemptions") {
-			saved := rapid.IntRange(done, epochs).Draw(t, "saved")
-			all := report(done, epochs)
-			content := all[:rapid.IntRange(len(report(done, saved)), len(all)).Draw(t, "written")]
-			settled := rapid.IntRange(0, len(content)).Draw(t, "settled")
-			if done < epochs {
-				kept, done = continued(kept, lasting(content, settled)), saved
-			}
-		}
-		got, want := continued(kept, Must(parseLines(report(done, epochs)))(t)), Must(parseLines(report(0, epochs)))(t)
-		if fmt.Sprint(got) != fmt.Sprint(want) {
-			t.Fatalf("got %v", got)
-		}
-	})
-}
-
 func TestALogIsBounded(t *testing.T) {
 	b := newBench(t, `seq 500000; say '{"loss": 1}'`)
 	Must(b.try(t.Context(), "1", false, func() {}))(t)
-	output, _, err := b.ledger.Log(t.Context(), "id1")
-	if log := string(output); err != nil || len(log) > logHead+logTail+100 || !strings.HasPrefix(log, "1\n2\n") ||
+	repotest.Upload(t, b.repo)
+	stored, _, err := b.repo.Log(t.Context(), "id1")
+	if log := string(stored.Output); err != nil || len(log) > logHead+logTail+100 || !strings.HasPrefix(log, "1\n2\n") ||
 		!strings.HasSuffix(log, "\n500000\n") || !strings.Contains(log, "bytes are left out") {
 		t.Errorf("got %d bytes and %v", len(log), err)
+	}
+}
+
+func TestASilentProgramIsNamedUntilItSpeaks(t *testing.T) {
+	defer func(usual time.Duration) { longSilence = usual }(longSilence)
+	longSilence = 100 * time.Millisecond
+	marks := t.TempDir()
+	b := newBench(t, fmt.Sprintf(`cd %q; until [ -e named ]; do sleep 0.02; done; until [ -e cleared ]; do echo; sleep 0.02; done; say '{"loss": 1}'`, marks))
+	b.spec.Command.Timeout = time.Minute
+	named := false
+	b.host.Waiting = func(note string) {
+		if strings.Contains(note, "has written nothing") {
+			named = true
+			Check(t, os.WriteFile(filepath.Join(marks, "named"), nil, 0o600))
+		} else if named {
+			Check(t, os.WriteFile(filepath.Join(marks, "cleared"), nil, 0o600))
+		}
+	}
+	if result := Must(b.try(t.Context(), "1", false, func() {}))(t); result.Status != trial.OK {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestOutputsAreWhatTheProgramWrote(t *testing.T) {
+	b := newBench(t, `say '{"loss": 1}'; cd "$OLDPWD"; mkdir -p o/a/b; touch o/m.pt o/a/b/m.pt o/a/x.txt; echo old >rewritten.pt`)
+	content := "old\n"
+	hash := fmt.Sprintf("%x", sha256.Sum256([]byte(content)))
+	Check(t, b.repo.SaveFile(t.Context(), hash, io.NewSectionReader(strings.NewReader(content), 0, int64(len(content)))))
+	b.spec.Command.Files = []sweep.File{{Path: "untouched.pt", SHA256: hash}, {Path: "rewritten.pt", SHA256: hash}}
+	b.spec.Command.Outputs = []string{"**/*.pt"}
+	result := Must(b.try(t.Context(), "1", false, func() {}))(t)
+	Check(t, b.StoreOutputs(t.Context(), sweep.Trial{ID: "id1"}, result))
+	var paths []string
+	for _, output := range result.Outputs {
+		paths = append(paths, output.Path)
+	}
+	if got := fmt.Sprint(paths); got != "[o/a/b/m.pt o/m.pt rewritten.pt]" {
+		t.Errorf("got %s", got)
 	}
 }

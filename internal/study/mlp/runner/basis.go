@@ -7,7 +7,7 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/cache"
 	"github.com/pcsweep/pcsweep/internal/dataset"
-	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
@@ -16,17 +16,17 @@ import (
 
 // basis is a table as one seed splits, disturbs and standardises it.
 type basis struct {
-	table  *ledger.Table
+	table  *repo.Table
 	parts  dataset.Parts
 	scaler pca.Scaler
 	random draws
 	noise  float64
 }
 
-func (t *trial) basis(ctx context.Context) (*basis, error) {
-	return cache.Get(t.cache, "basis "+declared.Basis(t.Trial), func() (*basis, int, error) {
-		table, err := cache.Get(t.cache, "table "+t.Data, func() (*ledger.Table, int, error) {
-			table, err := t.ledger.Table(ctx, t.Data, declared.TableBytes)
+func (t *attempt) basis(ctx context.Context) (*basis, error) {
+	return cache.Get(t.repo.Cache, "basis "+declared.Basis(t.Trial), func() (*basis, int, error) {
+		table, err := cache.Get(t.repo.Cache, "table "+t.Data, func() (*repo.Table, int, error) {
+			table, err := t.repo.Table(ctx, t.Data, declared.TableBytes)
 			if err != nil {
 				return nil, 0, err
 			}
@@ -47,7 +47,7 @@ func (t *trial) basis(ctx context.Context) (*basis, error) {
 
 // raw returns rows of the table with their noise, and their source, whose Err
 // must be checked once they have been read.
-func (b *basis) raw(ctx context.Context, rows []int) (pca.Rows, *ledger.Rows) {
+func (b *basis) raw(ctx context.Context, rows []int) (pca.Rows, *repo.Rows) {
 	source := b.table.Rows(ctx, rows)
 	return pca.Rows{N: len(rows), P: b.table.Features, Read: func(i int, dst []float64) {
 		if source.Read(i, dst); b.noise > 0 {
@@ -57,12 +57,12 @@ func (b *basis) raw(ctx context.Context, rows []int) (pca.Rows, *ledger.Rows) {
 }
 
 // standardised is raw, with each row scaled as it is read.
-func (b *basis) standardised(ctx context.Context, rows []int) (pca.Rows, *ledger.Rows) {
+func (b *basis) standardised(ctx context.Context, rows []int) (pca.Rows, *repo.Rows) {
 	raw, source := b.raw(ctx, rows)
 	return raw.Map(b.scaler.Apply), source
 }
 
-func (b *basis) samples(ctx context.Context, rows []int, whitener *pca.Whitener) (mlp.Samples, *ledger.Rows) {
+func (b *basis) samples(ctx context.Context, rows []int, whitener *pca.Whitener) (mlp.Samples, *repo.Rows) {
 	x, source := b.standardised(ctx, rows)
 	s := mlp.Samples{X: make([]float32, 0, x.N*x.P)}
 	for _, row := range rows {

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/pcsweep/pcsweep/internal/cache"
-	"github.com/pcsweep/pcsweep/internal/ledger"
-	"github.com/pcsweep/pcsweep/internal/stream"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/trial"
 	"github.com/pcsweep/pcsweep/pcacore/conditioning"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 	"github.com/pcsweep/pcsweep/pcacore/pca"
@@ -23,52 +23,52 @@ const (
 
 // recordConditioning measures the first layer at the start, and every layer's
 // response to noise at the end. None of it counts in the trial's timings.
-func (t *trial) recordConditioning(result ledger.Result, initial mlp.Layer, final mlp.Network) {
+func (t *attempt) recordConditioning(result *trial.Result, initial mlp.Layer, final mlp.Network) {
 	first := initial.Matrix()
-	result["principal_angle_deg"] = pca.MeanAngle(first, final[0].Matrix())
-	result["first_norm_start"] = conditioning.SpectralNorm(first)
+	result.Values["principal_angle_deg"] = pca.MeanAngle(first, final[0].Matrix())
+	result.Values["first_norm_start"] = conditioning.SpectralNorm(first)
 	if t.inputs.whitener != nil {
 		first = t.inputs.whitener.Apply(first)
 	}
 	signal := t.recordProjection(result, first)
 	// White noise of unit variance has the variance ‖W‖² after the layer, and p before it.
 	size := mat.Norm(first, 2)
-	result["snr_gain"] = signal / (size * size) / (t.totalVariance() / float64(initial.In))
+	result.Values["snr_gain"] = signal / (size * size) / (t.totalVariance() / float64(initial.In))
 	t.recordNoise(result, final)
 }
 
 // recordProjection measures what the first r components keep of the training
 // rows, and returns the variance that passes the first layer.
-func (t *trial) recordProjection(result ledger.Result, first *mat.Dense) float64 {
+func (t *attempt) recordProjection(result *trial.Result, first *mat.Dense) float64 {
 	s, known := t.start, cmp.Or(t.start.full, t.start.subset)
-	result["condition_raw"] = known.Values[0] / known.Values[known.Rank()-1]
+	result.Values["condition_raw"] = known.Values[0] / known.Values[known.Rank()-1]
 	if s.subset == nil {
-		result["variance_retained"] = s.full.Share(s.r)
+		result.Values["variance_retained"] = s.full.Share(s.r)
 		if t.method.Random {
 			return s.full.VarianceAlong(first)
 		}
-		result["condition_projected"] = s.full.Values[0] / s.full.Values[s.r-1]
+		result.Values["condition_projected"] = s.full.Values[0] / s.full.Values[s.r-1]
 		return s.full.Share(s.r) * t.totalVariance()
 	}
 
 	covariance := t.subsetCovariance()
-	result["variance_retained"] = min(1, covariance.Trace()/t.totalVariance())
+	result.Values["variance_retained"] = min(1, covariance.Trace()/t.totalVariance())
 	// Directions that only complete the layer may hold no data, and are left out.
 	switch spanned := min(s.r, s.subset.Rank()); {
 	case s.full == nil:
-		result["condition_projected"] = s.subset.Values[0] / s.subset.Values[spanned-1]
+		result.Values["condition_projected"] = s.subset.Values[0] / s.subset.Values[spanned-1]
 	case spanned == s.full.Rank(): // the same space, so the same number without the rounding
-		result["condition_projected"] = result["condition_raw"]
+		result.Values["condition_projected"] = result.Values["condition_raw"]
 	case spanned > 0:
-		result["condition_projected"] = conditioning.Number(covariance.SliceSym(0, spanned))
+		result.Values["condition_projected"] = conditioning.Number(covariance.SliceSym(0, spanned))
 	}
 	return covariance.Trace()
 }
 
 // recordNoise counts any whitening as a layer before the others.
-func (t *trial) recordNoise(result ledger.Result, n mlp.Network) {
+func (t *attempt) recordNoise(result *trial.Result, n mlp.Network) {
 	p, rows := n[0].In, min(probeRows, len(t.inputs.train.Labels))
-	noise, rng := mat.NewDense(rows, p, nil), stream.New(t.Seed, "probe", 0)
+	noise, rng := mat.NewDense(rows, p, nil), sweep.Rand(t.Seed, "probe", 0)
 	noise.Apply(func(int, int, float64) float64 { return probeDeviation * rng.NormFloat64() }, noise)
 
 	var gains, bounds []float64
@@ -83,13 +83,13 @@ func (t *trial) recordNoise(result ledger.Result, n mlp.Network) {
 	for _, l := range layers {
 		gains, bounds = append(gains, before.Gain*l.Gain), append(bounds, before.Bound*l.Bound)
 	}
-	result["first_norm_end"], result["noise_gain"], result["noise_bound"] = layers[0].Norm, gains, bounds
+	result.Values["first_norm_end"], result.Values["noise_gain"], result.Values["noise_bound"] = layers[0].Norm, gains, bounds
 }
 
 // subsetCovariance is that of all the training rows along the subset's components.
-func (t *trial) subsetCovariance() *mat.SymDense {
+func (t *attempt) subsetCovariance() *mat.SymDense {
 	s := t.start
-	covariance, _ := cache.Get(t.cache, "covariance "+s.subset.key+" "+strconv.Itoa(s.r), func() (*mat.SymDense, int, error) {
+	covariance, _ := cache.Get(t.repo.Cache, "covariance "+s.subset.key+" "+strconv.Itoa(s.r), func() (*mat.SymDense, int, error) {
 		x, p := t.inputs.train.X, s.subset.Features
 		rows := pca.Rows{N: len(x) / p, P: p, Read: func(i int, dst []float64) {
 			for j, value := range x[i*p:][:p] {
@@ -103,7 +103,7 @@ func (t *trial) subsetCovariance() *mat.SymDense {
 
 // totalVariance is the trace of the training rows' covariance, which
 // standardising has made n/(n − 1) for each column that varies.
-func (t *trial) totalVariance() (total float64) {
+func (t *attempt) totalVariance() (total float64) {
 	n := float64(len(t.inputs.train.Labels))
 	for _, deviation := range t.inputs.scaler.Deviation {
 		if deviation > 0 {

@@ -6,26 +6,27 @@ import (
 	"time"
 
 	"github.com/pcsweep/pcsweep/artifacts"
-	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/model"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
+	"github.com/pcsweep/pcsweep/internal/trial"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
 
 // course is a trial's training so far. Every epoch has a random stream of its
 // own, so the number of epochs is the position in the streams.
 type course struct {
-	checkpoints *ledger.Checkpoints
+	checkpoints *repo.Checkpoints
 	// lists holds a value per epoch under each column of the epochs table.
 	lists                 map[string][]float64
 	epochs, frozen, total int
 	training, scoring     time.Duration
 	device, hardware      string
-	diverged              bool
+	diverged, stopped     bool
 }
 
 // beginCourse goes on from a checkpoint if there is one, and returns its state or nil.
-func (t *trial) beginCourse(ctx context.Context, checkpoints *ledger.Checkpoints, device, hardware string) (*course, *mlp.State, error) {
+func (t *attempt) beginCourse(ctx context.Context, checkpoints *repo.Checkpoints, device, hardware string) (*course, *mlp.State, error) {
 	c := &course{
 		checkpoints: checkpoints, lists: map[string][]float64{}, total: t.Params.Int(declared.Epochs),
 		training: t.inputs.whiteningTime, device: device, hardware: hardware,
@@ -37,7 +38,7 @@ func (t *trial) beginCourse(ctx context.Context, checkpoints *ledger.Checkpoints
 	return c, c.restore(saved), nil
 }
 
-func (c *course) over() bool { return c.diverged || c.epochs >= c.total }
+func (c *course) over() bool { return c.diverged || c.stopped || c.epochs >= c.total }
 
 func (c *course) record(e mlp.Epoch) {
 	add := func(name string, x float64) { c.lists[name] = append(c.lists[name], x) }
@@ -57,10 +58,18 @@ func (c *course) record(e mlp.Epoch) {
 // mark tells of the epoch reached, after saving a checkpoint if one is due. It
 // saves even if the worker is stopping.
 func (c *course) mark(ctx context.Context, due bool, state func() (mlp.State, error)) (err error) {
-	if due = due && !c.over() || c.checkpoints.Keep && c.over() && !c.diverged; due {
+	if referee := c.checkpoints.Referee; referee != nil && !c.over() {
+		referee.Report(&trial.Result{Epochs: c.lists})
+		c.stopped = referee.Stopped()
+	}
+	if due = due && !c.over() || c.checkpoints.Keep && c.over() && !c.diverged && !c.stopped; due {
+		save := c.checkpoints.Save
+		if c.over() {
+			save = c.checkpoints.SaveLast
+		}
 		var s mlp.State
 		if s, err = state(); err == nil {
-			err = c.checkpoints.Save(context.WithoutCancel(ctx), c.epochs, c.checkpoint(s))
+			err = save(context.WithoutCancel(ctx), c.epochs, c.checkpoint(s))
 		}
 	}
 	if c.checkpoints.Reached != nil {

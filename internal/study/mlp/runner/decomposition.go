@@ -20,14 +20,14 @@ type decomposition struct {
 	hardware string
 }
 
-func (t *trial) decompose(ctx context.Context, subsetRows int) (*decomposition, error) {
+func (t *attempt) decompose(ctx context.Context, subsetRows int) (*decomposition, error) {
 	id := declared.Decomposition(t.Trial, subsetRows)
 	key := "decomposition " + id
-	if t.run.Recompute {
-		key += t.run.ID
+	if t.repo.Run.Recompute {
+		key += t.repo.Run.ID
 	}
-	return cache.Get(t.cache, key, func() (*decomposition, int, error) {
-		b, err := t.ledger.Prepared(ctx, t.run, id, func() (artifacts.Bundle, error) { return t.fit(ctx, subsetRows) })
+	return cache.Get(t.repo.Cache, key, func() (*decomposition, int, error) {
+		b, err := t.repo.Prepared(ctx, id, func() (artifacts.Bundle, error) { return t.fit(ctx, subsetRows) })
 		if err != nil {
 			return nil, 0, err
 		}
@@ -44,7 +44,7 @@ func (t *trial) decompose(ctx context.Context, subsetRows int) (*decomposition, 
 	})
 }
 
-func (t *trial) fit(ctx context.Context, subsetRows int) (artifacts.Bundle, error) {
+func (t *attempt) fit(ctx context.Context, subsetRows int) (artifacts.Bundle, error) {
 	b, err := t.basis(ctx)
 	if err != nil {
 		return nil, err

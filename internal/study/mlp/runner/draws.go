@@ -1,7 +1,7 @@
 package runner
 
 import (
-	"github.com/pcsweep/pcsweep/internal/stream"
+	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
 
@@ -20,16 +20,16 @@ var initialisers = map[string]mlp.Initialiser{"he": mlp.He, "xavier": mlp.Xavier
 
 type seeded int64
 
-func (s seeded) subset(rows int) []int { return stream.New(int64(s), "subset", 0).Perm(rows) }
+func (s seeded) subset(rows int) []int { return sweep.Rand(int64(s), "subset", 0).Perm(rows) }
 
-func (s seeded) order(epoch, rows int) []int { return stream.New(int64(s), "order", epoch).Perm(rows) }
+func (s seeded) order(epoch, rows int) []int { return sweep.Rand(int64(s), "order", epoch).Perm(rows) }
 
 func (s seeded) weights(initialiser string, layer, in, out int) []float32 {
-	return initialisers[initialiser](stream.New(int64(s), "weights", layer), in, out)
+	return initialisers[initialiser](sweep.Rand(int64(s), "weights", layer), in, out)
 }
 
 func (s seeded) addNoise(row int, deviation float64, cells []float64) {
-	rng := stream.New(int64(s), "noise", row)
+	rng := sweep.Rand(int64(s), "noise", row)
 	for j := range cells {
 		cells[j] += float64(deviation * rng.NormFloat64()) // unfused on every processor
 	}

@@ -8,9 +8,8 @@ import (
 	"slices"
 
 	"github.com/pcsweep/pcsweep/artifacts"
-	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/model"
-	"github.com/pcsweep/pcsweep/internal/stream"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/sweep"
@@ -55,19 +54,19 @@ func (*Runner) Price(c sweep.Config, s study.Shape, job sweep.Job) study.Cost {
 // choose returns a sample of the places below n. It owes nothing to the
 // trial's seed, so that models of one split are explained on the same rows.
 func choose(purpose string, n, most int) []int {
-	places := stream.New(0, purpose, 0).Perm(n)
+	places := sweep.Rand(0, purpose, 0).Perm(n)
 	return places[:min(most, n)]
 }
 
 // Explain explains a trial's stored model on the rows that it was tested on.
-func (r *Runner) Explain(ctx context.Context, t sweep.Trial, job sweep.Job) (*ledger.Explanation, error) {
-	m, err := model.Load(ctx, r.ledger.Store, t.ID)
+func (r *Runner) Explain(ctx context.Context, t sweep.Trial, job sweep.Job) (*repo.Explanation, error) {
+	m, err := model.Load(ctx, r.repo.Records, t.ID)
 	if errors.Is(err, artifacts.ErrNotFound) || errors.Is(err, artifacts.ErrDamaged) {
 		return nil, study.Fail(errors.New("its model has just been lost from the store; `pcsweep explain` trains it again"))
 	} else if err != nil {
 		return nil, err
 	}
-	b, err := r.newTrial(t).basis(ctx)
+	b, err := r.newAttempt(t).basis(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +83,7 @@ func (r *Runner) Explain(ctx context.Context, t sweep.Trial, job sweep.Job) (*le
 		return nil, source.Err
 	}
 
-	e, p := &ledger.Explanation{}, m.Features()
+	e, p := &repo.Explanation{}, m.Features()
 	if job.Explainer != declared.Permutation {
 		for _, place := range choose("explained rows", len(test.Labels), job.Rows) {
 			e.Rows, e.Labels = append(e.Rows, int32(b.parts.Test[place])), append(e.Labels, test.Labels[place])
@@ -100,7 +99,7 @@ func (r *Runner) Explain(ctx context.Context, t sweep.Trial, job sweep.Job) (*le
 }
 
 // attribute fills in an explanation of its own rows or, if it has none, of all test rows.
-func attribute(ctx context.Context, e *ledger.Explanation, explainer explain.Explainer, indirectly bool, n mlp.Network, test mlp.Samples) error {
+func attribute(ctx context.Context, e *repo.Explanation, explainer explain.Explainer, indirectly bool, n mlp.Network, test mlp.Samples) error {
 	rows := test
 	if e.Rows != nil {
 		rows = mlp.Samples{X: e.Inputs, Labels: e.Labels}
@@ -116,7 +115,7 @@ func attribute(ctx context.Context, e *ledger.Explanation, explainer explain.Exp
 	if err != nil {
 		return err
 	}
-	e.Indirect, e.Map = &ledger.Attribution{}, make([]float32, n[0].In*n[0].Out)
+	e.Indirect, e.Map = &repo.Attribution{}, make([]float32, n[0].In*n[0].Out)
 	for class := range direct.Global {
 		for at, part := range slices.Concat(route.Map(class)...) {
 			e.Map[at] += float32(part / float64(len(direct.Global)))
@@ -129,8 +128,8 @@ func attribute(ctx context.Context, e *ledger.Explanation, explainer explain.Exp
 }
 
 // flatten returns an attribution as it is stored, with its faithfulness on the test rows.
-func flatten(a *explain.Attribution, n mlp.Network, test mlp.Samples) (ledger.Attribution, error) {
-	flat := ledger.Attribution{Importance: slices.Concat(a.Global...), Overall: a.Overall}
+func flatten(a *explain.Attribution, n mlp.Network, test mlp.Samples) (repo.Attribution, error) {
+	flat := repo.Attribution{Importance: slices.Concat(a.Global...), Overall: a.Overall}
 	for _, row := range a.Local {
 		for _, value := range slices.Concat(row...) {
 			flat.Values = append(flat.Values, float32(value))
@@ -138,7 +137,7 @@ func flatten(a *explain.Attribution, n mlp.Network, test mlp.Samples) (ledger.At
 	}
 	curves, err := explain.Faithfulness(n, test, a.Global)
 	for _, curve := range curves {
-		drops := slices.Repeat([]float64{math.NaN()}, ledger.DropsPerClass)
+		drops := slices.Repeat([]float64{math.NaN()}, repo.DropsPerClass)
 		copy(drops, curve.Drops)
 		flat.Drops = append(flat.Drops, drops...)
 	}

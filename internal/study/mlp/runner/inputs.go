@@ -8,8 +8,8 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/cache"
 	"github.com/pcsweep/pcsweep/internal/clock"
-	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/memory"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 	"github.com/pcsweep/pcsweep/pcacore/pca"
@@ -32,12 +32,12 @@ type inputs struct {
 // heldOutNames are the prefixes of the columns that score inputs.heldOut.
 var heldOutNames = []string{"test_", "validation_"}
 
-func (t *trial) loadInputs(ctx context.Context) (err error) {
+func (t *attempt) loadInputs(ctx context.Context) (err error) {
 	key, whitened := "inputs "+declared.Basis(t.Trial), t.method.Whitened
 	if whitened {
 		key = "whitened " + t.start.full.key
 	}
-	t.inputs, err = cache.Get(t.cache, key, func() (*inputs, int, error) {
+	t.inputs, err = cache.Get(t.repo.Cache, key, func() (*inputs, int, error) {
 		b, err := t.basis(ctx)
 		if err != nil {
 			return nil, 0, err
@@ -45,7 +45,7 @@ func (t *trial) loadInputs(ctx context.Context) (err error) {
 		in := &inputs{testRows: b.parts.Test, classes: b.table.Outline.Classes, scaler: b.scaler}
 		bytes := 4 * len(b.table.Outline.Labels) * b.table.Features
 		memory.MakeRoom(bytes)
-		var source *ledger.Rows
+		var source *repo.Rows
 		took := clock.Time(func() {
 			if whitened {
 				in.whitener = t.start.full.Whitener(whiteningEpsilon)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/cache"
-	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/sweep"
@@ -21,7 +21,8 @@ import (
 
 // Admission relies on this: trials share their rows exactly where their costs say so.
 func TestConcurrentTrialsUseOneCopyOfTheirInputs(t *testing.T) {
-	b, holdsNothing := newBench(t, blobs(150, 21)), cache.New(0)
+	b := newBench(t, blobs(150, 21))
+	b.runner.repo.Cache = cache.New(0) // it holds only what is in use
 	var trials []sweep.Trial
 	for _, method := range []string{"pcsinit", "pcsinit-act", "pcsinit-sub", "pca-nn", "raw-mlp", "zca-mlp", "zca-mlp, variance: 0.5"} {
 		trials = append(trials, b.trial("epochs: 1, method: "+method))
@@ -29,10 +30,10 @@ func TestConcurrentTrialsUseOneCopyOfTheirInputs(t *testing.T) {
 	var slots errgroup.Group
 	runners := make([]*Runner, len(trials))
 	for i, trial := range trials {
-		r := New(b.runner.ledger, b.runner.run, holdsNothing)
+		r := New(b.runner.repo)
 		runners[i] = r
 		slots.Go(func() error {
-			_, _, err := r.Run(t.Context(), trial, r.ledger.Checkpoints(r.run, trial.ID, trial.ID, time.Hour))
+			_, _, err := r.Run(t.Context(), trial, r.repo.Checkpoints(trial.ID, trial.ID, time.Hour))
 			return err
 		})
 	}
@@ -56,8 +57,8 @@ func TestConcurrentTrialsUseOneCopyOfTheirInputs(t *testing.T) {
 
 // stream makes the bench's table stay in the store, with room for a few rows.
 func (b *bench) stream() {
-	_, err := cache.Get(b.runner.cache, "table "+b.data.Hash, func() (*ledger.Table, int, error) {
-		table, err := b.runner.ledger.Table(context.Background(), b.data.Hash, 2000)
+	_, err := cache.Get(b.runner.repo.Cache, "table "+b.data.Hash, func() (*repo.Table, int, error) {
+		table, err := b.runner.repo.Table(context.Background(), b.data.Hash, 2000)
 		return table, 0, err
 	})
 	Check(b.t, err)
@@ -80,7 +81,7 @@ func TestAStreamThatBreaksGivesNoResult(t *testing.T) {
 	b := newBench(t, blobs(150, 21))
 	b.stream()
 	b.run("epochs: 1, method: pcsinit")
-	Check(t, b.runner.ledger.Store.Put(t.Context(), artifacts.DataBlockKey(b.data.Hash, 0), strings.NewReader("spoilt"), 6))
+	Check(t, b.runner.repo.Store.Put(t.Context(), artifacts.DataBlockKey(b.data.Hash, 0), strings.NewReader("spoilt"), 6))
 	// Each needs the table at another step: the scaler, a decomposition, the inputs.
 	for _, params := range []string{"method: pcsinit, noise: 1", "method: pcsinit-sub", "method: zca-mlp"} {
 		if _, _, err := b.attempt(t.Context(), params, nil); !errors.Is(err, artifacts.ErrUnusable) {

@@ -11,7 +11,7 @@ import (
 )
 
 // network returns the untrained network of the trial's method.
-func (t *trial) network() mlp.Network {
+func (t *attempt) network() mlp.Network {
 	c, p, r := t.Params, t.start.own().Features, t.start.r
 	first := mlp.Layer{In: p, Out: r, Activation: mlp.Linear}
 	if t.method.Random {
@@ -31,7 +31,7 @@ func (t *trial) network() mlp.Network {
 	return mlp.NewNetwork(first, c.Int(declared.HiddenLayers), t.inputs.classes, draw, nil)
 }
 
-func (t *trial) options() mlp.Options {
+func (t *attempt) options() mlp.Options {
 	c := t.Params
 	o := mlp.Options{
 		BatchSize: c.Int(declared.BatchSize), LearningRate: c.Float(declared.LearningRate),
@@ -44,7 +44,7 @@ func (t *trial) options() mlp.Options {
 }
 
 // model returns the stored form of a trained network, with any whitening in its first layer.
-func (t *trial) model(n mlp.Network) artifacts.Bundle {
+func (t *attempt) model(n mlp.Network) artifacts.Bundle {
 	if n = slices.Clone(n); t.inputs.whitener != nil {
 		n[0].Weights = appendNarrow(nil, t.inputs.whitener.Apply(n[0].Matrix()))
 	}

@@ -83,11 +83,11 @@ func matchPyTorch(t *testing.T, device *gpu.Device) {
 			result, model := b.run(params)
 
 			const tolerance = 1e-4
-			near(t, "training loss", result.Floats("epochs.train_loss"), want.TrainLoss, tolerance)
-			near(t, "test loss", result.Floats("epochs.test_loss"), want.TestLoss, tolerance)
+			near(t, "training loss", result.Epochs["train_loss"], want.TrainLoss, tolerance)
+			near(t, "test loss", result.Epochs["test_loss"], want.TestLoss, tolerance)
 			near(t, "the stored model's logits for raw rows", logitsOf(t, model, ref.XTest), slices.Concat(want.Logits...), tolerance)
 			if want.Angle != nil {
-				near(t, "drift", []float64{result["principal_angle_deg"].(float64)}, []float64{*want.Angle}, tolerance)
+				near(t, "drift", []float64{result.Values["principal_angle_deg"].(float64)}, []float64{*want.Angle}, tolerance)
 			}
 			first := widen(artifacts.Field[[]float32](model, "layer0.weights"), 9)
 			wantFirst := widen(make([]float32, 6*9), 9)
@@ -102,8 +102,8 @@ func matchPyTorch(t *testing.T, device *gpu.Device) {
 			full := b.runner.last.start.full
 			near(t, "eigenvalues", full.Values, ref.Expected.Eigenvalues, 1e-10)
 			near(t, "components", full.Components(len(ref.Expected.Components)).RawMatrix().Data, slices.Concat(ref.Expected.Components...), 1e-10)
-			if result["r"] != int64(ref.Expected.R) {
-				t.Errorf("r = %v", result["r"])
+			if result.Values["r"] != int64(ref.Expected.R) {
+				t.Errorf("r = %v", result.Values["r"])
 			}
 		})
 	}

@@ -6,25 +6,29 @@ import (
 	"strings"
 
 	"github.com/pcsweep/pcsweep/artifacts"
-	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/study"
+	"github.com/pcsweep/pcsweep/internal/trial"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
 
 const epochsPrefix = "epochs."
 
-// conclude returns the result of a course that is over and, unless it diverged, its model.
-func (t *trial) conclude(c *course, initial mlp.Layer, final mlp.Network) (ledger.Result, artifacts.Bundle, error) {
+// conclude returns the result of a course that is over and, unless it diverged or was stopped, its model.
+func (t *attempt) conclude(c *course, initial mlp.Layer, final mlp.Network) (*trial.Result, artifacts.Bundle, error) {
 	result := t.describe()
 	t.recordEpochs(result, c)
 	if c.diverged || !final.Finite() {
-		result["status"], result["error"] = ledger.Diverged, fmt.Sprintf("a loss or weight was not finite after epoch %d", c.epochs)
+		result.Status = trial.Diverged
+		result.Error = fmt.Sprintf("a loss or weight was not finite after epoch %d", c.epochs)
 		return result, nil, nil
 	}
 
-	result["status"] = ledger.OK
+	result.Status = trial.OK
 	for name, list := range c.lists {
-		result[name] = list[c.epochs-1]
+		result.Values[name] = list[c.epochs-1]
+	}
+	if c.stopped {
+		return result.StopAt(c.epochs), nil, nil
 	}
 	for set := range t.inputs.heldOut {
 		if err := t.recordPredictions(result, final, set); err != nil {
@@ -36,40 +40,36 @@ func (t *trial) conclude(c *course, initial mlp.Layer, final mlp.Network) (ledge
 }
 
 // describe returns what is known of a trial however its training went.
-func (t *trial) describe() ledger.Result {
+func (t *attempt) describe() *trial.Result {
 	s := t.start
-	result := ledger.Result{"r": int64(s.r), "train_rows": int64(len(t.inputs.train.Labels)), "pca_seconds": 0.0}
+	result := &trial.Result{Values: map[string]any{"r": int64(s.r), "train_rows": int64(len(t.inputs.train.Labels)), "pca_seconds": 0.0}}
 	for i, set := range t.inputs.heldOut {
-		result[heldOutNames[i]+"rows"] = int64(len(set.Labels))
+		result.Values[heldOutNames[i]+"rows"] = int64(len(set.Labels))
 	}
 	if t.method.UsesPCA() {
-		result["pca_seconds"], result["pca_hardware"] = s.own().seconds, s.own().hardware
+		result.Values["pca_seconds"], result.Values["pca_hardware"] = s.own().seconds, s.own().hardware
 	}
 	if s.subset != nil {
-		result["subset_rows"] = int64(s.subset.rows)
+		result.Values["subset_rows"] = int64(s.subset.rows)
 	}
 	if s.full != nil {
-		result["decomposition"] = s.full.id
+		result.Values["decomposition"] = s.full.id
 	}
-	if s.notes != nil {
-		result["note"] = strings.Join(s.notes, "; ")
-	}
+	result.Note = strings.Join(s.notes, "; ")
 	return result
 }
 
-func (t *trial) recordEpochs(result ledger.Result, c *course) {
-	for name, list := range c.lists {
-		result[epochsPrefix+name] = list
-	}
-	result["frozen_epochs"], result["device"], result["hardware"] = int64(c.frozen), c.device, c.hardware
-	result["train_seconds"], result["eval_seconds"] = c.training.Seconds(), c.scoring.Seconds()
+func (t *attempt) recordEpochs(result *trial.Result, c *course) {
+	result.Epochs = c.lists
+	result.Values["frozen_epochs"], result.Values["device"], result.Values["hardware"] = int64(c.frozen), c.device, c.hardware
+	result.Values["train_seconds"], result.Values["eval_seconds"] = c.training.Seconds(), c.scoring.Seconds()
 	if !t.method.Random && c.frozen < c.epochs {
-		result["unfrozen_at"] = int64(c.frozen)
+		result.Values["unfrozen_at"] = int64(c.frozen)
 	}
 }
 
 // recordPredictions scores one held-out set row by row. Only test rows are kept.
-func (t *trial) recordPredictions(result ledger.Result, n mlp.Network, set int) error {
+func (t *attempt) recordPredictions(result *trial.Result, n mlp.Network, set int) error {
 	samples, classes := t.inputs.heldOut[set], t.inputs.classes
 	probabilities, predicted, err := n.Predict(samples.X)
 	if err != nil {
@@ -87,16 +87,15 @@ func (t *trial) recordPredictions(result ledger.Result, n mlp.Network, set int) 
 			recall, present = recall+right[class]/rows[class], present+1
 		}
 	}
-	result[heldOutNames[set]+"balanced_accuracy"] = recall / present
-	result[heldOutNames[set]+"majority_rate"] = slices.Max(rows) / float64(len(samples.Labels))
+	result.Values[heldOutNames[set]+"balanced_accuracy"] = recall / present
+	result.Values[heldOutNames[set]+"majority_rate"] = slices.Max(rows) / float64(len(samples.Labels))
 
 	if set == 0 {
 		places := make([]int32, len(t.inputs.testRows))
 		for i, row := range t.inputs.testRows {
 			places[i] = int32(row)
 		}
-		result["predictions.row"], result["predictions.label"] = places, samples.Labels
-		result["predictions.predicted"], result["predictions.probabilities"] = predicted, probabilities
+		result.Predictions = &trial.Predictions{Rows: places, Labels: samples.Labels, Predicted: predicted, Probabilities: probabilities}
 	}
 	return nil
 }

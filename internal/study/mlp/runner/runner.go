@@ -5,36 +5,34 @@ import (
 	"context"
 
 	"github.com/pcsweep/pcsweep/artifacts"
-	"github.com/pcsweep/pcsweep/internal/cache"
-	"github.com/pcsweep/pcsweep/internal/ledger"
-	"github.com/pcsweep/pcsweep/internal/processor"
+	"github.com/pcsweep/pcsweep/internal/clock"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/trial"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
 
 // hardware names what timings were taken on.
-var hardware = processor.Name + " (" + mlp.Kernel() + ")"
+var hardware = clock.Processor + " (" + mlp.Kernel() + ")"
 
 // Runner runs trials one at a time on a core, or together on a GPU.
 type Runner struct {
-	ledger *ledger.Ledger
-	run    *ledger.Run
-	cache  *cache.Cache
-	draws  func(seed int64) draws
+	repo  *repo.Workspace
+	draws func(seed int64) draws
 	// last keeps the previous trial's inputs alive, so that the next finds
 	// them in the cache however large they are.
-	last *trial
+	last *attempt
 }
 
-// New returns a runner for the trials of a run.
-func New(l *ledger.Ledger, run *ledger.Run, c *cache.Cache) *Runner {
-	return &Runner{ledger: l, run: run, cache: c, draws: func(seed int64) draws { return seeded(seed) }}
+// New returns a runner for the trials of a pack.
+func New(w *repo.Workspace) *Runner {
+	return &Runner{repo: w, draws: func(seed int64) draws { return seeded(seed) }}
 }
 
-// trial is one trial on its way from data to result.
-type trial struct {
+// attempt is one trial on its way from data to result.
+type attempt struct {
 	*Runner
 	sweep.Trial
 	method declared.Traits
@@ -43,21 +41,21 @@ type trial struct {
 	inputs *inputs
 }
 
-func (r *Runner) newTrial(t sweep.Trial) *trial {
-	return &trial{Runner: r, Trial: t, method: declared.TraitsOf(t.Params[declared.Method]), random: r.draws(t.Seed)}
+func (r *Runner) newAttempt(t sweep.Trial) *attempt {
+	return &attempt{Runner: r, Trial: t, method: declared.TraitsOf(t.Params[declared.Method]), random: r.draws(t.Seed)}
 }
 
 // Prepare stores the decompositions that a trial needs.
 func (r *Runner) Prepare(ctx context.Context, t sweep.Trial) error {
-	next := r.newTrial(t)
+	next := r.newAttempt(t)
 	err := next.findStart(ctx)
 	r.last = next
 	return err
 }
 
 // Run trains a trial, and returns its result and, unless it diverged, its model.
-func (r *Runner) Run(ctx context.Context, t sweep.Trial, checkpoints *ledger.Checkpoints) (ledger.Result, artifacts.Bundle, error) {
-	next := r.newTrial(t)
+func (r *Runner) Run(ctx context.Context, t sweep.Trial, checkpoints *repo.Checkpoints) (*trial.Result, artifacts.Bundle, error) {
+	next := r.newAttempt(t)
 	if err := next.load(ctx); err != nil {
 		return nil, nil, err
 	}
@@ -65,16 +63,16 @@ func (r *Runner) Run(ctx context.Context, t sweep.Trial, checkpoints *ledger.Che
 	return next.train(ctx, checkpoints)
 }
 
-func (t *trial) load(ctx context.Context) error {
+func (t *attempt) load(ctx context.Context) error {
 	if err := t.findStart(ctx); err != nil {
 		return err
 	}
 	return t.loadInputs(ctx)
 }
 
-func (t *trial) order(epoch int) []int { return t.random.order(epoch, len(t.inputs.train.Labels)) }
+func (t *attempt) order(epoch int) []int { return t.random.order(epoch, len(t.inputs.train.Labels)) }
 
-func (t *trial) train(ctx context.Context, checkpoints *ledger.Checkpoints) (ledger.Result, artifacts.Bundle, error) {
+func (t *attempt) train(ctx context.Context, checkpoints *repo.Checkpoints) (*trial.Result, artifacts.Bundle, error) {
 	c, state, err := t.beginCourse(ctx, checkpoints, sweep.CPU, hardware)
 	if err != nil {
 		return nil, nil, err

@@ -17,14 +17,16 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pcsweep/pcsweep/artifacts"
-	"github.com/pcsweep/pcsweep/internal/cache"
 	"github.com/pcsweep/pcsweep/internal/dataset"
-	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/model"
+	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/repo/segment"
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
+	"github.com/pcsweep/pcsweep/internal/testenv/repotest"
+	"github.com/pcsweep/pcsweep/internal/trial"
 	"github.com/pcsweep/pcsweep/pcacore/gpu"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 	"github.com/pcsweep/pcsweep/pcacore/pca"
@@ -41,33 +43,34 @@ type bench struct {
 }
 
 func newBench(t testing.TB, table *dataset.Table) *bench {
-	l := &ledger.Ledger{Store: Must(artifacts.Open(t.TempDir()))(t)}
-	b := &bench{t: t, data: sweep.Data{Hash: table.Hash(), OwnTest: table.TestFrom > 0}, runner: New(l, &ledger.Run{}, cache.New(1<<26))}
+	l := repotest.New(t)
+	b := &bench{t: t, data: sweep.Data{Hash: table.Hash(), OwnTest: table.TestFrom > 0}}
+	b.runner = New(repotest.Workspace(t, l, repotest.Run(1, &sweep.Spec{}), b.data.Hash))
 	Check(t, l.SaveTable(t.Context(), b.data.Hash, table))
 	return b
 }
 
 func (b *bench) trial(params string) sweep.Trial {
 	text := "datasets: [x.csv]\nparams: {" + params + "}\n" + b.keys
-	b.runner.run.Spec = Must(sweep.Parse("s.yaml", []byte(text), sweep.Vocabulary{Studies: []sweep.Study{declared.Study.Study}}))(b.t)
-	return b.runner.run.Spec.TrialsOf(b.data, slices.Collect(b.runner.run.Spec.Configs())[0])[0]
+	b.runner.repo.Run.Spec = Must(sweep.Parse("s.yaml", []byte(text), sweep.Vocabulary{Studies: []sweep.Study{declared.Study.Study}}))(b.t)
+	return b.runner.repo.Run.Spec.TrialsOf(b.data, slices.Collect(b.runner.repo.Run.Spec.Configs())[0])[0]
 }
 
-func (b *bench) attempt(ctx context.Context, params string, reached func(int, bool)) (ledger.Result, artifacts.Bundle, error) {
+func (b *bench) attempt(ctx context.Context, params string, reached func(int, bool)) (*trial.Result, artifacts.Bundle, error) {
 	t, r := b.trial(params), b.runner
-	checkpoints := r.ledger.Checkpoints(r.run, r.run.Spec.Lineage(t, declared.Epochs), t.ID, cmp.Or(b.every, time.Hour))
+	checkpoints := r.repo.Checkpoints(r.repo.Run.Spec.Lineage(t, declared.Epochs), t.ID, cmp.Or(b.every, time.Hour))
 	checkpoints.Reached = reached
 	if b.device == nil {
 		return r.Run(ctx, t, checkpoints)
 	}
-	r.last = r.newTrial(t)
+	r.last = r.newAttempt(t)
 	Check(b.t, r.last.load(context.WithoutCancel(ctx)))
 	var o outcome
-	err := r.RunTogether(ctx, b.device, []ledger.Assignment{{Trial: t, Checkpoints: checkpoints, Done: o.set}})
+	err := r.RunTogether(ctx, b.device, []repo.Assignment{{Trial: t, Checkpoints: checkpoints, Done: o.set}})
 	return o.result, o.model, cmp.Or(err, o.failure)
 }
 
-func (b *bench) run(params string) (ledger.Result, artifacts.Bundle) {
+func (b *bench) run(params string) (*trial.Result, artifacts.Bundle) {
 	b.t.Helper()
 	result, model, err := b.attempt(b.t.Context(), params, nil)
 	Check(b.t, err)
@@ -98,12 +101,17 @@ func logitsOf(t *testing.T, stored artifacts.Bundle, rows [][]float64) []float64
 	return widen(Must(m.Network.Logits(m.Standardise(rows)))(t), 1).RawMatrix().Data
 }
 
-func without(result ledger.Result, parts ...string) ledger.Result {
-	result = maps.Clone(result)
-	maps.DeleteFunc(result, func(name string, _ any) bool {
+// without returns a copy that lacks the values and lists whose names contain one of the parts.
+func without(result *trial.Result, parts ...string) *trial.Result {
+	unwanted := func(name string) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
-	})
-	return result
+	}
+	rest := *result
+	rest.Values = maps.Clone(result.Values)
+	rest.Epochs = maps.Clone(result.Epochs)
+	maps.DeleteFunc(rest.Values, func(name string, _ any) bool { return unwanted(name) })
+	maps.DeleteFunc(rest.Epochs, func(name string, _ []float64) bool { return unwanted(name) })
+	return &rest
 }
 
 func TestFrozenThroughoutEqualsPCANN(t *testing.T) {
@@ -118,8 +126,8 @@ func TestFrozenThroughoutEqualsPCANN(t *testing.T) {
 		if !reflect.DeepEqual(without(got, "seconds"), without(want, "seconds")) || !reflect.DeepEqual(gotModel, wantModel) {
 			rt.Fatal("results or weights differ")
 		}
-		if thawed, _ := b.run("method: pcsinit, freeze: 3" + shared); thawed["unfrozen_at"] != int64(3) || want["unfrozen_at"] != nil ||
-			!slices.Equal(thawed.Floats("epochs.test_loss")[:3], want.Floats("epochs.test_loss")[:3]) {
+		if thawed, _ := b.run("method: pcsinit, freeze: 3" + shared); thawed.Values["unfrozen_at"] != int64(3) || want.Values["unfrozen_at"] != nil ||
+			!slices.Equal(thawed.Epochs["test_loss"][:3], want.Epochs["test_loss"][:3]) {
 			rt.Fatal("a shorter freeze differs before it ends")
 		}
 	})
@@ -174,15 +182,15 @@ func TestEveryMethodLearnsAndFillsItsColumns(t *testing.T) {
 	b.keys = "split: {validation: 0.25}"
 	for _, method := range methods {
 		result, _ := b.run("epochs: 80, hidden_layers: 1, learning_rate: 0.01, method: " + method)
-		for _, column := range study.WithTwins(declared.Study.Columns, b.runner.run.Spec.Split) {
+		for _, column := range study.WithValidation(declared.Study.Columns, b.runner.repo.Run.Spec.Split) {
 			optional := []string{"subset_rows", "unfrozen_at", "pca_hardware", "note"}
-			if result[column.Name] == nil && !slices.Contains(optional, column.Name) {
+			if result.Values[column.Name] == nil && !slices.Contains(optional, column.Name) {
 				t.Errorf("%s lacks %s", method, column.Name)
 			}
 		}
-		if result["test_accuracy"].(float64) < 0.85 || result["validation_balanced_accuracy"].(float64) < 0.85 ||
-			fmt.Sprint(result["train_rows"], result["validation_rows"], result["test_rows"]) != "157 53 90" {
-			t.Errorf("%s: %v", method, without(result, "."))
+		if result.Values["test_accuracy"].(float64) < 0.85 || result.Values["validation_balanced_accuracy"].(float64) < 0.85 ||
+			fmt.Sprint(result.Values["train_rows"], result.Values["validation_rows"], result.Values["test_rows"]) != "157 53 90" {
+			t.Errorf("%s: %v", method, result.Values)
 		}
 	}
 }
@@ -192,27 +200,28 @@ func TestSubsets(t *testing.T) {
 	const sub = "method: pcsinit-sub, epochs: 2, "
 	small, smallModel := b.run(sub + "subset: 0.05")
 	_, largerModel := b.run(sub + "subset: 0.1")
-	if small["subset_rows"] != small["r"].(int64)+1 || !strings.Contains(small.Text("note"), "grown") || !reflect.DeepEqual(smallModel, largerModel) {
-		t.Errorf("small subsets of wide data should grow alike, with a note: %v", without(small, "."))
+	if small.Values["subset_rows"] != small.Values["r"].(int64)+1 || !strings.Contains(small.Note, "grown") || !reflect.DeepEqual(smallModel, largerModel) {
+		t.Errorf("small subsets of wide data should grow alike, with a note: %v", small.Values)
 	}
 	whole, _ := b.run(sub + "subset: 1")
 	plain, _ := b.run("method: pcsinit, epochs: 2")
-	near(t, "variance retained", []float64{whole["variance_retained"].(float64)}, []float64{plain["variance_retained"].(float64)}, 1e-6)
-	if small["variance_retained"].(float64) >= whole["variance_retained"].(float64) {
+	near(t, "variance retained", []float64{whole.Values["variance_retained"].(float64)}, []float64{plain.Values["variance_retained"].(float64)}, 1e-6)
+	if small.Values["variance_retained"].(float64) >= whole.Values["variance_retained"].(float64) {
 		t.Error("a small subset keeps as much variance as all the rows")
 	}
 
 	b = newBench(t, blobs(100, 200))
 	own, _ := b.run(sub + "subset: 0.1, rank_from: subset, variance: 1")
-	stored := Must(b.runner.ledger.Store.List(t.Context(), "prepared"))(t)
-	if own["subset_rows"] != int64(7) || own["r"] != int64(6) || len(stored) != 1 {
-		t.Errorf("rank_from: subset gave %v, and stored %v", without(own, "."), stored)
+	repotest.Upload(t, b.runner.repo)
+	stored := repotest.Records(t, b.runner.repo.Store, segment.Preparation)
+	if own.Values["subset_rows"] != int64(7) || own.Values["r"] != int64(6) || len(stored) != 1 {
+		t.Errorf("rank_from: subset gave %v, and stored %v", own.Values, stored)
 	}
-	if completed, _ := b.run(sub + "subset: 0.1, rank_from: subset, components: 20"); completed["r"] != int64(20) || !strings.Contains(completed.Text("note"), "completed") {
-		t.Errorf("got %v", without(completed, "."))
+	if completed, _ := b.run(sub + "subset: 0.1, rank_from: subset, components: 20"); completed.Values["r"] != int64(20) || !strings.Contains(completed.Note, "completed") {
+		t.Errorf("got %v", completed.Values)
 	}
-	if capped, _ := b.run("method: pcsinit, epochs: 1, components: 500"); capped["r"] != int64(69) || !strings.Contains(capped.Text("note"), "capped") {
-		t.Errorf("got %v", without(capped, "."))
+	if capped, _ := b.run("method: pcsinit, epochs: 1, components: 500"); capped.Values["r"] != int64(69) || !strings.Contains(capped.Note, "capped") {
+		t.Errorf("got %v", capped.Values)
 	}
 }
 
@@ -223,7 +232,7 @@ func TestNoiseIsInTheDatasUnits(t *testing.T) {
 
 func TestBadTrials(t *testing.T) {
 	result, model := newBench(t, blobs(60, 5)).run("method: pcsinit, learning_rate: 1e30")
-	if result.Status() != ledger.Diverged || model != nil || len(result.Floats("epochs.train_loss")) != 1 || result["test_accuracy"] != nil {
+	if !result.Is(trial.Diverged) || model != nil || len(result.Epochs["train_loss"]) != 1 || result.Values["test_accuracy"] != nil {
 		t.Errorf("got %v", result)
 	}
 	constant := blobs(60, 2)
@@ -245,7 +254,7 @@ func TestConditioningIdentities(t *testing.T) {
 		result, _ := b.run(fmt.Sprintf("method: %s, epochs: 3, freeze: 1, learning_rate: 0.03, variance: %v, hidden_layers: %d, rank_from: %s, activation: %s",
 			method, rapid.SampledFrom([]float64{0.1, 0.7, 0.95, 1}).Draw(rt, "variance"), rapid.IntRange(0, 3).Draw(rt, "layers"),
 			rapid.SampledFrom([]string{"full", "subset"}).Draw(rt, "rank"), rapid.SampledFrom([]string{"relu", "leaky-relu"}).Draw(rt, "activation")))
-		number := func(name string) float64 { return result[name].(float64) }
+		number := func(name string) float64 { return result.Values[name].(float64) }
 
 		gains, bounds := result.Floats("noise_gain"), result.Floats("noise_bound")
 		layers := len(b.runner.last.network())
@@ -258,14 +267,14 @@ func TestConditioningIdentities(t *testing.T) {
 			}
 		}
 		if !b.runner.last.method.Random {
-			wantGain := number("variance_retained") * float64(features) / float64(result["r"].(int64))
+			wantGain := number("variance_retained") * float64(features) / float64(result.Values["r"].(int64))
 			if !(number("condition_projected") <= number("condition_raw")) || math.Abs(number("first_norm_start")-1) > 1e-6 ||
 				math.Abs(number("snr_gain")/wantGain-1) > 1e-5 {
-				rt.Fatalf("got %v", without(result, "."))
+				rt.Fatalf("got %v", result.Values)
 			}
 		}
 		if method == "pca-nn" && (number("first_norm_end") != number("first_norm_start") || gains[0] > 1+1e-6 || number("principal_angle_deg") != 0) {
-			rt.Fatalf("a frozen layer moved, or magnified noise: %v", without(result, "."))
+			rt.Fatalf("a frozen layer moved, or magnified noise: %v", result.Values)
 		}
 	})
 }
@@ -312,9 +321,9 @@ func TestInterruptionsChangeNoBit(t *testing.T) {
 		}
 		got, gotModel, err := b.attempt(t.Context(), params+"16", func(int, bool) { trained++ })
 		if err != nil || trained != 16 || !reflect.DeepEqual(without(got, "seconds"), without(want, "seconds")) || !reflect.DeepEqual(gotModel, wantModel) {
-			rt.Fatalf("%v, %d epochs trained in all\n%v\n%v", err, trained, without(got, "."), without(want, "."))
+			rt.Fatalf("%v, %d epochs trained in all\n%v\n%v", err, trained, got.Values, want.Values)
 		}
-		if !slices.IsSorted(got.Floats("epochs.train_seconds")) {
+		if !slices.IsSorted(got.Epochs["train_seconds"]) {
 			rt.Fatal("the clock started again")
 		}
 	})
@@ -324,7 +333,8 @@ func TestCheckpointsThatCannotServe(t *testing.T) {
 	b := newBench(t, blobs(60, 9))
 	b.every = time.Nanosecond
 	b.run("method: pcsinit, epochs: 9")
-	store := b.runner.ledger.Store
+	repotest.Upload(t, b.runner.repo)
+	store := b.runner.repo.Store
 	folder := "checkpoints/" + Must(store.List(t.Context(), "checkpoints"))(t)[0]
 	names := Must(store.List(t.Context(), strings.TrimSuffix(folder, "/")))(t)
 	if len(names) != 1 || !strings.HasPrefix(names[0], "000000008-") {

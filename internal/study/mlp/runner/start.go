@@ -21,7 +21,7 @@ type start struct {
 // own is the decomposition that the first layer, or the whitening, comes from.
 func (s *start) own() *decomposition { return cmp.Or(s.subset, s.full) }
 
-func (t *trial) findStart(ctx context.Context) (err error) {
+func (t *attempt) findStart(ctx context.Context) (err error) {
 	s := &start{}
 	t.start = s
 	if t.Params[declared.RankFrom] != "subset" {
@@ -49,7 +49,7 @@ func (s *start) chooseWidth(c sweep.Config, d *decomposition, most int) {
 	}
 }
 
-func (t *trial) findSubset(ctx context.Context) (err error) {
+func (t *attempt) findSubset(ctx context.Context) (err error) {
 	s := t.start
 	var training int
 	if s.full != nil {

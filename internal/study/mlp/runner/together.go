@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/parallel"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/pcacore/gpu"
@@ -15,18 +15,18 @@ import (
 
 // member is a trial that trains with others.
 type member struct {
-	*trial
-	ledger.Assignment
+	*attempt
+	repo.Assignment
 	course    *course
 	onDevice  gpu.Trial
 	concluded bool
 }
 
 // RunTogether trains trials on a GPU, in as few packs as its memory allows.
-func (r *Runner) RunTogether(ctx context.Context, device *gpu.Device, trials []ledger.Assignment) error {
+func (r *Runner) RunTogether(ctx context.Context, device *gpu.Device, trials []repo.Assignment) error {
 	members := make([]*member, len(trials))
 	err := parallel.Each(len(trials), func(i int) error {
-		members[i] = &member{trial: r.newTrial(trials[i].Trial), Assignment: trials[i]}
+		members[i] = &member{attempt: r.newAttempt(trials[i].Trial), Assignment: trials[i]}
 		return members[i].contain(func() error { return members[i].begin(ctx, device) })
 	})
 	for err == nil {

@@ -13,12 +13,13 @@ import (
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/dataset"
-	"github.com/pcsweep/pcsweep/internal/ledger"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
 	"github.com/pcsweep/pcsweep/internal/testenv/standin"
+	"github.com/pcsweep/pcsweep/internal/trial"
 	"github.com/pcsweep/pcsweep/pcacore/gpu"
 )
 
@@ -34,12 +35,12 @@ func openGPU(t testing.TB) *gpu.Device {
 }
 
 type outcome struct {
-	result  ledger.Result
+	result  *trial.Result
 	model   artifacts.Bundle
 	failure error
 }
 
-func (o *outcome) set(result ledger.Result, model artifacts.Bundle, failure *study.Failure) error {
+func (o *outcome) set(result *trial.Result, model artifacts.Bundle, failure *study.Failure) error {
 	if o.result, o.model = result, model; failure != nil {
 		o.failure = failure
 	}
@@ -49,20 +50,20 @@ func (o *outcome) set(result ledger.Result, model artifacts.Bundle, failure *stu
 // grid returns every trial of a sweep.
 func (b *bench) grid(params string) (trials []sweep.Trial) {
 	b.trial(params)
-	for c := range b.runner.run.Spec.Configs() {
-		trials = append(trials, b.runner.run.Spec.TrialsOf(b.data, c)...)
+	for c := range b.runner.repo.Run.Spec.Configs() {
+		trials = append(trials, b.runner.repo.Run.Spec.TrialsOf(b.data, c)...)
 	}
 	return trials
 }
 
-func (b *bench) checkpoints(t sweep.Trial) *ledger.Checkpoints {
-	return b.runner.ledger.Checkpoints(b.runner.run, b.runner.run.Spec.Lineage(t, declared.Epochs), t.ID, time.Hour)
+func (b *bench) checkpoints(t sweep.Trial) *repo.Checkpoints {
+	return b.runner.repo.Checkpoints(b.runner.repo.Run.Spec.Lineage(t, declared.Epochs), t.ID, time.Hour)
 }
 
 func (b *bench) together(ctx context.Context, device *gpu.Device, trials []sweep.Trial, reached func(int, bool)) ([]outcome, error) {
-	outcomes, assignments := make([]outcome, len(trials)), make([]ledger.Assignment, len(trials))
+	outcomes, assignments := make([]outcome, len(trials)), make([]repo.Assignment, len(trials))
 	for i, t := range trials {
-		assignments[i] = ledger.Assignment{Trial: t, Checkpoints: b.checkpoints(t), Done: outcomes[i].set}
+		assignments[i] = repo.Assignment{Trial: t, Checkpoints: b.checkpoints(t), Done: outcomes[i].set}
 		assignments[i].Checkpoints.Reached = reached
 	}
 	return outcomes, b.runner.RunTogether(ctx, device, assignments)
@@ -71,16 +72,19 @@ func (b *bench) together(ctx context.Context, device *gpu.Device, trials []sweep
 // checkAgainstProcessor trains each trial from the start, in a store of its own.
 func checkAgainstProcessor(t *testing.T, b *bench, table *dataset.Table, trials []sweep.Trial, got []outcome) {
 	fresh := newBench(t, table)
-	fresh.runner.run.Spec = b.runner.run.Spec
-	for i, trial := range trials {
-		result, model, err := fresh.runner.Run(t.Context(), trial, fresh.checkpoints(trial))
+	fresh.runner.repo.Run.Spec = b.runner.repo.Run.Spec
+	for i, tr := range trials {
+		result, model, err := fresh.runner.Run(t.Context(), tr, fresh.checkpoints(tr))
 		if (err == nil) != (got[i].failure == nil) {
-			t.Fatalf("%v: %v on the processor, and %v on the GPU", trial.Params, err, got[i].failure)
+			t.Fatalf("%v: %v on the processor, and %v on the GPU", tr.Params, err, got[i].failure)
 		}
-		comparable := func(r ledger.Result) ledger.Result { return without(r, "seconds", "hardware", "device") }
-		if result.Status() != got[i].result.Status() || result.Status() == ledger.OK &&
+		if err != nil {
+			continue
+		}
+		comparable := func(r *trial.Result) *trial.Result { return without(r, "seconds", "hardware", "device") }
+		if result.Status != got[i].result.Status || result.Is(trial.OK) &&
 			(!reflect.DeepEqual(comparable(result), comparable(got[i].result)) || !reflect.DeepEqual(model, got[i].model)) {
-			t.Errorf("%v differs from the processor's", trial.Params)
+			t.Errorf("%v differs from the processor's", tr.Params)
 		}
 	}
 }
@@ -100,11 +104,11 @@ func TestGPURunsEveryMethodAndParameter(t *testing.T) {
 	}
 	got := Must(b.together(t.Context(), device, trials, nil))(t)
 	checkAgainstProcessor(t, b, table, trials, got)
-	if r := got[0].result; r["device"] != "cuda" || r["hardware"] != device.Name()+" (cuda)" || !(r["train_seconds"].(float64) > 0) {
-		t.Errorf("it ran on %v, %v, for %v s", r["device"], r["hardware"], r["train_seconds"])
+	if r := got[0].result; r.Values["device"] != "cuda" || r.Values["hardware"] != device.Name()+" (cuda)" || !(r.Values["train_seconds"].(float64) > 0) {
+		t.Errorf("it ran on %v, %v, for %v s", r.Values["device"], r.Values["hardware"], r.Values["train_seconds"])
 	}
-	if last := got[len(got)-1].result; last.Status() != ledger.Diverged {
-		t.Errorf("the last trial is %s", last.Status())
+	if last := got[len(got)-1].result; !last.Is(trial.Diverged) {
+		t.Errorf("the last trial is %s", last.Status)
 	}
 }
 
@@ -135,7 +139,7 @@ func TestGPUCheckpointsServeTheProcessorAndBack(t *testing.T) {
 	got = append(got, outcome{result, model, err})
 	checkAgainstProcessor(t, b, table, long, got)
 	for _, o := range got {
-		if both := o.result["hardware"].(string); !strings.Contains(both, hardware) || !strings.Contains(both, device.Name()) {
+		if both := o.result.Values["hardware"].(string); !strings.Contains(both, hardware) || !strings.Contains(both, device.Name()) {
 			t.Errorf("a trial that moved ran on %s", both)
 		}
 	}
@@ -175,7 +179,7 @@ func BenchmarkGPU(b *testing.B) {
 	var seconds, accuracy float64
 	for _, o := range got {
 		Check(b, o.failure)
-		seconds, accuracy = seconds+o.result["train_seconds"].(float64)+o.result["eval_seconds"].(float64), accuracy+o.result["test_accuracy"].(float64)
+		seconds, accuracy = seconds+o.result.Values["train_seconds"].(float64)+o.result.Values["eval_seconds"].(float64), accuracy+o.result.Values["test_accuracy"].(float64)
 	}
 	b.Log("device:", device.Name())
 	b.ReportMetric(seconds/float64(len(got)), "s/trial")

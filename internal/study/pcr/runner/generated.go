@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/pcr"
 	"github.com/pcsweep/pcsweep/internal/sweep"
@@ -50,7 +49,7 @@ func (g *generated) fit(k int) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := ledger.Result{
+	result := map[string]any{
 		"n": int64(g.sizes.Train), "m": int64(g.features), "r": int64(fit.Components), "test_rows": int64(g.sizes.Test), "test_mse": fit.TestMSE,
 		"risk": fit.Risk.Total(), "bias2": fit.Risk.Bias2, "variance_term": fit.Risk.Variance, "noise_floor": fit.Risk.Noise,
 	}
@@ -64,7 +63,7 @@ func (g *generated) fit(k int) (*outcome, error) {
 		}
 		result["overlaps"], result["overlaps_theory"] = fit.Overlaps, g.model.OverlapLimits(rows)[:len(fit.Overlaps)]
 	}
-	o := &outcome{Result: result}
+	o := &outcome{values: result}
 	if g.latent && g.sizes.Pretrain > 0 {
 		g.projection(o, fit)
 	}
@@ -75,14 +74,14 @@ func (g *generated) fit(k int) (*outcome, error) {
 // that the chance of losing so much can be.
 func (g *generated) projection(o *outcome, fit pcr.Fit) {
 	floor := g.model.LossFloor(fit.Components)
-	o.Result["excess_loss"], o.Result["loss_floor"] = fit.ExcessLoss, floor
+	o.values["excess_loss"], o.values["loss_floor"] = fit.ExcessLoss, floor
 	scale, ok := g.model.TailScale(fit.Components, g.sizes.Pretrain)
 	if !ok {
 		o.notes = append(o.notes, "the tail bound is vacuous, and left null, where the leading eigenvalues repeat: at alpha 0, or with more components than latent_dim")
 		return
 	}
-	o.Result["tail_scale"], o.Result["tail_bound"] = scale, 1.0
+	o.values["tail_scale"], o.values["tail_bound"] = scale, 1.0
 	if above := fit.ExcessLoss - floor; above > scale {
-		o.Result["tail_bound"] = scale / above
+		o.values["tail_bound"] = scale / above
 	}
 }

@@ -7,21 +7,18 @@ import (
 	"strings"
 
 	"github.com/pcsweep/pcsweep/artifacts"
-	"github.com/pcsweep/pcsweep/internal/cache"
-	"github.com/pcsweep/pcsweep/internal/ledger"
-	"github.com/pcsweep/pcsweep/internal/processor"
-	"github.com/pcsweep/pcsweep/internal/stream"
+	"github.com/pcsweep/pcsweep/internal/clock"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/pcr"
 	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/trial"
 	"github.com/pcsweep/pcsweep/pcacore/pcr"
 )
 
 // Runner runs trials one at a time. Those that share a draw come in a row, so it keeps only the last.
 type Runner struct {
-	ledger *ledger.Ledger
-	run    *ledger.Run
-	cache  *cache.Cache
+	repo *repo.Workspace
 
 	key  string
 	last sample
@@ -37,22 +34,20 @@ type sample interface {
 	spectrum() (values []float64, rows, features int, err error)
 }
 
-// outcome is a result on its way.
+// outcome is what a fit gave.
 type outcome struct {
-	ledger.Result
-	notes []string
+	values map[string]any
+	notes  []string
 }
 
-// New returns a runner for the trials of a run.
-func New(l *ledger.Ledger, run *ledger.Run, c *cache.Cache) *Runner {
-	return &Runner{ledger: l, run: run, cache: c}
-}
+// New returns a runner for the trials of a pack.
+func New(w *repo.Workspace) *Runner { return &Runner{repo: w} }
 
 // Prepare does nothing, since a decomposition is quicker to make than to store.
 func (*Runner) Prepare(context.Context, sweep.Trial) error { return nil }
 
 // Run returns a trial's result. It has no model and needs no checkpoints.
-func (r *Runner) Run(ctx context.Context, t sweep.Trial, _ *ledger.Checkpoints) (ledger.Result, artifacts.Bundle, error) {
+func (r *Runner) Run(ctx context.Context, t sweep.Trial, _ *repo.Checkpoints) (*trial.Result, artifacts.Bundle, error) {
 	if err := r.open(ctx, t); err != nil {
 		return nil, nil, err
 	}
@@ -64,13 +59,11 @@ func (r *Runner) Run(ctx context.Context, t sweep.Trial, _ *ledger.Checkpoints) 
 	if err != nil {
 		return nil, nil, study.Fail(err)
 	}
-	if used, _ := o.Number("r"); k != pcr.Direct && int(used) < k {
+	if used := o.values["r"].(int64); k != pcr.Direct && int(used) < k {
 		o.notes = append(o.notes, fmt.Sprintf("components %d is more than the rank, and was capped; the column r has the number used", k))
 	}
-	if o.Result["status"], o.Result["hardware"] = ledger.OK, processor.Name; o.notes != nil {
-		o.Result["note"] = strings.Join(o.notes, "; ")
-	}
-	return o.Result, nil, nil
+	o.values["hardware"] = clock.Processor
+	return &trial.Result{Status: trial.OK, Note: strings.Join(o.notes, "; "), Values: o.values}, nil, nil
 }
 
 // open makes the trial's draw the last, and stores its spectrum for the report.
@@ -88,7 +81,7 @@ func (r *Runner) open(ctx context.Context, t sweep.Trial) (err error) {
 	if err != nil {
 		return err
 	}
-	_, err = r.ledger.Prepared(ctx, r.run, declared.Sample(t), func() (artifacts.Bundle, error) {
+	_, err = r.repo.Prepared(ctx, declared.Sample(t), func() (artifacts.Bundle, error) {
 		values, rows, features, err := next.spectrum()
 		return artifacts.Bundle{"eigenvalues": values, "rows": int64(rows), "features": int64(features)}, study.Fail(err)
 	})
@@ -111,4 +104,4 @@ func (r *Runner) components(c sweep.Config) (int, error) {
 }
 
 // drawSeed is the same for all settings, so that comparisons on a seed are paired.
-func drawSeed(seed int64) uint64 { return stream.New(seed, "pcr draw", 0).Uint64() }
+func drawSeed(seed int64) uint64 { return sweep.Rand(seed, "pcr draw", 0).Uint64() }

@@ -13,17 +13,17 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/pcsweep/pcsweep/artifacts"
-	"github.com/pcsweep/pcsweep/internal/cache"
 	"github.com/pcsweep/pcsweep/internal/dataset"
-	"github.com/pcsweep/pcsweep/internal/ledger"
-	"github.com/pcsweep/pcsweep/internal/planner"
-	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/scheduler"
+	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/study/pcr"
 	"github.com/pcsweep/pcsweep/internal/study/pcr/runner"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
+	"github.com/pcsweep/pcsweep/internal/testenv/repotest"
+	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
 func parse(file string) (*sweep.Spec, error) {
@@ -33,8 +33,8 @@ func parse(file string) (*sweep.Spec, error) {
 // bench holds the trials of a sweep's first data set. Its line.csv has y = 3a − 2b + 5.
 type bench struct {
 	t      *testing.T
-	ledger *ledger.Ledger
-	run    *ledger.Run
+	repo   *repo.Repo
+	run    *repo.Run
 	info   *dataset.Info
 	trials []sweep.Trial
 }
@@ -58,19 +58,18 @@ func newBench(t *testing.T, file string) *bench {
 	spec := Must(parse("study: pcr\n" + file))(t)
 	table, info, err := load(t, spec, line(5))
 	Check(t, err)
-	b := &bench{t: t, ledger: &ledger.Ledger{Store: Must(artifacts.Open(t.TempDir()))(t)}, info: info}
-	b.run = &ledger.Run{Run: protocol.Run{Project: "p", Name: "s", ID: "1"}, Spec: spec}
-	Check(t, b.ledger.SaveTable(t.Context(), info.Data.Hash, table))
+	b := &bench{t: t, repo: repotest.New(t), run: repotest.Run(1, spec), info: info}
+	Check(t, b.repo.SaveTable(t.Context(), info.Data.Hash, table))
 	for c := range spec.On(info.Data.Variant).Configs() {
 		b.trials = append(b.trials, spec.TrialsOf(info.Data, c)...)
 	}
 	return b
 }
 
-func (b *bench) results(trials []sweep.Trial) (results []ledger.Result) {
-	r := runner.New(b.ledger, b.run, cache.New(1<<20))
-	for _, trial := range trials {
-		result, _, err := r.Run(b.t.Context(), trial, nil)
+func (b *bench) results(trials []sweep.Trial) (results []*trial.Result) {
+	r := runner.New(repotest.Workspace(b.t, b.repo, b.run, b.info.Data.Hash))
+	for _, tr := range trials {
+		result, _, err := r.Run(b.t.Context(), tr, nil)
 		Check(b.t, err)
 		results = append(results, result)
 	}
@@ -89,10 +88,10 @@ func TestRiskMatchesReference(t *testing.T) {
 	b := newBench(t, fmt.Sprintf("datasets: [isotropic]\nparams: {method: pcr, gamma: %g, components: %d}", float64(want.M)/float64(want.N), want.Components))
 	var gaps, squares float64
 	for _, r := range b.results(b.trials) {
-		if theory := r["risk_theory"].(float64); math.Abs(theory-want.Bias2-want.Variance-1) > 1e-6 || r["m"] != int64(want.M) {
+		if theory := r.Values["risk_theory"].(float64); math.Abs(theory-want.Bias2-want.Variance-1) > 1e-6 || r.Values["m"] != int64(want.M) {
 			t.Fatalf("got %v, want %+v", r, want)
 		}
-		gap := r["test_mse"].(float64) - r["risk"].(float64)
+		gap := r.Values["test_mse"].(float64) - r.Values["risk"].(float64)
 		gaps, squares = gaps+gap, squares+gap*gap
 	}
 	if math.Abs(gaps) > 4*math.Sqrt((squares-gaps*gaps/10)*10/9) {
@@ -121,7 +120,8 @@ func TestResultsDoNotDependOnOrder(t *testing.T) {
 
 func TestADrawStaysInOnePack(t *testing.T) {
 	b := newBench(t, "datasets: [latent]\nparams: {gamma: [0.5, 1, 2], components: [5, 10], pretrain: [0, 2]}")
-	plan, packs := Must(planner.Make(t.Context(), b.ledger, b.run, runner.Study(), b.info))(t), map[string]int{}
+	plan := scheduler.New(b.run.Spec, b.info.Data).Plan(runner.Study(), b.info.Name, study.Shape{Kind: b.info.Data.Kind})
+	packs := map[string]int{}
 	for _, pack := range plan.Train {
 		for i, item := range pack.Items {
 			if i == 0 || pcr.Draw(item.Trial) != pcr.Draw(pack.Items[i-1].Trial) {
@@ -139,11 +139,11 @@ func TestRealDataHasOnlyMeasuredColumns(t *testing.T) {
 	for i, r := range b.results(b.trials) {
 		c := b.trials[i].Params
 		exact := c["gamma"] == "5" && c["method"] != "zero"
-		if r["risk"] != nil || r["n"] != int64(21) || exact != (r["test_mse"].(float64) < 1e-18) || exact != (r["validation_mse"].(float64) < 1e-18) {
+		if r.Values["risk"] != nil || r.Values["n"] != int64(21) || exact != (r.Values["test_mse"].(float64) < 1e-18) || exact != (r.Values["validation_mse"].(float64) < 1e-18) {
 			t.Errorf("%v gave %v", c, r)
 		}
-		if strings.Contains(r.Text("note"), "capped") != (c["method"] == "pcr") || strings.Contains(r.Text("note"), "than the 3 columns") != (c["gamma"] == "5") {
-			t.Errorf("%v has the note %q", c, r.Text("note"))
+		if strings.Contains(r.Note, "capped") != (c["method"] == "pcr") || strings.Contains(r.Note, "than the 3 columns") != (c["gamma"] == "5") {
+			t.Errorf("%v has the note %q", c, r.Note)
 		}
 	}
 	if _, other, err := load(t, b.run.Spec, line(6)); err != nil || other.Data.Hash == b.info.Data.Hash {
@@ -161,7 +161,7 @@ func TestTailBoundIsNullWhereVacuous(t *testing.T) {
 	for i, r := range b.results(b.trials) {
 		c := b.trials[i].Params
 		bounded := c["alpha"] == "0.5" && c["components"] == "2"
-		if (r["tail_bound"] != nil) != bounded || strings.Contains(r.Text("note"), "vacuous") == bounded || r["excess_loss"] == nil || r["risk_theory"] != nil ||
+		if (r.Values["tail_bound"] != nil) != bounded || strings.Contains(r.Note, "vacuous") == bounded || r.Values["excess_loss"] == nil || r.Values["risk_theory"] != nil ||
 			len(r.Floats("overlaps")) != min(c.Int("components"), 4) || len(r.Floats("overlaps_theory")) != len(r.Floats("overlaps")) {
 			t.Errorf("%v gave %v", c, r)
 		}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/cache"
 	"github.com/pcsweep/pcsweep/internal/dataset"
-	"github.com/pcsweep/pcsweep/internal/ledger"
 	"github.com/pcsweep/pcsweep/internal/memory"
+	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/pcr"
 	"github.com/pcsweep/pcsweep/internal/sweep"
@@ -20,7 +20,7 @@ import (
 type measured struct {
 	*pcr.Regression
 	// table stays alive for the pack's next split, however large it is.
-	table    *ledger.Table
+	table    *repo.Table
 	parts    dataset.Parts
 	features int
 	notes    []string
@@ -29,9 +29,9 @@ type measured struct {
 // split holds the table whole, since wide data is read by columns and stored by rows.
 func (r *Runner) split(ctx context.Context, t sweep.Trial) (_ *measured, err error) {
 	m := &measured{}
-	m.table, err = cache.Get(r.cache, "whole table "+t.Data, func() (*ledger.Table, int, error) {
+	m.table, err = cache.Get(r.repo.Cache, "whole table "+t.Data, func() (*repo.Table, int, error) {
 		memory.MakeRoom(math.MaxInt) // this process may have just parsed the same table
-		table, err := r.ledger.Table(ctx, t.Data, math.MaxInt)
+		table, err := r.repo.Table(ctx, t.Data, math.MaxInt)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -73,7 +73,7 @@ func (m *measured) spectrum() (values []float64, rows, features int, err error) 
 func (m *measured) fit(k int) (*outcome, error) {
 	p, n := m.Predict(k), int64(len(m.parts.Train))
 	// Comparisons correct their intervals by train_rows.
-	result := ledger.Result{"n": n, "train_rows": n, "m": int64(m.features), "r": int64(p.Components)}
+	result := map[string]any{"n": n, "train_rows": n, "m": int64(m.features), "r": int64(p.Components)}
 	m.score(result, "test_", m.parts.Test, p.Labels)
 	if len(m.parts.Validation) > 0 {
 		m.score(result, "validation_", m.parts.Validation, p.Labels[len(m.parts.Test):])
@@ -81,7 +81,7 @@ func (m *measured) fit(k int) (*outcome, error) {
 	return &outcome{result, slices.Clone(m.notes)}, nil
 }
 
-func (m *measured) score(result ledger.Result, prefix string, rows []int, predicted []float64) {
+func (m *measured) score(result map[string]any, prefix string, rows []int, predicted []float64) {
 	var sum float64
 	for i, row := range rows {
 		miss := predicted[i] - m.table.Outline.Targets[row]

@@ -1,0 +1,174 @@
+package scheduler
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/study"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+)
+
+// Plan is the work that a data set needs next.
+type Plan struct {
+	// Progress counts all the data set's trials, and those already finished.
+	protocol.Progress
+	Prepare, Train []Pack
+	// Round is 0 if there is nothing left to train or to decide. Otherwise it rises as trials finish.
+	Round int
+	// Later estimates the seconds of a search's rounds after this one.
+	Later float64
+}
+
+// Seconds estimates the plan's time on one core.
+func (p *Plan) Seconds() float64 {
+	seconds := p.Later
+	for _, pack := range slices.Concat(p.Prepare, p.Train) {
+		seconds += pack.Seconds
+	}
+	return seconds
+}
+
+// Bytes estimates the memory of the largest pack.
+func (p *Plan) Bytes() (bytes float64) {
+	for _, pack := range slices.Concat(p.Prepare, p.Train) {
+		bytes = max(bytes, pack.Bytes())
+	}
+	return bytes
+}
+
+// Plan prices and packs the trials that are waiting. The data set has a name and a shape.
+func (s *State) Plan(declared *study.Study, dataset string, shape study.Shape) *Plan {
+	plan := &Plan{Progress: s.Progress()}
+	waiting := s.waiting()
+	if waiting == nil && (s.Spec.Search == nil || s.Over()) {
+		return plan
+	}
+	plan.Round = 1 + len(s.outcomes)
+	price := func(c sweep.Config, rung int) *study.Cost { return s.price(declared, shape, c, rung) }
+	w := newWork(declared, dataset)
+	var cost *study.Cost
+	for i, t := range waiting {
+		if i == 0 || !maps.Equal(t.Params, waiting[i-1].Params) {
+			cost = price(t.Params, t.rung)
+		}
+		w.add(s.item(t), cost)
+	}
+	s.pack(plan, w)
+	if s.Spec.Search != nil && len(s.candidates) > 0 {
+		plan.Later = s.later(price)
+	}
+	return plan
+}
+
+// TrialsPerPack returns how many trials an async search should put into each of some packs. Trials that
+// are quicker than an activity share one, as long as they are few beside those that it has learnt from.
+func (s *State) TrialsPerPack(declared *study.Study, shape study.Shape, packs int) int {
+	if s.Spec.Device == sweep.CUDA && declared.Together {
+		return gpuLeast
+	}
+	if len(s.candidates) == 0 || packs <= 0 {
+		return 1
+	}
+	const learntPerPending = 8
+	latest := s.candidates[len(s.candidates)-1].granted()[0]
+	fitting := leastSeconds / declared.Estimate(latest.Params, shape).Seconds
+	return max(1, int(min(fitting, float64(len(s.outcomes)/(learntPerPending*packs)))))
+}
+
+func (s *State) item(t pending) Item {
+	provisional := s.Provisional(t.rung)
+	watched := s.Spec.Stopping().Live() && t.Seed == s.Spec.Seeds[0] && !s.revived[t.ID]
+	return Item{Trial: t.Trial, Provisional: provisional, Keep: provisional || s.Spec.KeepCheckpoints, Watched: watched}
+}
+
+func (s *State) pack(plan *Plan, w *work) {
+	if s.Spec.Search != nil && s.Spec.Search.Async {
+		w.leastPacks = s.packs
+	}
+	plan.Prepare, plan.Train = w.packs()
+	if s.Spec.Device == sweep.CUDA && w.study.Together {
+		plan.Train = w.gpuPacks()
+	} else if !s.Spec.KeepCheckpoints { // or a longer trial goes on from a shorter one
+		longestFirst(plan.Train)
+	}
+	if !plan.Failures.Others {
+		plan.Train = scoutsFirst(plan.Train)
+	}
+	if s.Spec.Stopping().Live() {
+		rivals := s.rivals()
+		for i := range plan.Train {
+			plan.Train[i].Rivals = rivals
+		}
+	}
+}
+
+// later estimates the seconds of a search's work beyond the trials that are waiting. It is taken to be like the latest candidates'.
+func (s *State) later(price func(sweep.Config, int) *study.Cost) (seconds float64) {
+	const sample = 16
+	latest := s.candidates[max(0, len(s.candidates)-sample):]
+	priceAt := func(rung int) (mean float64) {
+		for _, c := range latest {
+			mean += price(s.Spec.Shortened(c.params, s.rungs[rung]), rung).Seconds / float64(len(latest))
+		}
+		return mean
+	}
+	running := 0
+	for id := range s.started {
+		if s.outcomes[id] == nil {
+			running++
+		}
+	}
+	seconds = float64(running) * priceAt(0)
+	if s.concluded {
+		return seconds
+	}
+	expected := float64(len(s.candidates))
+	if !s.closed() {
+		expected = float64(s.budget())
+	}
+	if limit := s.Spec.Search.Time; limit > 0 && s.elapsed > 0 { // at the pace so far
+		expected = min(expected, float64(len(s.candidates))*max(1, limit.Seconds()/s.elapsed))
+	}
+	for rung := range s.rungs {
+		reached := 0
+		for _, c := range s.candidates {
+			if c.rung() >= rung {
+				reached++
+			}
+		}
+		seconds += max(0, expected-float64(reached)) * float64(s.firstSeeds()) * priceAt(rung)
+		if stop := s.Spec.Stopping(); stop.Is(sweep.Halving) {
+			expected = math.Ceil(expected / float64(stop.Factor))
+		}
+	}
+	return seconds
+}
+
+// price estimates a trial at a rung, where it goes on from the rung before.
+func (s *State) price(declared *study.Study, shape study.Shape, c sweep.Config, rung int) *study.Cost {
+	if rung == 0 {
+		return new(declared.Estimate(c, shape))
+	}
+	cost := declared.Estimate(s.Spec.Shortened(c, s.rungs[rung]), shape)
+	cost.Seconds *= 1 - float64(s.rungs[rung-1])/float64(s.rungs[rung])
+	return &cost
+}
+
+// PackExplanations packs trials that each lack some explanations. price estimates one of those.
+func PackExplanations(declared *study.Study, dataset string, items []Item, price func(sweep.Config, sweep.Job) study.Cost) []Pack {
+	w := newWork(declared, dataset)
+	for _, item := range items {
+		var all study.Cost
+		for _, job := range item.Jobs { // they run one after another
+			cost := price(item.Params, job)
+			cost.Seconds += all.Seconds
+			cost.Bytes = max(cost.Bytes, all.Bytes)
+			all = cost
+		}
+		w.add(item, &all)
+	}
+	_, packs := w.packs()
+	return packs
+}

@@ -1,0 +1,81 @@
+package scheduler
+
+import (
+	"cmp"
+
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/trial"
+)
+
+// Count adds a finished trial to the counts.
+func Count(c *protocol.Counts, status trial.Status, reused bool) {
+	switch {
+	case status == trial.Failed:
+		c.Failed++
+	case reused:
+		c.Reused++
+	default:
+		c.Computed++
+	}
+	if status == trial.Diverged {
+		c.Diverged++
+	}
+}
+
+// Tally adds a finished trial to the progress, with its score.
+func Tally(p *protocol.Progress, spec *sweep.Spec, t sweep.Trial, outcome *trial.Outcome) {
+	Count(&p.Trials, outcome.Status, outcome.Reused)
+	if outcome.Score != nil {
+		p.AddScore(cmp.Or(t.Params[sweep.MethodParam], spec.Study), protocol.Score{Mean: *outcome.Score, Trials: 1})
+	}
+}
+
+// FailuresOf returns what a finished or failed trial adds to the failures.
+func FailuresOf(outcome *trial.Outcome) protocol.Failures {
+	if outcome.Status != trial.Failed {
+		return protocol.Failures{Others: true}
+	}
+	return protocol.Failures{Count: 1, Trial: outcome.Trial, Cause: outcome.Error}
+}
+
+// Counts is the counts of Progress, and for a grid far quicker.
+func (s *State) Counts() protocol.Counts {
+	if s.Spec.Search != nil {
+		return s.Progress().Trials
+	}
+	counts := protocol.Counts{Total: s.Spec.TrialsOn(s.Data.Variant)}
+	for _, outcome := range s.outcomes {
+		Count(&counts, outcome.Status, outcome.Reused)
+	}
+	return counts
+}
+
+// Progress counts the data set's trials, and those that are finished.
+func (s *State) Progress() protocol.Progress {
+	p := protocol.Progress{Trials: protocol.Counts{Total: s.Total()}}
+	p.Spared = s.Spec.TrialsOn(s.Data.Variant) - p.Trials.Total
+	if len(s.outcomes) == 0 {
+		return p
+	}
+	for _, outcome := range s.outcomes {
+		p.Failures.Add(FailuresOf(outcome))
+	}
+	for rows := range s.Rows() {
+		for _, row := range rows {
+			switch {
+			case row.Outcome == nil:
+			case row.StoppedAt > 0: // its score is that of a shorter trial
+				Count(&p.Trials, row.Outcome.Status, row.Outcome.Reused)
+			default:
+				Tally(&p, s.Spec, row.Trial, row.Outcome)
+			}
+		}
+	}
+	for _, row := range s.rowsOf(s.confirmation) {
+		if row.Outcome != nil {
+			Count(&p.Trials, row.Outcome.Status, row.Outcome.Reused)
+		}
+	}
+	return p
+}

@@ -1,0 +1,112 @@
+// Package explanations has the tables and the part of the report that show what
+// the explainers found in the networks of the study mlp.
+package explanations
+
+import (
+	"slices"
+
+	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/study/mlp"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/table"
+	"github.com/pcsweep/pcsweep/internal/view"
+)
+
+var (
+	// Attributions has each feature's importance for each class.
+	Attributions = view.Table{Name: "attributions", Columns: attributionColumns, NewBuilder: view.EachConfig(attributionRows), Explains: true}
+	// LocalAttributions has each feature's value for single rows.
+	LocalAttributions = view.Table{Name: "local_attributions", Columns: localColumns, NewBuilder: view.EachConfig(localRows), Explains: true}
+)
+
+// attribution is what one explainer found in one trial. The indirect route counts as an explainer.
+type attribution struct {
+	*repo.Attribution
+	trial     sweep.Trial
+	explainer string
+	answer    repo.Answer
+}
+
+func attributionsOf(c *view.Config) (all []attribution) {
+	for _, t := range c.Trials {
+		for _, answer := range t.Answers {
+			all = append(all, attribution{&answer.Direct, t.Trial, answer.Explainer, answer})
+			if answer.Indirect != nil {
+				all = append(all, attribution{answer.Indirect, t.Trial, mlp.Indirect, answer})
+			}
+		}
+	}
+	return all
+}
+
+// keyColumns start every table of explanations.
+var keyColumns = slices.Concat(
+	view.TrialColumns,
+	table.Columns(table.Text, mlp.Method, "explainer"),
+	table.Columns(table.Bool, "approximate"),
+	table.Columns(table.Int, "class"),
+	table.Columns(table.Text, "class_name"),
+)
+
+// allClasses stands for no class in particular.
+const allClasses = -1
+
+func keyCells(s *view.Scope, c *view.Summary, t sweep.Trial, explainer string, class int) table.Row {
+	row := append(s.TrialCells(c, t), t.Params[mlp.Method], explainer, explainer == mlp.Indirect)
+	if class == allClasses {
+		return append(row, nil, nil)
+	}
+	return append(row, int64(class), s.Info.ClassNames[class])
+}
+
+func attributionColumns(*view.Scope) []table.Column {
+	return slices.Concat(keyColumns, table.Columns(table.Text, "feature"), table.Columns(table.Float, "importance"))
+}
+
+func attributionRows(s *view.Scope, c *view.Config, emit view.Sink) {
+	features := s.Info.FeatureNames
+	for _, a := range attributionsOf(c) {
+		list := func(class int, importance []float64) {
+			row := keyCells(s, c.Summary, a.trial, a.explainer, class)
+			for j, name := range features {
+				row = append(row[:len(keyColumns)], name, importance[j])
+				emit(row)
+			}
+		}
+		for class := range s.Info.ClassNames {
+			list(class, a.Importance[class*len(features):])
+		}
+		if a.explainer == mlp.Permutation { // the drop in accuracy is no plain mean over classes
+			list(allClasses, a.Overall)
+		}
+	}
+}
+
+func localColumns(*view.Scope) []table.Column {
+	return slices.Concat(
+		keyColumns,
+		table.Columns(table.Int, "row", "label"),
+		table.Columns(table.Text, "label_name", "feature"),
+		table.Columns(table.Float, "standardised", "value"),
+	)
+}
+
+func localRows(s *view.Scope, c *view.Config, emit view.Sink) {
+	features := len(s.Info.FeatureNames)
+	classes := len(s.Info.ClassNames)
+	for _, a := range attributionsOf(c) {
+		for i := range min(a.answer.Local, len(a.answer.Rows)) {
+			sourceRow := s.Info.SourceRow(int(a.answer.Rows[i]))
+			label := a.answer.Labels[i]
+			inputs := a.answer.Inputs[i*features:]
+			for class := range classes {
+				values := a.Values[(i*classes+class)*features:]
+				row := keyCells(s, c.Summary, a.trial, a.explainer, class)
+				row = append(row, int64(sourceRow), int64(label), s.Info.ClassNames[label])
+				for j, name := range s.Info.FeatureNames {
+					emit(append(row, name, float64(inputs[j]), float64(values[j])))
+				}
+			}
+		}
+	}
+}

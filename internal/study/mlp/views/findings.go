@@ -1,0 +1,63 @@
+package views
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/view/report"
+)
+
+// Finding also sets the leader beside a classifier that has learnt nothing.
+func (c *content) Finding(s *report.Section) string {
+	text := c.Plain.Finding(s)
+	majority := c.curves.majority[s].Value()
+	accuracy := s.Configs[0].Interval("test_accuracy")
+	if accuracy.Mean <= majority || accuracy.Low <= majority {
+		return text + fmt.Sprintf(" It does not clearly beat always answering the commonest class, whose accuracy is %s.", report.Number(majority))
+	}
+	return text + fmt.Sprintf(" The majority-class rate is %s.", report.Number(majority))
+}
+
+func (*content) Caveats(r *report.Report) []string {
+	caveats := []string{rankingCaveat(r.Spec.Metric), intervalCaveat(r.Spec)}
+	if len(r.Hardware) > 1 {
+		caveats = append(caveats, "The trials ran on different hardware. Each data set's times are those of the hardware that ran most of its trials.")
+	}
+	return caveats
+}
+
+func rankingCaveat(metric string) string {
+	ranked := "Configurations are ranked by " + report.Words(metric)
+	switch {
+	case strings.HasPrefix(metric, "validation_"):
+		return ranked + ", and the findings quote test rows, which took no part in the choice. A winner picked on test rows would be optimistic."
+	case strings.HasPrefix(metric, "test_"):
+		return ranked + ". A winner picked on test rows is optimistic: part of its score is luck. " +
+			"For an honest estimate, rank on validation rows: set split: {validation: 0.2}, and no test metric."
+	}
+	return ranked + ", which says how well they fit and not how well they predict."
+}
+
+func intervalCaveat(spec *sweep.Spec) string {
+	switch {
+	case len(spec.Seeds) == 1:
+		return "There is one seed, so there are no intervals and no bias or variance: those measure how results differ between seeds."
+	case spec.Split.Fixed:
+		return "Intervals are 95% t intervals over seeds that all share one split. Neither they nor the corrected intervals cover " +
+			"the choice of rows, so a lead holds for this split alone. To compare methods, leave out the split's seed."
+	}
+	return "Intervals are 95% t intervals over seeds. Random splits overlap, so they are too narrow for new data; " +
+		"a lead is claimed only where Nadeau and Bengio's corrected interval excludes 0."
+}
+
+func (*content) Remarks(s *report.Section) []string {
+	const effect = "; variance and intervals leave out the choice of training data"
+	switch split := s.Spec.Split; {
+	case split.Fixed:
+		return []string{fmt.Sprintf("the split and any noise are those of seed %d, so seeds vary only the initial weights, the order of rows and any subset", split.Seed) + effect}
+	case s.Info.Data.OwnTest:
+		return []string{"the test part is fixed, so seeds vary only the initial weights, the order of rows, any subset, noise and validation rows" + effect}
+	}
+	return nil
+}

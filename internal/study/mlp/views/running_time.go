@@ -1,0 +1,134 @@
+package views
+
+import (
+	"math"
+	"slices"
+	"unique"
+
+	"github.com/pcsweep/pcsweep/internal/table"
+	"github.com/pcsweep/pcsweep/internal/view"
+)
+
+// runningTimeTable has a row for each configuration and hardware, since times on different machines are never pooled.
+var runningTimeTable = view.Table{Name: "running_time", Columns: runningTimeColumns, NewBuilder: newRunningTimes}
+
+// A trial has caught up with the baseline when it is within one point of accuracy.
+const closeEnough = 0.01 + 1e-12
+
+// machines holds the cells that say what a trial and its PCA ran on.
+type machines struct{ training, pca any }
+
+// timing is what is kept of a trial's clock, in seconds.
+type timing struct {
+	machines   unique.Handle[machines] // thousands of trials share them
+	seedIndex  int
+	pca, train float64
+	// A kind of epoch that the trial did not have is NaN.
+	frozenEpoch, unfrozenEpoch float64
+	// bests has each new best test accuracy, with the training time until then.
+	bests []milestone
+}
+
+type milestone struct{ accuracy, seconds float64 }
+
+func newTiming(t view.Trial) timing {
+	result := t.Result
+	clock := result.Epochs["train_seconds"]
+	pca, _ := result.Number("pca_seconds")
+	train := clock[len(clock)-1]
+
+	frozenEpochs, _ := result.Number("frozen_epochs")
+	var frozen float64
+	if frozenEpochs > 0 {
+		frozen = clock[int(frozenEpochs)-1]
+	}
+
+	var bests []milestone
+	for epoch, accuracy := range result.Epochs["test_accuracy"] {
+		if epoch == 0 || accuracy > bests[len(bests)-1].accuracy {
+			bests = append(bests, milestone{accuracy, clock[epoch]})
+		}
+	}
+	return timing{
+		machines:      unique.Make(machines{result.Values["hardware"], result.Values["pca_hardware"]}),
+		seedIndex:     t.SeedIndex,
+		pca:           pca,
+		train:         train,
+		frozenEpoch:   frozen / frozenEpochs,
+		unfrozenEpoch: (train - frozen) / (float64(len(clock)) - frozenEpochs),
+		bests:         bests,
+	}
+}
+
+// toBaseline is the time, with PCA, until the trial first came close to the
+// baseline's final accuracy on the same seed, or NaN if it never did.
+func (t timing) toBaseline(accuracies []float64) float64 {
+	if accuracies == nil {
+		return math.NaN()
+	}
+	for _, best := range t.bests {
+		if best.accuracy >= accuracies[t.seedIndex]-closeEnough {
+			return t.pca + best.seconds
+		}
+	}
+	return math.NaN()
+}
+
+// runningTimes builds the table, whose rows must wait until the baselines are known.
+type runningTimes struct {
+	timings    map[*view.Summary][]timing
+	accuracies map[*view.Summary][]float64 // on test rows, by seed
+}
+
+func newRunningTimes() view.Builder {
+	return runningTimes{timings: map[*view.Summary][]timing{}, accuracies: map[*view.Summary][]float64{}}
+}
+
+func runningTimeColumns(s *view.Scope) []table.Column {
+	return slices.Concat(
+		s.ConfigColumns(),
+		table.Columns(table.Text, "hardware", "pca_hardware"),
+		table.Columns(table.Int, "seeds", "seeds_reached"),
+		table.Columns(table.Float, "pca_seconds", "train_seconds", "frozen_epoch_seconds", "unfrozen_epoch_seconds", "total_seconds", "seconds_to_baseline"),
+	)
+}
+
+func (r runningTimes) Add(s *view.Scope, c *view.Config, _ view.Sink) {
+	r.accuracies[c.Summary] = c.BySeed("test_accuracy", len(s.Spec.Seeds))
+	timings := make([]timing, 0, len(c.Trials))
+	for _, t := range c.Trials {
+		if t.OK() {
+			timings = append(timings, newTiming(t))
+		}
+	}
+	r.timings[c.Summary] = timings
+}
+
+func (r runningTimes) Finish(s *view.Scope, summaries []*view.Summary, emit view.Sink) {
+	for _, c := range summaries {
+		var done []unique.Handle[machines]
+		for _, t := range r.timings[c] {
+			if !slices.Contains(done, t.machines) {
+				done = append(done, t.machines)
+				emit(r.row(s, c, t.machines.Value()))
+			}
+		}
+	}
+}
+
+func (r runningTimes) row(s *view.Scope, c *view.Summary, on machines) table.Row {
+	var pca, train, frozenEpoch, unfrozenEpoch, total, toBaseline view.Mean
+	for _, t := range r.timings[c] {
+		if t.machines.Value() != on {
+			continue
+		}
+		pca.Add(t.pca)
+		train.Add(t.train)
+		frozenEpoch.Add(t.frozenEpoch)
+		unfrozenEpoch.Add(t.unfrozenEpoch)
+		total.Add(t.pca + t.train)
+		toBaseline.Add(t.toBaseline(r.accuracies[c.Baseline]))
+	}
+	row := append(s.ConfigCells(c), on.training, on.pca, int64(pca.Count), int64(toBaseline.Count))
+	return append(row, pca.Value(), train.Value(), frozenEpoch.Value(), unfrozenEpoch.Value(), total.Value(), toBaseline.Value())
+}

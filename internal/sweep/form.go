@@ -1,0 +1,134 @@
+package sweep
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Form is the way in which a sweep file describes a study's trials. The parser
+// and the schema do what all forms share, and leave the rest to these methods.
+type Form interface {
+	// addKeys changes the keys that are about to be read.
+	addKeys(s *Spec, k keys, root *node) error
+	// completeMetric fills in the metric and the goal, once all keys are read.
+	completeMetric(s *Spec, study Study, root *node) error
+	// furtherMetric returns the column and any usual goal of a metric that is not the first.
+	furtherMetric(s *Spec, study Study, name string) (Objective, error)
+	// checkKnown returns an error if a stored sweep has a parameter, value or metric of a later release.
+	checkKnown(s *Spec, study Study) error
+	// canValidate reports whether trials can be scored on validation rows.
+	canValidate(study Study) bool
+
+	// fileSchema makes the whole file's schema from that of the shared keys.
+	fileSchema(shared schema) schema
+	// paramsSchema allows values and ranges, and any other forms of a number that are given.
+	paramsSchema(study Study, others ...schema) schema
+}
+
+// UserProgram is the form in which the file names a program, and any parameters and metric.
+var UserProgram Form = programForm{}
+
+func (study Study) form() Form {
+	if study.Form == nil {
+		return declaredForm{}
+	}
+	return study.Form
+}
+
+// declaredForm lets the file choose among the parameters and metrics that the study declares.
+type declaredForm struct{}
+
+func (declaredForm) addKeys(_ *Spec, _ keys, root *node) error { return strayCommand(root) }
+
+func (declaredForm) completeMetric(s *Spec, study Study, root *node) error {
+	if s.Metric == "" {
+		s.Metric = s.defaultMetric(study)
+	}
+	for _, m := range study.Metrics {
+		kinds := m.Kinds
+		if name, ok := ValidationTwin(m.Name); ok && name == s.Metric {
+			if s.Split.Validation == 0 {
+				return root.get("metric").errorf("%s needs validation rows; add `split: {validation: 0.2}`", s.Metric)
+			}
+			kinds = []string{Tabular}
+		} else if m.Name != s.Metric {
+			continue
+		}
+		if names := s.lacking(kinds...); names != nil {
+			return root.get("metric").errorf("the data set %q has no %s; leave `metric` out, or give that data a sweep of its own", names[0], s.Metric)
+		}
+		s.Goal = cmp.Or(s.Goal, m.Goal)
+	}
+	return nil
+}
+
+// defaultMetric is the first that all the data sets have, on validation rows if they all have those.
+func (s *Spec) defaultMetric(study Study) string {
+	first := slices.IndexFunc(study.Metrics, func(m Metric) bool { return s.lacking(m.Kinds...) == nil })
+	metric := study.Metrics[first].Name
+	validated, ok := ValidationTwin(metric)
+	if ok && s.Split.Validation > 0 && s.lacking(Tabular) == nil {
+		return validated
+	}
+	return metric
+}
+
+func (declaredForm) canValidate(study Study) bool { return study.hasTwins() }
+
+func (declaredForm) fileSchema(shared schema) schema { return object(shared, "datasets") }
+
+func (declaredForm) paramsSchema(study Study, others ...schema) schema {
+	properties := schema{}
+	for _, p := range study.Params {
+		value := p.schema()
+		if len(p.Default) == 1 {
+			value = anyOf(value, schema{"type": "null"})
+		}
+		values := oneOrList(value)
+		if p.Numeric() {
+			values = numbersSchema(value, others)
+		}
+		properties[p.Name] = about(p.Help+". "+p.Usage(), orConditional(values))
+	}
+	params := object(properties)
+	params["type"] = []string{"object", "null"}
+	return params
+}
+
+type programForm struct{}
+
+func (programForm) addKeys(s *Spec, k keys, root *node) error {
+	return s.commandKeys(k, root)
+}
+
+func (programForm) completeMetric(s *Spec, _ Study, root *node) error { return s.completeCommand(root) }
+
+// canValidate leaves it to the program what it does with validation rows.
+func (programForm) canValidate(Study) bool { return true }
+
+func (programForm) fileSchema(k schema) schema {
+	// YAML reads a bare {seed} as a mapping.
+	argument := schema{"type": []string{"string", "number", "boolean", "object"}}
+	k["command"] = about("The program and its arguments, with placeholders such as {seed}", oneOrList(argument))
+	k["inputs"] = about("Files and folders that are shipped with the program", anyOf(textsSchema(), schema{"type": "null"}))
+	k["revision"] = about("Any text; changing it makes every trial a new one", textSchema())
+	k["timeout"] = about("The longest that a trial may take, such as 20m", textSchema())
+	k["args"] = about("How {args} spells the parameters", textSchema(argsStyles...))
+	k["function"] = about("A Python function to call in place of a command, as module:name", textSchema())
+	k["python"] = about("The interpreter that calls the function", textSchema())
+	k["root"] = about("The folder that files are shipped from, and that the program runs in", textSchema())
+	k["env"] = about("Variables for the program", schema{"type": "object", "additionalProperties": textSchema()})
+	k["outputs"] = about("Files and folders that are kept with each trial", textsSchema())
+	k["reduce"] = about("Which epoch stands for a trial", textSchema(LastEpoch, BestEpoch))
+	k["warm"] = about("Whether Python trials start with their libraries loaded", anyOf(boolSchema(), textSchema(warmAuto)))
+	k["metrics"] = about("Where the program's metrics are, besides $PCSWEEP_METRICS",
+		object(schema{"stdout": oneOrList(textSchema()), "tensorboard": textSchema(), "csv": textSchema()}))
+	file := object(k, "metric")
+	file["oneOf"] = []schema{{"required": []string{"command"}}, {"required": []string{"function"}}}
+	return file
+}
+
+func (programForm) paramsSchema(_ Study, others ...schema) schema {
+	value := anyOf(textSchema(), schema{"type": []string{"null", "array"}})
+	return schema{"type": []string{"object", "null"}, "additionalProperties": orConditional(numbersSchema(value, others))}
+}

@@ -1,0 +1,111 @@
+// Package lab runs a sweep's trials into a temporary store, without Temporal, for the tests of tables and reports.
+package lab
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/dataset"
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/study/registry"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	. "github.com/pcsweep/pcsweep/internal/testenv" //nolint:revive // as in the tests that this serves
+	"github.com/pcsweep/pcsweep/internal/testenv/repotest"
+	"github.com/pcsweep/pcsweep/internal/trial"
+	"github.com/pcsweep/pcsweep/internal/view"
+)
+
+// Toy is a sweep file's line for a data set that trains in no time.
+const Toy = "datasets: [{name: toy, generate: ssin, rows: 120, features: 5}]\n"
+
+// Lab is a run that has been submitted.
+type Lab struct {
+	Repo  *repo.Repo
+	Run   *repo.Run
+	Study registry.Entry
+	// Trials is the whole grid, in order.
+	Trials []sweep.Trial
+
+	t          testing.TB
+	workspaces map[string]*repo.Workspace // by the data's hash
+}
+
+// New submits a sweep file of a registered study.
+func New(t testing.TB, file string) *Lab {
+	spec := Must(sweep.Parse("s.yaml", []byte(file), registry.Vocabulary()))(t)
+	return submit(t, file, spec, Must(registry.Find(spec.Study))(t))
+}
+
+// NewOf submits a sweep file of a study that the test has made up. It needs no runner, unless it trains.
+func NewOf(t testing.TB, study registry.Entry, file string) *Lab {
+	vocabulary := sweep.Vocabulary{Studies: []sweep.Study{study.Study.Study}}
+	return submit(t, file, Must(sweep.Parse("s.yaml", []byte(file), vocabulary))(t), study)
+}
+
+func submit(t testing.TB, file string, spec *sweep.Spec, study registry.Entry) *Lab {
+	l := &Lab{
+		Repo:  repotest.New(t),
+		Run:   &repo.Run{Run: protocol.Run{Project: "p", Name: spec.Name, ID: repo.NewRunID(time.Now()), Format: artifacts.StoreFormat}, Spec: spec, Source: file},
+		Study: study,
+		t:     t,
+
+		workspaces: map[string]*repo.Workspace{},
+	}
+	loader := &dataset.Loader{DataDir: os.Getenv("PCSWEEP_DATA_DIR")}
+	var infos []*dataset.Info
+	for _, d := range spec.Datasets {
+		table, info, err := loader.Load(t.Context(), d, spec.Split)
+		Check(t, err)
+		Check(t, l.Repo.SaveTable(t.Context(), info.Data.Hash, table))
+		for c := range spec.On(d.Variant()).Configs() {
+			l.Trials = append(l.Trials, spec.TrialsOf(info.Data, c)...)
+		}
+		infos = append(infos, info)
+	}
+	Check(t, l.Repo.Submit(t.Context(), l.Run, infos))
+	return l
+}
+
+func (l *Lab) workspace(t sweep.Trial) *repo.Workspace {
+	if l.workspaces[t.Data] == nil {
+		l.workspaces[t.Data] = repotest.Workspace(l.t, l.Repo, l.Run, t.Data)
+	}
+	return l.workspaces[t.Data]
+}
+
+// Train computes a trial, and does not save it.
+func (l *Lab) Train(t sweep.Trial) *trial.Result {
+	w := l.workspace(t)
+	result, _, err := l.Study.NewRunner(w).Run(l.t.Context(), t, w.Checkpoints(t.ID, t.ID, time.Hour))
+	Check(l.t, err)
+	return result
+}
+
+// Save finishes a trial with a result.
+func (l *Lab) Save(t sweep.Trial, result *trial.Result) {
+	Check(l.t, l.workspace(t).Save(l.t.Context(), t.ID, result, nil))
+}
+
+// SaveAll finishes each trial with the result that it is given, unless that is nil.
+func (l *Lab) SaveAll(resultOf func(sweep.Trial) *trial.Result) *Lab {
+	for _, t := range l.Trials {
+		if result := resultOf(t); result != nil {
+			l.Save(t, result)
+		}
+	}
+	return l
+}
+
+// TrainAll computes and saves every trial.
+func (l *Lab) TrainAll() *Lab { return l.SaveAll(l.Train) }
+
+// Source returns the run as it stands now.
+func (l *Lab) Source() *view.Source {
+	for _, w := range l.workspaces {
+		repotest.Upload(l.t, w)
+	}
+	return l.Study.Source(l.Repo, l.Run)
+}

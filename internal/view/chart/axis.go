@@ -1,0 +1,183 @@
+package chart
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Axis is one of a chart's axes. Set it up before adding to the chart.
+type Axis struct {
+	Label string
+	// Log leaves out what is not above 0. Zero makes the axis reach 0. Whole keeps ticks at whole numbers.
+	Log, Zero, Whole bool
+	// Levels makes the axis one of categories, which stand at 0, 1, 2 and so on.
+	Levels []string
+	Hidden bool
+
+	low, high float64
+	seen      bool
+}
+
+// fits keeps out magnitudes whose ranges would overflow.
+func (a *Axis) fits(x float64) bool { return math.Abs(x) < 1e100 && (!a.Log || x > 1e-100) }
+
+func (a *Axis) include(x float64) {
+	if !a.fits(x) {
+		return
+	}
+	if !a.seen {
+		a.low, a.high = x, x
+		a.seen = true
+	}
+	a.low = min(a.low, x)
+	a.high = max(a.high, x)
+}
+
+func (a *Axis) limits() (low, high float64) {
+	const padding = 0.04
+	low, high = a.low, a.high
+	switch {
+	case a.Levels != nil:
+		return -0.5, float64(len(a.Levels)) - 0.5
+	case a.Log:
+		factor := max(math.Pow(high/low, padding), 1.05)
+		return low / factor, high * factor
+	case a.Zero && high > 0 && low >= 0:
+		return 0, high * (1 + padding)
+	case high-low <= 1e-6*math.Abs(high):
+		room := max(math.Abs(high)*padding, 1e-3)
+		if a.Whole {
+			room = 1
+		}
+		return low - room, high + room
+	}
+	return low - padding*(high-low), high + padding*(high-low)
+}
+
+func (a *Axis) apply(to *plot.Axis, length vg.Length, horizontal bool) {
+	to.Min, to.Max = a.limits()
+	to.Padding = 0
+	to.Color = ink
+	to.Label.Text = a.Label
+	to.Label.Padding = 4
+	to.Label.TextStyle.Font = textStyle(fontSize).Font
+	to.Label.TextStyle.Color = ink
+	to.Tick.Label.Font = textStyle(fontSize - 1).Font
+	to.Tick.Label.Color = ink
+	to.Tick.Color = ink
+	to.Tick.Length = 4
+	if a.Log {
+		to.Scale = plot.LogScale{}
+	}
+	var ticks []plot.Tick
+	switch {
+	case a.Hidden:
+		to.Width = 0
+		to.Tick.Length = 0
+	case a.Levels != nil:
+		ticks = levelTicks(a.Levels, to, length, horizontal)
+	case a.Log && to.Max/to.Min > 8:
+		ticks = logTicks(to.Min, to.Max)
+	default:
+		ticks = linearTicks(to.Min, to.Max, a.Whole)
+	}
+	if horizontal && a.Levels == nil {
+		uncrowd(ticks, to, length)
+	}
+	to.Tick.Marker = plot.ConstantTicks(ticks)
+}
+
+// otherAxis is about what the other axis takes of a chart's length.
+const otherAxis = 50
+
+// uncrowd takes the label from a tick that is too near the last, as even steps are on a logarithmic scale.
+func uncrowd(ticks []plot.Tick, axis *plot.Axis, length vg.Length) {
+	const gap = 3
+	end := vg.Length(math.Inf(-1))
+	for i, tick := range ticks {
+		centre := vg.Length(axis.Norm(tick.Value)) * (length - otherAxis)
+		half := axis.Tick.Label.Width(tick.Label) / 2
+		if centre-half < end+gap {
+			ticks[i].Label = ""
+		} else {
+			end = centre + half
+		}
+	}
+}
+
+// levelTicks labels as many categories as fit.
+func levelTicks(levels []string, axis *plot.Axis, length vg.Length, horizontal bool) (ticks []plot.Tick) {
+	need := vg.Length(fontSize + 3)
+	for _, level := range levels {
+		if horizontal {
+			need = max(need, axis.Tick.Label.Width(level)+4)
+		}
+	}
+	every := int(math.Ceil(float64(need) * float64(len(levels)) / float64(length-otherAxis)))
+	for i := 0; i < len(levels); i += every {
+		ticks = append(ticks, plot.Tick{Value: float64(i), Label: levels[i]})
+	}
+	return ticks
+}
+
+// linearTicks steps by 1, 2 or 5 times a power of ten.
+func linearTicks(low, high float64, whole bool) (ticks []plot.Tick) {
+	const most = 7
+	step := math.Pow(10, math.Floor(math.Log10((high-low)/most)))
+	for _, factor := range []float64{2, 2.5, 2} {
+		if (high-low)/step > most {
+			step *= factor
+		}
+	}
+	if whole {
+		step = max(step, 1)
+	}
+	for i := math.Ceil(low / step); i*step <= high; i++ {
+		ticks = append(ticks, plot.Tick{Value: i * step, Label: Number(i*step, 8)})
+	}
+	return ticks
+}
+
+func logTicks(low, high float64) (ticks []plot.Tick) {
+	decades := math.Log10(high / low)
+	multiples := []float64{1}
+	if decades < 2.5 {
+		multiples = []float64{1, 2, 5}
+	}
+	every := int(math.Ceil(decades / 7))
+	for power := int(math.Floor(math.Log10(low))); math.Pow10(power) <= high; power++ {
+		for _, multiple := range multiples {
+			if x := multiple * math.Pow10(power); x >= low && x <= high && power%every == 0 {
+				ticks = append(ticks, plot.Tick{Value: x, Label: Number(x, 2)})
+			}
+		}
+	}
+	return ticks
+}
+
+// Number formats x to some significant digits, with an exponent only where that is shorter to read.
+func Number(x float64, digits int) string {
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
+	if x == 0 {
+		return "0"
+	}
+	if size := math.Abs(x); size >= 1e-4 && size < 1e5 {
+		return strconv.FormatFloat(x, 'f', -1, 64)
+	}
+	return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(strconv.FormatFloat(x, 'e', -1, 64))
+}
+
+// gridLines rules the plot at each tick of the vertical axis.
+type gridLines struct{}
+
+func (gridLines) Plot(c draw.Canvas, p *plot.Plot) {
+	for _, tick := range p.Y.Tick.Marker.Ticks(p.Y.Min, p.Y.Max) {
+		y := c.Y(p.Y.Norm(tick.Value))
+		c.StrokeLine2(draw.LineStyle{Color: rule, Width: 0.5}, c.Min.X, y, c.Max.X, y)
+	}
+}

@@ -1,0 +1,141 @@
+// Package chart draws figures with gonum/plot, in one style, as SVG and PDF.
+// A legend stands above the axes, so that it covers no data.
+package chart
+
+import (
+	"bytes"
+	"image/color"
+	"io"
+	"math"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgpdf"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+// Sizes in points.
+const (
+	width      = 400
+	height     = 250
+	margin     = 6
+	fontSize   = 10
+	legendRow  = 14
+	legendMark = 18
+)
+
+// Chart is one figure.
+type Chart struct {
+	X, Y Axis
+	// Wide doubles the figure's width.
+	Wide   bool
+	layers []plot.Plotter
+	legend []legendEntry
+}
+
+type legendEntry struct {
+	label string
+	style Style
+}
+
+// Legend adds an entry to the legend, unless it is there.
+func (ch *Chart) Legend(label string, s Style) {
+	for _, e := range ch.legend {
+		if e.label == label {
+			return
+		}
+	}
+	ch.legend = append(ch.legend, legendEntry{label, s})
+}
+
+// Empty reports whether there is nothing to draw.
+func (ch *Chart) Empty() bool { return !ch.X.seen || !ch.Y.seen }
+
+func (ch *Chart) width() vg.Length {
+	if ch.Wide {
+		return 2 * width
+	}
+	return width
+}
+
+func (ch *Chart) draw(c draw.Canvas) {
+	fill(c, color.White, c.Min, c.Max)
+	c = draw.Crop(c, margin, -2*margin, margin, -margin)
+	p := plot.New()
+	p.BackgroundColor = nil
+	ch.X.apply(&p.X, c.Size().X, true)
+	ch.Y.apply(&p.Y, c.Size().Y, false)
+	// Adding a plotter may widen the axes, so their limits are put back afterwards.
+	lowX, highX := p.X.Min, p.X.Max
+	lowY, highY := p.Y.Min, p.Y.Max
+	if ch.Y.Levels == nil && !ch.Y.Hidden {
+		p.Add(gridLines{})
+	}
+	p.Add(ch.layers...)
+	p.X.Min, p.X.Max = lowX, highX
+	p.Y.Min, p.Y.Max = lowY, highY
+	legendHeight := ch.drawLegend(c)
+	c = draw.Crop(c, 0, 0, 0, -legendHeight)
+	p.Draw(drawSideLabel(c, p))
+}
+
+// drawSideLabel takes the vertical axis's label from gonum, which makes room for
+// it in the wrong place on a logarithmic axis, and returns the space that is left.
+func drawSideLabel(c draw.Canvas, p *plot.Plot) draw.Canvas {
+	if p.Y.Label.Text == "" {
+		return c
+	}
+	const belowPlot = 30
+	style := textStyle(fontSize)
+	style.Rotation = math.Pi / 2
+	style.XAlign, style.YAlign = draw.XCenter, draw.YTop
+	c.FillText(style, vg.Point{X: c.Min.X, Y: c.Center().Y + belowPlot/2}, p.Y.Label.Text)
+	p.Y.Label.Text = ""
+	return draw.Crop(c, fontSize+margin, 0, 0, 0)
+}
+
+// drawLegend lets the entries flow along the top, and returns their height.
+func (ch *Chart) drawLegend(c draw.Canvas) vg.Length {
+	if len(ch.legend) == 0 {
+		return margin
+	}
+	style := textStyle(fontSize - 1)
+	style.YAlign = draw.YCenter
+	at := vg.Point{X: c.Min.X, Y: c.Max.Y - legendRow/2}
+	for _, e := range ch.legend {
+		length := legendMark + 3 + style.Width(e.label)
+		if at.X > c.Min.X && at.X+length > c.Max.X {
+			at = vg.Point{X: c.Min.X, Y: at.Y - legendRow}
+		}
+		if e.style.Line != noLine {
+			c.StrokeLine2(e.style.stroke(), at.X, at.Y, at.X+legendMark, at.Y)
+		}
+		e.style.mark(c, at.Add(vg.Point{X: legendMark / 2}))
+		c.FillText(style, at.Add(vg.Point{X: legendMark + 3, Y: 1}), e.label)
+		at.X += length + 9
+	}
+	return c.Max.Y - at.Y + legendRow
+}
+
+// SVG returns the figure as an svg element, with all text escaped.
+func (ch *Chart) SVG() []byte {
+	canvas := vgsvg.New(ch.width(), height)
+	ch.draw(draw.New(canvas))
+	var out bytes.Buffer
+	_, _ = canvas.WriteTo(&out) // a buffer takes everything
+	_, element, _ := bytes.Cut(out.Bytes(), []byte("<svg"))
+	svg := append([]byte("<svg"), element...)
+	svg = bytes.ReplaceAll(svg, []byte(`href="data:image/jpg;`), []byte(`href="data:image/png;`)) // vgsvg misnames its PNGs
+	// Arial and Helvetica have the widths that the layout was measured with.
+	return bytes.ReplaceAll(svg, []byte("font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal"),
+		[]byte("font-family:Liberation Sans,Arial,Helvetica,sans-serif"))
+}
+
+// WritePDF writes the figure as a page of its own size.
+func (ch *Chart) WritePDF(w io.Writer) error {
+	canvas := vgpdf.New(ch.width(), height)
+	ch.draw(draw.New(outlined{canvas}))
+	_, err := canvas.WriteTo(w)
+	return err
+}

@@ -1,0 +1,175 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/table"
+	"github.com/pcsweep/pcsweep/internal/view"
+	"github.com/pcsweep/pcsweep/internal/view/chart"
+	"github.com/pcsweep/pcsweep/pcacore/stats"
+)
+
+// Config holds what the tables say of one configuration. A missing number is NaN.
+type Config struct {
+	Section *Section
+	ID      string
+	Rank    int
+	// Method is "" in a study that has none.
+	Method string
+	Seeds  view.SeedCounts
+	// Scores has the sweep's metric at each seed's index.
+	Scores []float64
+	// Difference is from the baseline, with its corrected interval.
+	Difference stats.Interval
+	HolmP      float64
+
+	pareto, infeasible bool
+	levels             []int // on each of the section's axes
+	means              map[string]stats.Interval
+	testedScores       []float64 // like Scores, of the section's TestedMetric
+}
+
+var noInterval = stats.Interval{Mean: math.NaN(), Low: math.NaN(), High: math.NaN()}
+
+// newConfig reads a row of the summary.
+func newConfig(s *Section, row table.Record) *Config {
+	c := &Config{
+		Section: s,
+		ID:      strings.Clone(row.Text("config_id")),
+		Rank:    row.Int("rank"),
+		Seeds: view.SeedCounts{
+			OK: row.Int("seeds_ok"), Diverged: row.Int("seeds_diverged"), Failed: row.Int("seeds_failed"), Stopped: row.Int("seeds_stopped"),
+		},
+		Scores:       view.NaNs(len(s.Spec.Seeds)),
+		Difference:   noInterval,
+		HolmP:        math.NaN(),
+		means:        map[string]stats.Interval{},
+		testedScores: view.NaNs(len(s.Spec.Seeds)),
+	}
+	c.pareto = s.Spec.Others != nil && row.Cell(sweep.ParetoColumn) == true
+	c.infeasible = s.Spec.Constraints != nil && row.Cell(sweep.FeasibleColumn) != true
+	for _, axis := range s.Axes {
+		c.levels = append(c.levels, axis.levels[row.Cell(axis.Column())])
+	}
+	if method := s.Axes.Named(sweep.MethodParam); method != nil {
+		c.Method = method.Value(c)
+	}
+	return c
+}
+
+// ReadMeans keeps some columns' means from the configuration's row of the summary.
+func (c *Config) ReadMeans(row table.Record, columns ...string) {
+	for _, name := range columns {
+		c.means[name] = stats.Interval{Mean: row.Number(name + "_mean"), Low: row.Number(name + "_ci_low"), High: row.Number(name + "_ci_high")}
+	}
+}
+
+// Interval returns a column's mean over seeds, with its limits.
+func (c *Config) Interval(column string) stats.Interval {
+	if interval, ok := c.means[column]; ok {
+		return interval
+	}
+	return noInterval
+}
+
+// Mean returns a column's mean over seeds.
+func (c *Config) Mean(column string) float64 { return c.Interval(column).Mean }
+
+func (c *Config) hasScore() bool { return c.Seeds.OK > 0 }
+
+func (c *Config) methodIndex() int { return slices.Index(c.Section.Methods, c.Method) }
+
+// Style is that of the configuration's method, in every figure.
+func (c *Config) Style() chart.Style { return chart.Numbered(c.methodIndex()) }
+
+// Trial returns the configuration's trial at a seed's index.
+func (c *Config) Trial(seedIndex int) sweep.Trial {
+	s := c.Section
+	params := sweep.Config{}
+	for _, axis := range s.Axes {
+		if axis.AppliesTo(c) {
+			params[axis.Name] = axis.Value(c)
+		}
+	}
+	return s.Spec.TrialsOf(s.Info.Data, params)[seedIndex]
+}
+
+// Describe names the configuration by its method and its other swept parameters.
+func (c *Config) Describe(except ...*Axis) string {
+	var parts []string
+	for _, axis := range c.Section.Swept {
+		if axis.AppliesTo(c) && axis.Name != sweep.MethodParam && !slices.Contains(except, axis) {
+			parts = append(parts, axis.Name+" "+axis.Value(c))
+		}
+	}
+	params := strings.Join(parts, ", ")
+	switch {
+	case c.Method == "":
+		return cmp.Or(params, "the only configuration")
+	case params == "":
+		return c.Method
+	}
+	return c.Method + " (" + params + ")"
+}
+
+// Configs is a list of configurations. Its methods keep the order, and change nothing.
+type Configs []*Config
+
+// Where returns those that meet a condition.
+func (configs Configs) Where(meets func(*Config) bool) (kept Configs) {
+	for _, c := range configs {
+		if meets(c) {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}
+
+// OfMethod returns one method's.
+func (configs Configs) OfMethod(method string) Configs {
+	return configs.Where(func(c *Config) bool { return c.Method == method })
+}
+
+// Scored returns those with a seed that is ok.
+func (configs Configs) Scored() Configs { return configs.Where((*Config).hasScore) }
+
+// Best returns the first with a seed that is ok, or nil.
+func (configs Configs) Best() *Config {
+	if i := slices.IndexFunc(configs, (*Config).hasScore); i >= 0 {
+		return configs[i]
+	}
+	return nil
+}
+
+// Through returns those that differ from c only on the given axes.
+func (configs Configs) Through(c *Config, free ...*Axis) Configs {
+	return configs.Where(func(other *Config) bool {
+		for _, axis := range c.Section.Axes {
+			if axis.Level(other) != axis.Level(c) && !slices.Contains(free, axis) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// Sample thins a ranking for a figure. It keeps the best and an even spread of
+// the others that have a score. The best comes last, to be drawn on top.
+func (configs Configs) Sample(most int) (kept Configs, caption string) {
+	scored := configs.Scored()
+	step := stride(len(scored), most)
+	for i, c := range slices.Backward(scored) {
+		if i%step == 0 {
+			kept = append(kept, c)
+		}
+	}
+	if len(kept) < len(scored) {
+		caption = fmt.Sprintf(" %d of %d configurations are drawn, evenly by rank.", len(kept), len(scored))
+	}
+	return kept, caption
+}

@@ -1,0 +1,155 @@
+// Package report turns a run's tables into one HTML file that works offline,
+// and into figures for a paper.
+//
+// A report has a Section for each data set. This package reads what every study
+// has, and a study adds the rest through its Parts.
+package report
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/table"
+	"github.com/pcsweep/pcsweep/internal/trial"
+	"github.com/pcsweep/pcsweep/internal/view"
+	"github.com/pcsweep/pcsweep/pcacore/stats"
+)
+
+// The report lists this many diverged and failed trials.
+const mostTroubles = 200
+
+// Report is what a run's tables say.
+type Report struct {
+	Spec *sweep.Spec
+	// Hardware counts the trials that are ok on each kind of machine.
+	Hardware map[string]int
+
+	run       *repo.Run
+	collected protocol.Collected
+	content   Content
+	sections  []*Section
+	troubles  []trouble
+}
+
+// trouble is a trial that diverged or failed.
+type trouble struct {
+	Dataset, Config, Status, Cause, ID string
+	Seed                               any
+}
+
+// Load reads a report from the tables that parts.Tables names.
+func Load(ctx context.Context, tables *view.Tables, parts Parts) (*Report, error) {
+	source := tables.Source
+	sections, err := newSections(ctx, source, parts)
+	if err != nil {
+		return nil, err
+	}
+	r := &Report{
+		Spec: source.Run.Spec, Hardware: map[string]int{},
+		run: source.Run, collected: tables.Collected, content: Plain{}, sections: sections,
+	}
+	reader := &Reader{Sections: sections, tables: tables, configs: map[string]*Config{}}
+	if err := readSummary(ctx, reader, parts.Means); err != nil {
+		return nil, err
+	}
+	for _, s := range sections {
+		if err := s.readWinner(ctx, source); err != nil {
+			return nil, err
+		}
+	}
+	if err := readComparisons(ctx, reader); err != nil {
+		return nil, err
+	}
+	if err := r.readTrials(ctx, reader, cmp.Or(parts.TrainRows, "train_rows")); err != nil {
+		return nil, err
+	}
+	if parts.Load != nil {
+		r.content, err = parts.Load(ctx, reader)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return r, readPreviousRun(ctx, reader)
+}
+
+// readSummary gives the sections their configurations.
+func readSummary(ctx context.Context, r *Reader, means []string) error {
+	err := r.scan(ctx, view.Summaries.Name, nil, func(row table.Record) {
+		s := r.section(row.Text("dataset"))
+		if s == nil {
+			return
+		}
+		c := newConfig(s, row)
+		c.ReadMeans(row, s.Spec.Metric, s.TestedMetric)
+		c.ReadMeans(row, s.Spec.FurtherMetrics()...)
+		c.ReadMeans(row, means...)
+		s.Configs = append(s.Configs, c)
+		r.configs[c.ID] = c
+	})
+	for _, s := range r.Sections {
+		s.arrange()
+	}
+	return err
+}
+
+func readComparisons(ctx context.Context, r *Reader) error {
+	return r.Each(ctx, view.Comparisons.Name, func(c *Config, row table.Record) {
+		c.Difference = stats.Interval{Mean: row.Number("difference"), Low: row.Number("corrected_ci_low"), High: row.Number("corrected_ci_high")}
+		c.HolmP = row.Number("p_holm")
+	})
+}
+
+func (r *Report) readTrials(ctx context.Context, reader *Reader, trainRows string) error {
+	seedIndex := map[any]int{}
+	for i, seed := range r.Spec.Seeds {
+		seedIndex[seed] = i
+	}
+	return reader.Each(ctx, view.Trials.Name, func(c *Config, row table.Record) {
+		if !IsOK(row) {
+			r.addTrouble(c, row)
+			return
+		}
+		s := c.Section
+		i := seedIndex[row.Cell("seed")]
+		c.Scores[i] = row.Number(s.Spec.Metric)
+		c.testedScores[i] = row.Number(s.TestedMetric)
+		if s.Info.Data.Kind == sweep.Tabular {
+			s.testPerTrainRow.Add(row.Number("test_rows") / row.Number(trainRows))
+		}
+		if hardware := row.Text("hardware"); hardware != "" {
+			r.Hardware[strings.Clone(hardware)]++
+		}
+	})
+}
+
+func (r *Report) addTrouble(c *Config, row table.Record) {
+	if row.Text("status") == string(trial.Stopped) || len(r.troubles) == mostTroubles {
+		return
+	}
+	r.troubles = append(r.troubles, trouble{
+		Dataset: c.Section.Info.Name,
+		Config:  c.Describe(),
+		Status:  strings.Clone(row.Text("status")),
+		Cause:   strings.Clone(row.Text("error")),
+		ID:      strings.Clone(row.Text("trial_id")),
+		Seed:    row.Cell("seed"),
+	})
+}
+
+// figures returns a section's figures, but for those of explanations.
+func (r *Report) figures(s *Section) []Figure {
+	return withoutEmpty(slices.Concat(frontFigures(s), searchFigures(s), r.content.Figures(s)))
+}
+
+func (r *Report) explanationFigures(s *Section) []Figure {
+	return withoutEmpty(r.content.ExplanationFigures(s))
+}
+
+func withoutEmpty(figures []Figure) []Figure {
+	return slices.DeleteFunc(figures, func(f Figure) bool { return f.Chart.Empty() })
+}

@@ -1,0 +1,91 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/phrase"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+)
+
+func searchFinding(s *Section, hasWinner bool) string {
+	if s.trace == nil || len(s.trace.Candidates) == 0 {
+		return ""
+	}
+	search := s.Spec.Search
+	about := search.About()
+	if search.Algorithm == sweep.Auto {
+		about = strings.Replace(about, sweep.Auto, s.trace.Algorithm+", chosen by auto", 1)
+	}
+	text := fmt.Sprintf(" The search (%s) tried %s", about, phrase.Count(len(s.trace.Candidates), "configuration"))
+	if search.Stopping != nil && !search.Stopping.Is(sweep.PBT) {
+		text += savings(s.Spec, s.trace.Candidates)
+	}
+	if search.Race {
+		text += raceSavings(s.Spec, s.trace.Candidates)
+	}
+	if s.trace.EndedBy != "" {
+		text += ". It ended at its " + s.trace.EndedBy
+	}
+	if s.trace.Learned > 0 {
+		text += ". It also learnt from " + phrase.Count(s.trace.Learned, "configuration") + " of other runs"
+	}
+	if hasWinner {
+		text += honestScores(s)
+	}
+	return text + "."
+}
+
+// honestScores sets the winner's scores that took no part in the choice beside the one that did.
+func honestScores(s *Section) (text string) {
+	winner := s.Configs[0]
+	chosenBy := fmt.Sprintf("%s, which is %s for the winner", Words(s.Spec.Metric), Number(winner.Mean(s.Spec.Metric)))
+	if s.TestedMetric != s.Spec.Metric {
+		text = fmt.Sprintf(". It chose by %s, so its %s is an honest estimate", chosenBy, Words(s.TestedMetric))
+	} else if math.IsNaN(winner.Mean(sweep.TestTwin(s.Spec.Metric))) || s.fresh != nil {
+		text = fmt.Sprintf(". It chose by %s, and the best of many scores looks better than it is", chosenBy)
+	}
+	if s.fresh == nil || s.fresh.ConfigID != winner.ID {
+		return text
+	}
+	text += fmt.Sprintf(". On %s it is %s", phrase.Count(len(s.fresh.Trials), "fresh seed"), Number(s.fresh.Score.Mean))
+	if !math.IsNaN(s.fresh.Score.Low) {
+		text += " (95% interval " + Limits(s.fresh.Score) + ")"
+	}
+	if s.fresh.Lost > 0 {
+		text += fmt.Sprintf(", without %d more that diverged or failed", s.fresh.Lost)
+	}
+	return text
+}
+
+// savings says how many epochs early stopping saved.
+func savings(spec *sweep.Spec, candidates []sweep.Candidate) string {
+	var spent, stopped, longest, full int
+	for _, c := range candidates {
+		spent += c.Spent
+		if c.Stopped {
+			stopped++
+		}
+		if len(c.Epochs) > 0 {
+			longest = max(longest, c.Epochs[len(c.Epochs)-1])
+		}
+	}
+	for _, c := range candidates { // a program may have no parameter for its length
+		full += len(spec.Seeds) * cmp.Or(c.Params.Int(spec.Search.Stopping.Length), longest)
+	}
+	if full == 0 {
+		return ""
+	}
+	saved := 100 - 100*float64(spent)/float64(full)
+	return fmt.Sprintf(" and stopped %d early. That took %d epochs in place of %d, and saved %.0f%%", stopped, spent, full, saved)
+}
+
+func raceSavings(spec *sweep.Spec, candidates []sweep.Candidate) string {
+	trials := 0
+	for _, c := range candidates {
+		trials += c.Trials
+	}
+	return fmt.Sprintf(". The race took %d trials in place of %d", trials, len(candidates)*len(spec.Seeds))
+}

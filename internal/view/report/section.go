@@ -1,0 +1,125 @@
+package report
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pcsweep/pcsweep/internal/dataset"
+	"github.com/pcsweep/pcsweep/internal/study"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/view"
+	"github.com/pcsweep/pcsweep/pcacore/stats"
+)
+
+// Section holds what the tables say of one data set.
+type Section struct {
+	// Spec is the sweep as it is on this data set.
+	Spec *sweep.Spec
+	Info *dataset.Info
+	// TestedMetric is the metric that findings quote: on test rows, if the sweep ranks on validation rows.
+	TestedMetric string
+	// MetricLabel labels an axis that shows the sweep's metric.
+	MetricLabel string
+
+	// Axes has every parameter, and Swept those that have several values and apply to some configuration.
+	Axes, Swept Axes
+	// Methods lists all that the study has, which fixes their colours. A study without methods has the one method "".
+	Methods []string
+	// Configs is in order of rank. Leaders has each method's best, in the order of Methods.
+	Configs, Leaders Configs
+
+	trace           *sweep.Trace  // nil without a search
+	fresh           *view.Fresh   // nil unless the search has confirmed its winner
+	schedule        []sweep.Phase // the winner's, under pbt
+	previous        *previousRun  // nil in a sweep's first run
+	testPerTrainRow view.Mean     // empty where the seeds do not split one table
+}
+
+// newSections returns a section for each data set that has been read, as yet without configurations.
+func newSections(ctx context.Context, source *view.Source, parts Parts) (sections []*Section, err error) {
+	spec := source.Run.Spec
+	label := Words
+	if parts.AxisLabel != nil {
+		label = parts.AxisLabel
+	}
+	for i := range spec.Datasets {
+		info, err := source.Info(ctx, i)
+		if err != nil {
+			return nil, err
+		}
+		if info == nil {
+			continue
+		}
+		s := &Section{
+			Spec:         spec.On(info.Data.Variant),
+			Info:         info,
+			TestedMetric: source.Study.TestedMetric(spec.Metric),
+			MetricLabel:  label(spec.Metric),
+			Methods:      methodsOf(source.Study, spec),
+		}
+		if spec.Search != nil {
+			s.trace, err = source.Trace(ctx, info)
+			if err != nil {
+				return nil, err
+			}
+			addDrawnValues(s.Spec.Axes, s.trace)
+		}
+		addUnlistedValues(s.Spec)
+		s.Axes = newAxes(s.Spec.Axes, source.Study.Params)
+		sections = append(sections, s)
+	}
+	return sections, nil
+}
+
+// addUnlistedValues gives each axis the values that it has only through `include` or `when`.
+func addUnlistedValues(spec *sweep.Spec) {
+	for i := range spec.Axes {
+		axis := &spec.Axes[i]
+		for _, value := range spec.Unlisted(axis.Name) {
+			if axis.Values != nil && !slices.Contains(axis.Values, value) {
+				axis.Values = append(slices.Clone(axis.Values), value)
+			}
+		}
+	}
+}
+
+func methodsOf(s *study.Study, spec *sweep.Spec) []string {
+	for _, p := range s.Params {
+		if p.Name == sweep.MethodParam && p.Choices != nil {
+			return p.Choices
+		}
+	}
+	if swept := spec.Values(sweep.MethodParam); swept != nil {
+		return swept
+	}
+	return []string{""}
+}
+
+// arrange fills in what follows from the configurations, once all have been read.
+func (s *Section) arrange() {
+	slices.SortStableFunc(s.Configs, func(a, b *Config) int { return a.Rank - b.Rank })
+	s.Leaders = s.BestOfEachMethod(s.Configs)
+	for _, axis := range s.Axes {
+		if axis.varies() && slices.ContainsFunc(s.Configs, axis.AppliesTo) {
+			s.Swept = append(s.Swept, axis)
+		}
+	}
+}
+
+// BestOfEachMethod returns each method's first configuration that has a score, in the order of Methods.
+func (s *Section) BestOfEachMethod(ranked Configs) (leaders Configs) {
+	for _, method := range s.Methods {
+		if c := ranked.OfMethod(method).Best(); c != nil {
+			leaders = append(leaders, c)
+		}
+	}
+	return leaders
+}
+
+// compare estimates a − b from scores by seed, allowing for the overlap of random splits.
+func (s *Section) compare(a, b []float64) stats.Comparison {
+	if s.testPerTrainRow.Count == 0 {
+		return stats.Compare(a, b, 0)
+	}
+	return stats.Compare(a, b, s.testPerTrainRow.Value())
+}

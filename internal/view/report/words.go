@@ -1,0 +1,53 @@
+package report
+
+import (
+	"math"
+	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/view/chart"
+	"github.com/pcsweep/pcsweep/pcacore/stats"
+)
+
+// Missing stands in a cell that has no value.
+const Missing = "–"
+
+// Words turns a column's name into prose.
+func Words(column string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(column, "_mse", "_MSE"), "_", " ")
+}
+
+// Capital starts a title.
+func Capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+// FileWord turns a column's name into part of a figure's.
+func FileWord(name string) string { return strings.ReplaceAll(name, "_", "-") }
+
+// Number has three digits.
+func Number(x float64) string {
+	switch {
+	case math.IsNaN(x):
+		return Missing
+	case math.Abs(x) < 1e-14: // the rounding in a difference of equal means
+		return "0"
+	}
+	return chart.Number(x, 3)
+}
+
+// Precise has four digits, which tells close scores apart.
+func Precise(x float64) string {
+	if math.IsNaN(x) {
+		return Missing
+	}
+	return chart.Number(x, 4)
+}
+
+// Span words a range.
+func Span(low, high float64) string {
+	if math.IsNaN(low) || math.IsNaN(high) {
+		return Missing
+	}
+	return Number(low) + " to " + Number(high)
+}
+
+// Limits words an interval's range.
+func Limits(i stats.Interval) string { return Span(i.Low, i.High) }
