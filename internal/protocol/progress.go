@@ -1,7 +1,6 @@
 package protocol
 
 import (
-	"fmt"
 	"math"
 	"slices"
 )
@@ -119,17 +118,4 @@ type Snapshot struct {
 type Score struct {
 	Mean   float64 `json:"mean"`
 	Trials int     `json:"trials"`
-}
-
-// Leader is the method with the best mean so far on a data set.
-type Leader struct {
-	Dataset string  `json:"dataset"`
-	Method  string  `json:"method"`
-	Mean    float64 `json:"mean"`
-	Trials  int     `json:"trials"`
-}
-
-// Describe puts a leader into words.
-func (l Leader) Describe(metric string) string {
-	return fmt.Sprintf("%s: %s leads, with a mean %s of %.4g (n = %d)", l.Dataset, l.Method, metric, l.Mean, l.Trials)
 }

@@ -210,6 +210,8 @@ type Collected struct {
 	Incomplete []int `json:"incomplete,omitempty"`
 	// Explained counts the trials in the tables of explanations, if those were made.
 	Explained int `json:"explained,omitempty"`
+	// Leaders has those of the first data sets.
+	Leaders []Leader `json:"leaders,omitempty"`
 }
 
 // Reported is the output of Report.

@@ -103,6 +103,9 @@ func (p *pass) readDataset(ctx context.Context, info *dataset.Info) error {
 	}
 
 	rank(scope.Spec, summaries)
+	if leader := leaderOf(scope, summaries); leader != nil && len(p.collected.Leaders) < protocol.MostLeaders {
+		p.collected.Leaders = append(p.collected.Leaders, *leader)
+	}
 	p.noteUnmet(scope, summaries)
 	if scope.Spec.Command != nil && ignoresSeeds(summaries) {
 		p.note(fmt.Sprintf("WARNING: all %d seeds gave the same %s, so its intervals mean nothing; pass {seed} to the program, or set `seeds: 1`",

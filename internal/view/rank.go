@@ -9,20 +9,14 @@ import (
 )
 
 // rank gives each configuration its rank and its baseline, within its problem.
-// Those that diverge come behind those that do not, since a mean over the
+// Those that diverge or fail come behind those that do not, since a mean over the
 // surviving seeds would flatter them. Those that a search stopped come behind
 // those that went further, and those that lost a race behind those with more
 // seeds. Only then does the metric decide. One that breaks a constraint is behind all that do not.
 func rank(spec *sweep.Spec, summaries []*Summary) {
 	order := slices.Clone(summaries)
 	slices.SortStableFunc(order, func(a, b *Summary) int {
-		return cmp.Or(
-			cmp.Compare(infeasibility(a), infeasibility(b)),
-			cmp.Compare(lostShare(spec, a.Seeds), lostShare(spec, b.Seeds)),
-			cmp.Compare(b.stoppedAt, a.stoppedAt),
-			cmp.Compare(racedSeeds(spec, b), racedSeeds(spec, a)),
-			CompareScores(spec.Goal, a.score, b.score),
-		)
+		return cmp.Or(compareStanding(spec, a, b), CompareScores(spec.Goal, a.score, b.score))
 	})
 	byProblem := map[string][]*Summary{}
 	for _, c := range order {
@@ -34,6 +28,16 @@ func rank(spec *sweep.Spec, summaries []*Summary) {
 		setBaselines(spec, ranked)
 		markFront(spec, ranked)
 	}
+}
+
+// compareStanding orders two configurations by all that counts before their scores.
+func compareStanding(spec *sweep.Spec, a, b *Summary) int {
+	return cmp.Or(
+		cmp.Compare(infeasibility(a), infeasibility(b)),
+		cmp.Compare(lostShare(a.Seeds), lostShare(b.Seeds)),
+		cmp.Compare(b.stoppedAt, a.stoppedAt),
+		cmp.Compare(racedSeeds(spec, b), racedSeeds(spec, a)),
+	)
 }
 
 func infeasibility(c *Summary) int {
@@ -52,15 +56,12 @@ func racedSeeds(spec *sweep.Spec, c *Summary) int {
 }
 
 // lostShare is the share of seeds that count against a configuration.
-func lostShare(spec *sweep.Spec, seeds SeedCounts) float64 {
+func lostShare(seeds SeedCounts) float64 {
 	scored := seeds.OK + seeds.Stopped
 	if scored == 0 {
 		return 1
 	}
-	lost := seeds.Diverged
-	if spec.Search != nil { // as the search itself has judged it
-		lost += seeds.Failed
-	}
+	lost := seeds.Diverged + seeds.Failed
 	return float64(lost) / float64(scored+lost)
 }
 

@@ -32,6 +32,8 @@ type Chart struct {
 	Wide   bool
 	layers []plot.Plotter
 	legend []legendEntry
+	// marks says what the layers draw, for a browser to draw it again.
+	marks []Mark
 }
 
 type legendEntry struct {

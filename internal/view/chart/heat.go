@@ -27,6 +27,7 @@ func (ch *Chart) Heat(values [][]float64, higherIsBetter bool) {
 	for _, value := range []float64{scale.low, (scale.low + scale.high) / 2, scale.high} {
 		ch.Legend(Number(value, 3), Style{Colour: shade(depth(value)), Shape: swatch{}})
 	}
+	ch.recordCells(values, scale, depth)
 	ch.layers = append(ch.layers, layer(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for i, row := range values {
 			for j, value := range row {

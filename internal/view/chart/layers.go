@@ -23,10 +23,14 @@ func (l layer) Plot(c draw.Canvas, p *plot.Plot) {
 }
 
 // Point is a value with an interval, whose ends may be NaN.
-type Point struct{ X, Y, Low, High float64 }
+type Point struct {
+	X, Y, Low, High float64
+	// Config is the id of the configuration that the point stands for, if there is one.
+	Config string
+}
 
 // At returns a point without an interval.
-func At(x, y float64) Point { return Point{x, y, math.NaN(), math.NaN()} }
+func At(x, y float64) Point { return Point{X: x, Y: y, Low: math.NaN(), High: math.NaN()} }
 
 func (p Point) bounded() bool { return !math.IsNaN(p.Low + p.High) }
 
@@ -64,6 +68,7 @@ func (ch *Chart) Add(s Series) {
 		ch.layers = slices.Insert(ch.layers, 0, plot.Plotter(layer(s.drawBand)))
 	}
 	ch.layers = append(ch.layers, layer(s.draw))
+	ch.marks = append(ch.marks, seriesMark(s))
 }
 
 func (s Series) drawBand(c draw.Canvas, at func(x, y float64) vg.Point) {
@@ -100,6 +105,7 @@ func (s Series) draw(c draw.Canvas, at func(x, y float64) vg.Point) {
 // Vertical draws a line up the plot at x.
 func (ch *Chart) Vertical(x float64, s Style) {
 	ch.X.include(x)
+	ch.record("vertical", s, At(x, 0))
 	ch.layers = append(ch.layers, layer(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		c.StrokeLines(s.stroke(), []vg.Point{at(x, math.Inf(-1)), at(x, math.Inf(1))})
 	}))
@@ -108,6 +114,7 @@ func (ch *Chart) Vertical(x float64, s Style) {
 // Horizontal draws a line across the plot at y.
 func (ch *Chart) Horizontal(y float64, s Style) {
 	ch.Y.include(y)
+	ch.record("horizontal", s, At(0, y))
 	ch.layers = append(ch.layers, layer(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		c.StrokeLines(s.stroke(), []vg.Point{at(math.Inf(-1), y), at(math.Inf(1), y)})
 	}))
@@ -134,6 +141,7 @@ func (ch *Chart) Bar(level int, x float64, label string) {
 	y := float64(level)
 	ch.X.include(x * labelRoom)
 	ch.Y.include(y)
+	ch.record("bars", Numbered(0), Point{X: x, Y: y, Low: y - 0.35, High: y + 0.35})
 	ch.layers = append(ch.layers, layer(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		fill(c, shade(0.7), at(0, y-0.35), at(x, y+0.35))
 	}))
@@ -147,6 +155,7 @@ func (ch *Chart) Span(level int, x float64, place, of int, s Style) {
 	ch.X.include(0)
 	ch.X.include(x)
 	ch.Y.include(top)
+	ch.record("bars", s, Point{X: x, Y: float64(level), Low: top - room/float64(of), High: top})
 	ch.layers = append(ch.layers, layer(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		fill(c, s.Colour, at(0, top-room/float64(of)), at(x, top))
 	}))

@@ -45,7 +45,7 @@ func readPreviousRun(ctx context.Context, r *Reader) error {
 		return err
 	}
 	defer tables.Close()
-	before := &Reader{tables: tables, configs: r.configs}
+	before := &Reader{source: source, tables: tables, configs: r.configs}
 	return before.EachOf(ctx, view.Trials.Name, r.Leaders(), func(c *Config, row table.Record) {
 		s := c.Section
 		score := row.Number(s.TestedMetric)

@@ -65,7 +65,7 @@ func newConfig(s *Section, row table.Record) *Config {
 // ReadMeans keeps some columns' means from the configuration's row of the summary.
 func (c *Config) ReadMeans(row table.Record, columns ...string) {
 	for _, name := range columns {
-		c.means[name] = stats.Interval{Mean: row.Number(name + "_mean"), Low: row.Number(name + "_ci_low"), High: row.Number(name + "_ci_high")}
+		c.means[name] = view.MeanOf(row, name)
 	}
 }
 

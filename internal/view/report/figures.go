@@ -14,7 +14,21 @@ type Figure struct {
 	// Name is part of the figure's file name.
 	Name           string
 	Title, Caption string
+	Topic          Topic
 }
+
+// Topic says where a figure belongs in a page.
+type Topic string
+
+// The topics. A figure without one shows something that is particular to its study.
+const (
+	TopicCurves       Topic = "curves"
+	TopicParallel     Topic = "parallel"
+	TopicParameters   Topic = "parameters"
+	TopicSearch       Topic = "search"
+	TopicBiasVariance Topic = "bias-variance"
+	TopicTime         Topic = "time"
+)
 
 // Point returns a mean with its interval, at x.
 func Point(x float64, i stats.Interval) chart.Point {

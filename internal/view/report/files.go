@@ -27,7 +27,7 @@ func (r *Report) WriteFigures(dir string) (count int, err error) {
 			prefix += strconv.Itoa(i + 1)
 		}
 		taken[strings.ToLower(prefix)] = true
-		for _, f := range slices.Concat(r.figures(s), r.explanationFigures(s)) {
+		for _, f := range slices.Concat(r.Figures(s), r.explanationFigures(s)) {
 			if err := writeChart(filepath.Join(dir, prefix+"-"+f.Name), f.Chart); err != nil {
 				return count, err
 			}

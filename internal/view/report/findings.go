@@ -9,8 +9,8 @@ import (
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
-// finding says who leads on a data set, and whether that can be believed.
-func (r *Report) finding(s *Section) string {
+// Finding says who leads on a data set, and whether that can be believed.
+func (r *Report) Finding(s *Section) string {
 	best := s.Configs.Best()
 	switch {
 	case best == nil:
@@ -69,8 +69,8 @@ func contrast(leader, other *Config, role string) string {
 	return fmt.Sprintf("The %d seeds cannot tell it from %s: its lead is %s (corrected interval %s).", c.Pairs, name, lead, Limits(c.Corrected))
 }
 
-// caveats say how far the findings can be trusted.
-func (r *Report) caveats() (caveats []string) {
+// Caveats say how far the findings can be trusted.
+func (r *Report) Caveats() (caveats []string) {
 	counts := r.collected.Trials
 	if counts.Finished() < counts.Total {
 		caveats = append(caveats, fmt.Sprintf("This run is unfinished: the report covers %d of %d trials, and its ranking may change.", counts.Finished(), counts.Total))

@@ -63,7 +63,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		"Trials":       counts,
 		"Finished":     counts.Finished(),
 		"Sections":     sections,
-		"Caveats":      r.caveats(),
+		"Caveats":      r.Caveats(),
 		"Notes":        r.collected.Notes,
 		"Hardware":     hardware,
 		"Troubles":     r.troubles,
@@ -83,7 +83,7 @@ func securityPolicy() string {
 func (r *Report) pageSection(s *Section, illustrated bool) pageSection {
 	p := pageSection{
 		Name:          s.Info.Name,
-		Finding:       r.finding(s),
+		Finding:       r.Finding(s),
 		Hash:          s.Info.Data.Hash,
 		Credit:        credit(s),
 		Remarks:       r.remarks(s),
@@ -96,7 +96,7 @@ func (r *Report) pageSection(s *Section, illustrated bool) pageSection {
 		Quality:       r.content.ExplanationTable(s),
 	}
 	if illustrated {
-		p.Figures = pageFigures(r.figures(s))
+		p.Figures = pageFigures(r.Figures(s))
 		p.Explanations = pageFigures(r.explanationFigures(s))
 	}
 	return p

@@ -56,7 +56,9 @@ func DrawAlong(ch *chart.Chart, s *Section, axis *Axis, at func(*Config) chart.P
 	for i, leader := range leaders {
 		var points []chart.Point
 		for _, c := range s.Configs.Through(leader, axis) {
-			points = append(points, at(c))
+			point := at(c)
+			point.Config = c.ID
+			points = append(points, point)
 		}
 		slices.SortFunc(points, func(a, b chart.Point) int { return cmp.Compare(a.X, b.X) })
 		series := chart.Series{Label: leader.Method, Style: leader.Style(), Points: points}

@@ -12,12 +12,13 @@ import (
 // is reused, and its texts point into a large buffer: clone any that is kept.
 type Reader struct {
 	Sections []*Section
-	tables   *view.Tables
+	source   *view.Source
+	tables   view.Scanner
 	configs  map[string]*Config // by id
 }
 
 // Source is the run, for what no table holds.
-func (r *Reader) Source() *view.Source { return r.tables.Source }
+func (r *Reader) Source() *view.Source { return r.source }
 
 // Leaders returns those of all sections.
 func (r *Reader) Leaders() (leaders Configs) {
@@ -28,17 +29,13 @@ func (r *Reader) Leaders() (leaders Configs) {
 }
 
 // Columns returns a table's columns.
-func (r *Reader) Columns(name string) ([]table.Column, error) {
-	reader, err := r.tables.Reader(name)
-	if err != nil {
-		return nil, err
-	}
-	return reader.Columns, nil
+func (r *Reader) Columns(ctx context.Context, name string) ([]table.Column, error) {
+	return r.tables.Columns(ctx, name)
 }
 
 // Each visits every row of a table.
 func (r *Reader) Each(ctx context.Context, name string, visit func(*Config, table.Record)) error {
-	return r.scan(ctx, name, nil, r.withConfig(visit))
+	return r.tables.Scan(ctx, name, nil, r.withConfig(visit))
 }
 
 // EachOf visits the rows of some configurations, and skips the others quickly.
@@ -47,7 +44,7 @@ func (r *Reader) EachOf(ctx context.Context, name string, configs Configs, visit
 	for _, c := range configs {
 		ids[c.ID] = true
 	}
-	return r.scan(ctx, name, ids, r.withConfig(visit))
+	return r.tables.Scan(ctx, name, ids, r.withConfig(visit))
 }
 
 func (r *Reader) withConfig(visit func(*Config, table.Record)) func(table.Record) {
@@ -56,27 +53,6 @@ func (r *Reader) withConfig(visit func(*Config, table.Record)) func(table.Record
 			visit(c, row)
 		}
 	}
-}
-
-// scan visits the rows whose config_id is among ids, or all if that is nil.
-func (r *Reader) scan(ctx context.Context, name string, ids map[string]bool, visit func(table.Record)) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	reader, err := r.tables.Reader(name)
-	if err != nil {
-		return err
-	}
-	record := table.NewRecord(reader.Columns)
-	visitRow := func(row table.Row) error {
-		record.Row = row
-		visit(record)
-		return nil
-	}
-	if ids == nil {
-		return reader.Rows(visitRow)
-	}
-	return reader.RowsWith("config_id", ids, visitRow)
 }
 
 func (r *Reader) section(dataset string) *Section {

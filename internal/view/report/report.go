@@ -31,6 +31,7 @@ type Report struct {
 
 	run       *repo.Run
 	collected protocol.Collected
+	reader    *Reader
 	content   Content
 	sections  []*Section
 	troubles  []trouble
@@ -44,17 +45,36 @@ type trouble struct {
 
 // Load reads a report from the tables that parts.Tables names.
 func Load(ctx context.Context, tables *view.Tables, parts Parts) (*Report, error) {
-	source := tables.Source
+	r, err := LoadSelection(ctx, Selection{Source: tables.Source, Tables: tables, Collected: tables.Collected}, parts)
+	if err != nil {
+		return nil, err
+	}
+	return r, readPreviousRun(ctx, r.reader)
+}
+
+// Selection is some of a run's configurations.
+type Selection struct {
+	Source    *view.Source
+	Tables    view.Scanner
+	Collected protocol.Collected
+	// Configs has their ids, or is nil for all.
+	Configs map[string]bool
+}
+
+// LoadSelection reads a report on some configurations, without a word on the run before.
+func LoadSelection(ctx context.Context, selection Selection, parts Parts) (*Report, error) {
+	source := selection.Source
 	sections, err := newSections(ctx, source, parts)
 	if err != nil {
 		return nil, err
 	}
 	r := &Report{
 		Spec: source.Run.Spec, Hardware: map[string]int{},
-		run: source.Run, collected: tables.Collected, content: Plain{}, sections: sections,
+		run: source.Run, collected: selection.Collected, content: Plain{}, sections: sections,
 	}
-	reader := &Reader{Sections: sections, tables: tables, configs: map[string]*Config{}}
-	if err := readSummary(ctx, reader, parts.Means); err != nil {
+	reader := &Reader{Sections: sections, source: source, tables: selection.Tables, configs: map[string]*Config{}}
+	r.reader = reader
+	if err := readSummary(ctx, reader, selection.Configs, parts.Means); err != nil {
 		return nil, err
 	}
 	for _, s := range sections {
@@ -74,12 +94,12 @@ func Load(ctx context.Context, tables *view.Tables, parts Parts) (*Report, error
 			return nil, err
 		}
 	}
-	return r, readPreviousRun(ctx, reader)
+	return r, nil
 }
 
 // readSummary gives the sections their configurations.
-func readSummary(ctx context.Context, r *Reader, means []string) error {
-	err := r.scan(ctx, view.Summaries.Name, nil, func(row table.Record) {
+func readSummary(ctx context.Context, r *Reader, ids map[string]bool, means []string) error {
+	err := r.tables.Scan(ctx, view.Summaries.Name, ids, func(row table.Record) {
 		s := r.section(row.Text("dataset"))
 		if s == nil {
 			return
@@ -141,8 +161,11 @@ func (r *Report) addTrouble(c *Config, row table.Record) {
 	})
 }
 
-// figures returns a section's figures, but for those of explanations.
-func (r *Report) figures(s *Section) []Figure {
+// Sections returns one for each data set that has been read.
+func (r *Report) Sections() []*Section { return r.sections }
+
+// Figures returns a section's figures, but for those of explanations.
+func (r *Report) Figures(s *Section) []Figure {
 	return withoutEmpty(slices.Concat(frontFigures(s), searchFigures(s), r.content.Figures(s)))
 }
 

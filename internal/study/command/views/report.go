@@ -49,7 +49,7 @@ func (k curve) points() []chart.Point {
 }
 
 func load(ctx context.Context, r *report.Reader) (report.Content, error) {
-	columns, err := r.Columns(view.Epochs.Name)
+	columns, err := r.Columns(ctx, view.Epochs.Name)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,196 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/scheduler"
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/table"
+	"github.com/pcsweep/pcsweep/internal/trial"
+	"github.com/pcsweep/pcsweep/pcacore/stats"
+)
+
+// Contender is what it takes to set a configuration beside the leader.
+type Contender struct {
+	ID     string
+	Params sweep.Config
+	Seeds  SeedCounts
+	// Scores has the sweep's metric at each seed's index, and Mean is over those that are not NaN.
+	Scores     []float64
+	Mean       float64
+	Infeasible bool
+}
+
+// Lead returns the first of a data set's ranked configurations with its ties, or nil if there is no winner.
+// Temporal's UI, status, the report and the dashboard all take their leader from here.
+// rowRatio is as for stats.Compare.
+func Lead(spec *sweep.Spec, dataset string, ranked []Contender, rowRatio float64) *protocol.Leader {
+	if len(ranked) == 0 || ranked[0].Seeds.OK == 0 || ranked[0].Infeasible || spec.HasProblems() {
+		return nil
+	}
+	first := ranked[0]
+	if math.IsNaN(first.Mean) || math.IsInf(first.Mean, 0) {
+		return nil
+	}
+	leader := &protocol.Leader{
+		Dataset: ShownName(spec, dataset), Method: cmp.Or(first.Params[sweep.MethodParam], spec.Study), Mean: first.Mean, Trials: first.Seeds.OK,
+		ConfigID: first.ID, Configuration: brief(Describe(spec, first.Params)),
+	}
+	const mostNamed = 2
+	for _, other := range ranked[1:] {
+		switch {
+		case other.Seeds.OK == 0 || other.Infeasible:
+		case lostShare(other.Seeds) > lostShare(first.Seeds):
+			if leader.Behind == "" && CompareScores(spec.Goal, other.Mean, first.Mean) < 0 {
+				leader.Behind = whyBehind(spec, other)
+			}
+		case tied(first, other, rowRatio):
+			leader.Ties++
+			if len(leader.Tied) < mostNamed {
+				leader.Tied = append(leader.Tied, brief(Describe(spec, other.Params)))
+			}
+		}
+	}
+	return leader
+}
+
+// tied reports whether the corrected interval of the paired difference includes 0. One seed has no interval, and ties only exactly.
+func tied(a, b Contender, rowRatio float64) bool {
+	c := stats.Compare(a.Scores, b.Scores, rowRatio)
+	if c.Pairs < 2 {
+		return c.Difference.Mean == 0
+	}
+	return c.Corrected.Low <= 0 && c.Corrected.High >= 0
+}
+
+func whyBehind(spec *sweep.Spec, c Contender) string {
+	fate := "failed"
+	if c.Seeds.Diverged > 0 {
+		fate = "diverged"
+	}
+	if c.Seeds.Diverged > 0 && c.Seeds.Failed > 0 {
+		fate = "diverged or failed"
+	}
+	lost := c.Seeds.Diverged + c.Seeds.Failed
+	return fmt.Sprintf("The mean of %s is better, at %.4g, but it ranks behind since %d of its %d seeds %s.",
+		brief(Describe(spec, c.Params)), c.Mean, lost, lost+c.Seeds.OK+c.Seeds.Stopped, fate)
+}
+
+// brief keeps a name fit for a payload in Temporal, since a program's parameters may be long.
+func brief(name string) string {
+	const most = 200
+	if letters := []rune(name); len(letters) > most {
+		return string(letters[:most]) + "…"
+	}
+	return name
+}
+
+// Describe names a configuration by its method and its other swept parameters. The sweep is as it is on one data set.
+func Describe(spec *sweep.Spec, c sweep.Config, except ...string) string {
+	var parts []string
+	for _, axis := range spec.Axes {
+		value, applies := c[axis.Name]
+		if applies && axis.Name != sweep.MethodParam && !slices.Contains(except, axis.Name) && Varies(spec, axis) {
+			parts = append(parts, axis.Name+" "+value)
+		}
+	}
+	params := strings.Join(parts, ", ")
+	method := c[sweep.MethodParam]
+	switch {
+	case method == "":
+		return cmp.Or(params, "the only configuration")
+	case params == "":
+		return method
+	}
+	return method + " (" + params + ")"
+}
+
+// Varies reports whether a parameter has several values.
+func Varies(spec *sweep.Spec, axis sweep.Axis) bool {
+	if len(axis.Values) != 1 {
+		return len(axis.Values) > 1
+	}
+	return slices.ContainsFunc(spec.Unlisted(axis.Name), func(value string) bool { return value != axis.Values[0] })
+}
+
+// ShownName is a data set's name, or "" for the placeholder of a sweep that has no data.
+func ShownName(spec *sweep.Spec, dataset string) string {
+	if len(spec.Datasets) == 1 && spec.Datasets[0].Generate == sweep.NoData {
+		return ""
+	}
+	return dataset
+}
+
+// leaderOf takes summaries that have their ranks.
+func leaderOf(s *Scope, summaries []*Summary) *protocol.Leader {
+	if len(summaries) == 0 || s.Spec.HasProblems() {
+		return nil
+	}
+	ranked := make([]Contender, len(summaries))
+	var rowRatio float64
+	for _, c := range summaries {
+		ranked[c.Rank-1] = Contender{ID: c.ID, Params: c.Params, Seeds: c.Seeds, Scores: c.scores, Mean: c.score, Infeasible: !c.feasible}
+		if c.Rank == 1 {
+			rowRatio = c.rowRatio
+		}
+	}
+	return Lead(s.Spec, s.Info.Name, ranked, rowRatio)
+}
+
+// LeaderSoFar ranks a data set's configurations by the scores in its journal, and so reads no result.
+func LeaderSoFar(part *repo.Part) *protocol.Leader {
+	if !part.HasOutcomes() {
+		return nil
+	}
+	spec := part.Spec.On(part.Data.Variant)
+	scope := &Scope{Spec: spec, Info: part.Info, Layout: Layout{Means: table.Columns(table.Float, spec.Metric)}}
+	rowRatio := expectedRowRatio(part)
+	var summaries []*Summary
+	for rows := range part.Rows() {
+		var trials []Trial
+		for i, row := range rows {
+			if row.Outcome != nil {
+				trials = append(trials, Trial{Trial: row.Trial, Result: resultOf(spec, row), SeedIndex: i})
+			}
+		}
+		if trials != nil {
+			summary := newConfig(scope, trials).Summary
+			summary.rowRatio = rowRatio
+			summaries = append(summaries, summary)
+		}
+	}
+	rank(spec, summaries)
+	return leaderOf(scope, summaries)
+}
+
+// resultOf returns as much of a result as the journal has.
+func resultOf(spec *sweep.Spec, row scheduler.Row) *trial.Result {
+	result := &trial.Result{Status: row.Status(), StoppedAt: max(row.StoppedAt, row.Outcome.Epochs), Values: map[string]any{}}
+	for metric, value := range row.Outcome.Further {
+		result.Values[metric] = value
+	}
+	if row.Outcome.Score != nil {
+		result.Values[spec.Metric] = *row.Outcome.Score
+	}
+	return result
+}
+
+// expectedRowRatio is a Summary's rowRatio, but for the rounding of each split.
+func expectedRowRatio(part *repo.Part) float64 {
+	shape := part.Shape()
+	if shape.Train == 0 {
+		return 0
+	}
+	share := part.Spec.Split.Validation
+	validation := share / (1 - share)
+	if strings.HasPrefix(part.Spec.Metric, "validation_") {
+		return validation
+	}
+	return float64(shape.HeldOut)/float64(shape.Train) - validation
+}
