@@ -72,7 +72,7 @@ func TestBaselines(t *testing.T) {
 	}
 }
 
-func TestDivergedSeedsRankLast(t *testing.T) {
+func TestDivergedAndFailedSeedsRankLast(t *testing.T) {
 	rows := tableOf(t, "summary", "seeds: 3\nparams: {method: pca-nn, epochs: [1, 2, 3, 4]}", func(tr sweep.Trial) *trial.Result {
 		switch epochs := tr.Params.Int("epochs"); {
 		case epochs == 1, epochs == 2 && tr.Seed == 0:
@@ -82,7 +82,7 @@ func TestDivergedSeedsRankLast(t *testing.T) {
 		}
 		return scored(1 / tr.Params.Float("epochs"))
 	})
-	const want = "4 0 3 0 <nil>; 3 2 1 0 0.5; 1 2 0 1 0.333; 2 3 0 0 0.25"
+	const want = "4 0 3 0 <nil>; 2 2 1 0 0.5; 3 2 0 1 0.333; 1 3 0 0 0.25"
 	if got := rows.Show("rank", "seeds_ok", "seeds_diverged", "seeds_failed", "test_accuracy_mean"); got != want {
 		t.Errorf("got %s", got)
 	}
