@@ -83,7 +83,7 @@ func SweepsFolder(project string, name ...string) string {
 }
 
 // SchedulesFolder lists a project's schedules.
-func SchedulesFolder(project string) string { return "schedules/" + project }
+func SchedulesFolder(project string) string { return path.Join("schedules", project) }
 
 // ScheduleKey is the sweep that a schedule runs.
 func ScheduleKey(project, name string) string { return SchedulesFolder(project) + "/" + name + ".json" }

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/repo/segment"
@@ -19,11 +20,16 @@ type Entry struct {
 // Walk passes the trials of each configuration to visit: in the grid's order, or in
 // the order in which a search has proposed them. It reads some megabytes at a time.
 func (p *Part) Walk(ctx context.Context, visit func([]Entry) error) error {
+	return p.WalkSome(ctx, p.Rows(), visit)
+}
+
+// WalkSome is Walk for some of the part's configurations.
+func (p *Part) WalkSome(ctx context.Context, configurations iter.Seq[[]scheduler.Row], visit func([]Entry) error) error {
 	const mostRows = 1024
 	var window [][]scheduler.Row
 	var count int
 	var bytes int64
-	for rows := range p.Rows() {
+	for rows := range configurations {
 		window = append(window, rows)
 		count += len(rows)
 		for _, row := range rows {

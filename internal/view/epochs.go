@@ -7,7 +7,7 @@ import (
 )
 
 // Epochs has a row for each epoch of each trial.
-var Epochs = Table{Name: "epochs", Columns: epochColumns, NewBuilder: EachConfig(epochRows), Live: true}
+var Epochs = Table{Name: "epochs", Columns: epochColumns, NewBuilder: EachConfig(epochRows), Live: true, Long: true}
 
 func epochColumns(s *Scope) []table.Column {
 	epoch := table.Int

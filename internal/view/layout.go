@@ -2,9 +2,9 @@ package view
 
 import (
 	"context"
-	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study"
@@ -13,15 +13,21 @@ import (
 )
 
 func layoutOf(ctx context.Context, source *Source) (Layout, error) {
+	var reported Reported
+	if source.Tables.Discover != nil {
+		if err := readReported(ctx, source, &reported); err != nil {
+			return Layout{}, err
+		}
+	}
+	return layoutWith(source, reported), nil
+}
+
+func layoutWith(source *Source, reported Reported) Layout {
 	spec := source.Run.Spec
 	if source.Tables.Discover == nil {
-		return declaredLayout(source.Study, spec.Split).withMeans(spec.FurtherMetrics()), nil
+		return declaredLayout(source.Study, spec.Split).withMeans(spec.FurtherMetrics())
 	}
-	reported, err := readReported(ctx, source)
-	if err != nil {
-		return Layout{}, err
-	}
-	return source.Tables.Discover(spec, reported).withMeans(spec.FurtherMetrics()), nil
+	return source.Tables.Discover(spec, reported).withMeans(spec.FurtherMetrics())
 }
 
 // withMeans adds to the summary the metrics that it lacks.
@@ -48,36 +54,46 @@ func declaredLayout(s *study.Study, split sweep.Split) Layout {
 }
 
 // readReported needs a reading of its own, since a table's columns come before its rows.
-func readReported(ctx context.Context, source *Source) (reported Reported, err error) {
-	metrics := map[string]bool{}
-	texts := map[string]bool{}
+func readReported(ctx context.Context, source *Source, reported *Reported) error {
 	collect := func(entries []repo.Entry) error {
-		for _, t := range append(finished(entries), source.running(entries)...) {
-			for name := range t.Result.Epochs {
-				metrics[name] = true
-			}
-			for name := range t.Result.Texts {
-				texts[name] = true
-			}
-			if slices.ContainsFunc(t.Result.EpochNumbers, func(epoch float64) bool { return epoch != math.Trunc(epoch) }) {
-				reported.FractionalEpochs = true
-			}
-		}
+		reported.add(append(finished(entries), source.running(entries)...))
 		return nil
 	}
 	for i := range source.Run.Spec.Datasets {
 		info, err := source.Info(ctx, i)
 		if err != nil {
-			return reported, err
+			return err
 		}
 		if info == nil {
 			continue
 		}
 		if err := source.walk(ctx, info, collect); err != nil {
-			return reported, err
+			return err
 		}
 	}
-	reported.Metrics = slices.Sorted(maps.Keys(metrics))
-	reported.Texts = slices.Sorted(maps.Keys(texts))
-	return reported, nil
+	return nil
+}
+
+// add takes in what some trials have reported, and says whether any of it is new.
+func (r *Reported) add(trials []Trial) (news bool) {
+	insert := func(names *[]string, name string) {
+		if at, found := slices.BinarySearch(*names, name); !found {
+			*names = slices.Insert(*names, at, strings.Clone(name))
+			news = true
+		}
+	}
+	isFraction := func(epoch float64) bool { return epoch != math.Trunc(epoch) }
+	for _, t := range trials {
+		for name := range t.Result.Epochs {
+			insert(&r.Metrics, name)
+		}
+		for name := range t.Result.Texts {
+			insert(&r.Texts, name)
+		}
+		if !r.FractionalEpochs && slices.ContainsFunc(t.Result.EpochNumbers, isFraction) {
+			r.FractionalEpochs = true
+			news = true
+		}
+	}
+	return news
 }

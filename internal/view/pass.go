@@ -103,9 +103,7 @@ func (p *pass) readDataset(ctx context.Context, info *dataset.Info) error {
 	}
 
 	rank(scope.Spec, summaries)
-	if leader := leaderOf(scope, summaries); leader != nil && len(p.collected.Leaders) < protocol.MostLeaders {
-		p.collected.Leaders = append(p.collected.Leaders, *leader)
-	}
+	addLeader(&p.collected, scope, summaries)
 	p.noteUnmet(scope, summaries)
 	if scope.Spec.Command != nil && ignoresSeeds(summaries) {
 		p.note(fmt.Sprintf("WARNING: all %d seeds gave the same %s, so its intervals mean nothing; pass {seed} to the program, or set `seeds: 1`",
@@ -115,6 +113,12 @@ func (p *pass) readDataset(ctx context.Context, info *dataset.Info) error {
 		b.Finish(scope, summaries, p.outputs[i].emit)
 	}
 	return nil
+}
+
+func addLeader(collected *protocol.Collected, scope *Scope, summaries []*Summary) {
+	if leader := leaderOf(scope, summaries); leader != nil && len(collected.Leaders) < protocol.MostLeaders {
+		collected.Leaders = append(collected.Leaders, *leader)
+	}
 }
 
 func (p *pass) addRunning(scope *Scope, builders []Builder, running []Trial) {

@@ -8,7 +8,7 @@ import (
 )
 
 // Predictions has a row for each test row of each trial of a classifier.
-var Predictions = Table{Name: "predictions", Columns: predictionColumns, NewBuilder: EachConfig(predictionRows)}
+var Predictions = Table{Name: "predictions", Columns: predictionColumns, NewBuilder: EachConfig(predictionRows), Long: true}
 
 // Prediction is a classifier's answer on one test row.
 type Prediction struct {

@@ -42,11 +42,15 @@ func (s *Source) part(ctx context.Context, info *dataset.Info) (*repo.Part, erro
 	if err != nil {
 		return nil, err
 	}
+	s.remember(part)
+	return part, nil
+}
+
+func (s *Source) remember(part *repo.Part) {
 	if s.parts == nil {
 		s.parts = map[string]*repo.Part{}
 	}
-	s.parts[info.Name] = part
-	return part, nil
+	s.parts[part.Info.Name] = part
 }
 
 // walk visits each configuration of a data set, with an entry for every seed.

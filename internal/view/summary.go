@@ -47,6 +47,9 @@ type Summary struct {
 // Method is "" in a study that has no methods.
 func (s *Summary) Method() string { return s.Params[sweep.MethodParam] }
 
+// RowRatio is what stats.Compare needs to know of the configuration's splits.
+func (s *Summary) RowRatio() float64 { return s.rowRatio }
+
 func newSummary(s *Scope, t sweep.Trial) *Summary {
 	return &Summary{ID: s.Spec.ConfigIDOf(s.Info.Name, t), Params: t.Params, stoppedAt: math.Inf(1)}
 }

@@ -64,6 +64,8 @@ type Table struct {
 	Explains bool
 	// Live is set if the table also shows running trials, where the source has those.
 	Live bool
+	// Long is set if the table is too long to hold in memory. Each configuration's rows must then come from Add alone.
+	Long bool
 }
 
 // Builder makes a table's rows for one data set.

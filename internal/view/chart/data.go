@@ -25,7 +25,7 @@ type AxisData struct {
 
 // Mark is some points that are drawn in one way.
 type Mark struct {
-	Kind  string `json:"kind" enum:"series,vertical,horizontal,bars,cells"`
+	Kind  string `json:"kind" enum:"series,vertical,horizontal,bars,cells,spans"`
 	Label string `json:"label,omitempty"`
 	// Colour and Shape count from 1 in the palette.
 	Colour int     `json:"colour" doc:"From 1 in the palette; 0 is ink and -1 grey"`
@@ -41,9 +41,10 @@ type Datum struct {
 	Y      float64  `json:"y"`
 	Low    *float64 `json:"low,omitempty" doc:"With high, an interval, or the edges of a bar"`
 	High   *float64 `json:"high,omitempty"`
-	Value  *float64 `json:"value,omitempty" doc:"A cell's"`
+	Value  *float64 `json:"value,omitempty" doc:"A cell's value, or the x at which a span ends"`
 	Depth  float64  `json:"depth,omitempty" doc:"A cell's shade, from 0 for the worst to 1 for the best"`
 	Config string   `json:"config_id,omitempty"`
+	Trial  string   `json:"trial_id,omitempty"`
 }
 
 var lineNames = map[Line]string{Solid: "solid", Dashed: "dashed", Dotted: "dotted", DashDotted: "dash-dotted", Faint: "faint"}

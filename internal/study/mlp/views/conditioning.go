@@ -12,7 +12,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/view/report"
 )
 
-var conditioningTable = view.Table{Name: "conditioning", Columns: conditioningColumns, NewBuilder: view.EachConfig(conditioningRows)}
+var conditioningTable = view.Table{Name: "conditioning", Columns: conditioningColumns, NewBuilder: view.EachConfig(conditioningRows), Long: true}
 
 var conditioningResults = slices.Concat(
 	table.Columns(table.Float, "condition_raw", "condition_projected", "first_norm_start", "first_norm_end", "snr_gain"),
