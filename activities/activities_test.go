@@ -94,7 +94,7 @@ func TestARetriedPackCountsItsTrialsOnce(t *testing.T) {
 	p := newPlanned(t)
 	var first, second protocol.Progress
 	Check(t, errors.Join(p.execute(train, p.pack, &first), p.execute(train, p.pack, &second)))
-	if first.Trials != (protocol.Counts{Computed: 2}) || second.Trials != first.Trials || second.Scores["pca-nn"] != first.Scores["pca-nn"] {
+	if first.Trials != (protocol.Counts{Computed: 2}) || second.Trials != first.Trials {
 		t.Errorf("got %+v and then %+v", first, second)
 	}
 }

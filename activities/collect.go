@@ -54,19 +54,23 @@ func (j *job) report(ctx context.Context, _ protocol.Run) (out protocol.Reported
 	return protocol.Reported{Location: artifacts.Locate(j.config.Store, key), Notes: j.allNotes()}, j.config.Store.Put(ctx, key, &page, int64(page.Len()))
 }
 
-// finish records how the run ended.
-func (j *job) finish(ctx context.Context, in protocol.Ending) (struct{}, error) {
-	if in.Outcome.Status == protocol.Skipped { // or it would pass for the sweep's latest run
-		return struct{}{}, artifacts.DeleteFolder(ctx, j.config.Store, string(j.run.Keys()))
+// finish records how the run ended. One that stops early gets its counts and leaders from the store.
+func (j *job) finish(ctx context.Context, in protocol.Ending) (protocol.Outcome, error) {
+	outcome := in.Outcome
+	if outcome.Status == protocol.Skipped { // or it would pass for the sweep's latest run
+		return outcome, artifacts.DeleteFolder(ctx, j.config.Store, string(j.run.Keys()))
 	}
 	if in.Request > 0 {
-		return struct{}{}, artifacts.DeleteFolder(ctx, j.config.Store, j.run.Keys().Work())
+		return outcome, artifacts.DeleteFolder(ctx, j.config.Store, j.run.Keys().Work())
 	}
-	if counts := &in.Outcome.Trials; counts.Total == 0 || counts.Finished() < counts.Total || in.Outcome.Report == "" && j.run.Spec.Search != nil {
-		var err error
-		if *counts, err = j.repo.Close(ctx, j.run); err != nil {
-			return struct{}{}, err
+	if outcome.Report == "" || outcome.Trials.Finished() < outcome.Trials.Total {
+		var leaders view.LeadersSoFar
+		counts, err := j.repo.Close(ctx, j.run, leaders.Add)
+		if err != nil {
+			return outcome, err
 		}
+		outcome.Trials = counts
+		outcome.Leaders = leaders
 	}
-	return struct{}{}, j.repo.End(ctx, j.run, in.Outcome)
+	return outcome, j.repo.End(ctx, j.run, outcome)
 }

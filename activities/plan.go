@@ -12,6 +12,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/scheduler"
+	"github.com/pcsweep/pcsweep/internal/view"
 )
 
 // plan brings a data set's journal up to date, and stores the packs of its unfinished trials.
@@ -52,6 +53,7 @@ func (j *job) steer(ctx context.Context, in protocol.Steering) (out protocol.Pla
 func (j *job) commit(ctx context.Context, in protocol.DatasetRef, part *repo.Part, turn repo.Turn, plan *scheduler.Plan) (out protocol.Planned, err error) {
 	var next int
 	var share protocol.Share
+	var ranking *protocol.Ranking
 	err = parallel.All(
 		func() (err error) {
 			out, err = j.savePlan(ctx, in, plan, "train")
@@ -74,7 +76,14 @@ func (j *job) commit(ctx context.Context, in protocol.DatasetRef, part *repo.Par
 			}
 			return nil
 		},
+		func() error {
+			if in.Rank || plan.Round == 0 {
+				ranking = rank(part)
+			}
+			return nil
+		},
 	)
+	out.Ranking = ranking
 	out.Chunk = next
 	out.Share = share
 	if search := j.run.Spec.Search; search != nil {
@@ -85,19 +94,25 @@ func (j *job) commit(ctx context.Context, in protocol.DatasetRef, part *repo.Par
 	return out, err
 }
 
-// record adds to a data set's journal the trials in some segments, and returns the number of the next chunk.
-func (j *job) record(ctx context.Context, in protocol.Recording) (next int, err error) {
+// record adds to a data set's journal the trials in some segments.
+func (j *job) record(ctx context.Context, in protocol.Recording) (out protocol.Recorded, err error) {
 	part, turn, err := j.part(ctx, in.DatasetRef)
 	if err != nil {
-		return 0, err
+		return out, err
 	}
 	if err := part.AddSegments(ctx, in.Segments); err != nil {
-		return 0, err
+		return out, err
 	}
 	if err := part.Compact(ctx); err != nil {
-		return 0, err
+		return out, err
 	}
-	return part.Commit(ctx, turn)
+	out.Chunk, err = part.Commit(ctx, turn)
+	out.Ranking = rank(part)
+	return out, err
+}
+
+func rank(part *repo.Part) *protocol.Ranking {
+	return &protocol.Ranking{Leader: view.LeaderSoFar(part)}
 }
 
 // part returns a data set's part of the run, and this attempt's turn to add to its journal.

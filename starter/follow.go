@@ -12,6 +12,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/cluster"
 	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/view"
 )
 
 const (
@@ -116,13 +117,16 @@ func describeProgress(c protocol.Counts, secondsLeft *float64) string {
 	return text
 }
 
-// recordEnd ends a run whose workflow could not, with the counts that the store shows.
+// recordEnd ends a run whose workflow could not, with the counts and leaders that the store shows.
 func recordEnd(ctx context.Context, s stored, status protocol.Status, cause string) (protocol.Outcome, error) {
 	outcome := protocol.Outcome{Status: status, Error: cause}
-	var err error
-	if outcome.Trials, err = s.repo.Close(ctx, s.Run); err != nil {
+	var leaders view.LeadersSoFar
+	counts, err := s.repo.Close(ctx, s.Run, leaders.Add)
+	if err != nil {
 		return outcome, err
 	}
+	outcome.Trials = counts
+	outcome.Leaders = leaders
 	return outcome, s.repo.End(ctx, s.Run, outcome)
 }
 

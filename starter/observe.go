@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/view"
 )
 
 // observation is what can be learnt of a run now.
@@ -51,11 +53,31 @@ func (o *observer) observe(ctx context.Context, s stored) (observation, error) {
 			ended, err = s.repo.Ended(ctx, s.Run)
 		}
 	}
-	if ended != nil {
-		return observation{runState: stateOf(s.Run.Run, ended.Outcome), Created: s.Created, Finished: &ended.Finished, Notes: ended.Notes}, nil
-	}
-	if err == nil && seen.Trials.Total == 0 {
+	switch {
+	case err != nil:
+	case ended != nil:
+		return observeEnded(ctx, s, ended)
+	case seen.Trials.Total > 0:
+	case seen.over(): // it was killed or terminated, so its journal lacks its last trials
+		var leaders view.LeadersSoFar
+		seen.Trials, err = s.repo.Recount(ctx, s.Run, leaders.Add)
+		seen.Metric = s.Spec.Metric
+		seen.Leaders = leaders
+	default:
 		seen.Trials, err = s.repo.Count(ctx, s.Run)
+	}
+	return seen, err
+}
+
+func observeEnded(ctx context.Context, s stored, ended *repo.Ended) (seen observation, err error) {
+	seen = observation{
+		runState: stateOf(s.Run.Run, ended.Outcome), Created: s.Created, Finished: &ended.Finished,
+		Metric: s.Spec.Metric, Leaders: ended.Leaders, Notes: ended.Notes,
+	}
+	// Several commands may record an early end at once, while the workflow still adds trials.
+	// The tables follow the journal then. The first release kept none.
+	if !ended.Complete() && s.Format > 1 {
+		seen.Trials, err = s.repo.Recount(ctx, s.Run, func(*repo.Part) {})
 	}
 	return seen, err
 }

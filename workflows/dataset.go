@@ -63,6 +63,9 @@ type datasetState struct {
 	Reported float64           `json:"reported"` // the Progress.Done last sent
 	// Reporting counts the reports so far.
 	Reporting int `json:"reporting,omitempty"`
+	// Leader is the latest that an activity has found, and LeaderReports counts the reports that were sent for its sake.
+	Leader        *protocol.Leader `json:"leader,omitempty"`
+	LeaderReports int              `json:"leader_reports,omitempty"`
 }
 
 // dataset is a running Dataset workflow.
@@ -74,6 +77,9 @@ type dataset struct {
 	packs      workflow.Context
 	recall     workflow.CancelFunc
 	reportedAt time.Time
+	// reportedLeader is the one last sent, and rankedAt is when a Plan or Steer was last asked for one.
+	reportedLeader *protocol.Leader
+	rankedAt       time.Time
 	// stale is set once there is news for an async search.
 	stale bool
 	// recording is set while a Record or a Steer is in flight, and timing while the timer for the next one runs.
@@ -89,7 +95,12 @@ type datasetResult struct {
 	// Chunk is the number of the journal's next chunk.
 	Chunk int `json:"chunk,omitempty"`
 	// GaveUp is set if its first trials all failed alike.
-	GaveUp bool `json:"gave_up,omitempty"`
+	GaveUp bool             `json:"gave_up,omitempty"`
+	Leader *protocol.Leader `json:"leader,omitempty"`
+}
+
+func (d *dataset) result() datasetResult {
+	return datasetResult{Progress: d.Progress, Chunk: d.Chunk, Leader: d.Leader}
 }
 
 func runDataset(ctx workflow.Context, state datasetState) (datasetResult, error) {
@@ -122,15 +133,17 @@ func runDataset(ctx workflow.Context, state datasetState) (datasetResult, error)
 		case d.selector.HasPending(): // so that no signal is lost either
 			d.selector.Select(ctx)
 		case overLimit(d.Progress, d.MaxFailures):
-			return datasetResult{Progress: d.Progress, Chunk: d.Chunk}, nil
+			return d.result(), nil
 		case idle && d.hopeless():
-			return datasetResult{Progress: d.Progress, Chunk: d.Chunk, GaveUp: true}, nil
+			result := d.result()
+			result.GaveUp = true
+			return result, nil
 		case left && !full && d.mayStart():
 			d.start(ctx)
 		case !left && !full && d.maySteer():
 			d.steer(ctx)
 		case idle && !left && d.Plan.Round == 0:
-			return datasetResult{Progress: d.Progress, Chunk: d.Chunk}, nil
+			return d.result(), nil
 		case idle && full:
 			return datasetResult{}, workflow.NewContinueAsNewError(ctx, protocol.DatasetWorkflow, d.datasetState)
 		case idle && !left && !d.Paused:
@@ -158,6 +171,7 @@ func (d *dataset) plan(ctx workflow.Context) error {
 	before := d.Plan
 	in := d.DatasetRef
 	in.Verify = before == nil
+	in.Rank = before == nil || d.rankIsDue(ctx, true)
 	in.Seconds = d.tick(ctx)
 	var next protocol.Planned
 	if err := control(ctx, name, d.Name, untilDone, in).Get(ctx, &next); err != nil {
@@ -177,6 +191,8 @@ func (d *dataset) plan(ctx workflow.Context) error {
 	d.Plans++
 	if before == nil && d.Plan.Train.Count > 0 || d.Plan.InRounds && bits.OnesCount(uint(d.Plans)) == 1 {
 		d.report(ctx)
+	} else if d.Plan.Round > 0 {
+		d.reportLeader(ctx)
 	}
 	return nil
 }
@@ -187,6 +203,7 @@ func (d *dataset) follow(plan *protocol.Planned) {
 	d.Chunk = plan.Chunk
 	d.Next = 0
 	d.Prepared = 0
+	d.takeRanking(plan.Ranking)
 
 	done := d.Progress
 	d.Progress = plan.Progress
@@ -215,6 +232,7 @@ func (d *dataset) reportIfDue(ctx workflow.Context, failed bool) {
 // report does not wait: the result of the workflow is what counts.
 func (d *dataset) report(ctx workflow.Context) {
 	d.Reported = d.Progress.Done
+	d.reportedLeader = d.Leader
 	d.Reporting++
 	d.reportedAt = workflow.Now(ctx)
 	workflow.SetCurrentDetails(ctx, fmt.Sprintf("%d of %d trials", d.Progress.Trials.Finished(), d.Progress.Trials.Total))
@@ -223,6 +241,7 @@ func (d *dataset) report(ctx workflow.Context) {
 		progress.Notes = slices.DeleteFunc(slices.Clone(progress.Notes), protocol.IsFailureNote)
 	}
 	if parent := workflow.GetInfo(ctx).ParentWorkflowExecution; parent != nil {
-		workflow.SignalExternalWorkflow(ctx, parent.ID, parent.RunID, progressSignal, report{d.Dataset, progress, d.inFlight == 0 && d.Next == 0})
+		news := report{Dataset: d.Dataset, Progress: progress, Resting: d.inFlight == 0 && d.Next == 0, Leader: d.Leader}
+		workflow.SignalExternalWorkflow(ctx, parent.ID, parent.RunID, progressSignal, news)
 	}
 }

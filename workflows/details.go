@@ -2,8 +2,6 @@ package workflows
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"go.temporal.io/sdk/temporal"
@@ -23,24 +21,6 @@ func attributes(in protocol.SweepInput, datasets ...string) []temporal.SearchAtt
 		temporal.NewSearchAttributeKeyKeyword(protocol.SweepAttribute).ValueSet(in.Run.Name),
 		temporal.NewSearchAttributeKeyKeywordList(protocol.DatasetAttribute).ValueSet(datasets[:min(len(datasets), most)]),
 	}
-}
-
-// leaders returns, for the first data sets that have scores, the method with the best mean.
-func (t *tracker) leaders() (leaders []protocol.Leader) {
-	const most = 10
-	for i, p := range t.datasets {
-		var best *protocol.Leader
-		for _, method := range slices.Sorted(maps.Keys(p.Scores)) {
-			score := p.Scores[method]
-			if mean := score.Mean; best == nil || mean != best.Mean && mean < best.Mean == t.in.LowerIsBetter {
-				best = &protocol.Leader{Dataset: t.in.Datasets[i], Method: method, Mean: mean, Trials: score.Trials}
-			}
-		}
-		if best != nil && len(leaders) < most {
-			leaders = append(leaders, *best)
-		}
-	}
-	return leaders
 }
 
 // show puts the snapshot where the UI displays it.

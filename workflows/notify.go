@@ -27,7 +27,7 @@ func (s *sweep) notify(ctx workflow.Context, outcome protocol.Outcome) (note str
 		return ""
 	}
 	in := protocol.Notification{Run: s.Run, Webhook: s.Webhook, Outcome: outcome}
-	for _, leader := range s.leaders() {
+	for _, leader := range outcome.Leaders {
 		in.Leaders = append(in.Leaders, leader.Describe(s.Metric))
 	}
 	return notify(ctx, in)

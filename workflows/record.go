@@ -53,8 +53,13 @@ func (d *dataset) record(ctx workflow.Context) {
 	future := control(ctx, protocol.Record, d.Name, untilDone, in)
 	d.selector.AddFuture(future, func(future workflow.Future) {
 		d.recording = false
-		if d.err = future.Get(ctx, &d.Chunk); d.err == nil {
-			d.scheduleRecord(ctx)
+		var recorded protocol.Recorded
+		if d.err = future.Get(ctx, &recorded); d.err != nil {
+			return
 		}
+		d.Chunk = recorded.Chunk
+		d.takeRanking(recorded.Ranking)
+		d.reportLeader(ctx)
+		d.scheduleRecord(ctx)
 	})
 }

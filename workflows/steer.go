@@ -51,6 +51,7 @@ func (d *dataset) maySteer() bool {
 // steer starts the one activity that may write the journal's next chunk.
 func (d *dataset) steer(ctx workflow.Context) {
 	in := protocol.Steering{DatasetRef: d.DatasetRef, Segments: d.Unrecorded, Room: d.room()}
+	in.Rank = d.rankIsDue(ctx, len(in.Segments) > 0)
 	in.Seconds = d.tick(ctx)
 	d.Unrecorded = nil
 	d.stale = false
@@ -67,6 +68,7 @@ func (d *dataset) steer(ctx workflow.Context) {
 		next.Share = d.Plan.Share
 		d.follow(&next)
 		d.reportIfDue(ctx, failed)
+		d.reportLeader(ctx)
 	})
 }
 

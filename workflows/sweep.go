@@ -56,7 +56,7 @@ func runSweep(ctx workflow.Context, in protocol.SweepInput) (protocol.Outcome, e
 	}
 	onSignal(ctx, progressSignal, func(ctx workflow.Context, r report) {
 		if s.children[r.Dataset] != nil {
-			s.update(ctx, r.Dataset, r.Progress)
+			s.update(ctx, r.Dataset, r.Progress, r.Leader)
 			if r.Resting && len(s.Datasets) == 1 {
 				s.noteIdleSlots(workflow.Now(ctx))
 			}
@@ -99,6 +99,7 @@ func (s *sweep) run(ctx workflow.Context) (protocol.Outcome, error) {
 		}
 		s.notes = protocol.AddNotes(s.notes, collected.Notes...)
 	}
+	s.collected = &collected
 	var reported protocol.Reported
 	if err := control(ctx, protocol.Report, "HTML report", untilDone, s.Run).Get(ctx, &reported); err != nil {
 		return protocol.Outcome{}, err
@@ -161,7 +162,7 @@ func (s *sweep) runChildren(ctx workflow.Context, waiting []int) (err error) {
 			var result datasetResult
 			if err = child.Get(ctx, &result); err == nil {
 				s.chunks[i] = result.Chunk
-				s.update(ctx, i, result.Progress)
+				s.update(ctx, i, result.Progress, result.Leader)
 			}
 			if result.GaveUp {
 				s.gaveUp = append(s.gaveUp, i)
@@ -213,11 +214,17 @@ func (s *sweep) finish(ctx workflow.Context, outcome protocol.Outcome, err error
 		err = temporal.NewNonRetryableApplicationError(message, kind, nil)
 	}
 	outcome.Notes = s.notes
+	outcome.Leaders = s.leaders()
 	outcome.Explained = sum(s.explained).Trials
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	record := func() error {
 		ending := protocol.Ending{Run: s.Run, Outcome: outcome, Request: s.Request}
-		return control(ctx, protocol.Finish, string(outcome.Status), attempts, ending).Get(ctx, nil)
+		var stored protocol.Outcome
+		err := control(ctx, protocol.Finish, string(outcome.Status), attempts, ending).Get(ctx, &stored)
+		if stored.Status != "" { // the first release returns nothing
+			outcome = stored
+		}
+		return err
 	}
 	if recordErr := record(); err == nil {
 		err = recordErr

@@ -15,7 +15,8 @@ type report struct {
 	Dataset  int               `json:"dataset"`
 	Progress protocol.Progress `json:"progress"`
 	// Resting is set between two rounds, when Progress has all the time that slots have spent.
-	Resting bool `json:"resting,omitempty"`
+	Resting bool             `json:"resting,omitempty"`
+	Leader  *protocol.Leader `json:"leader,omitempty"`
 }
 
 // tracker adds up the data sets' progress, and shows it.
@@ -27,6 +28,9 @@ type tracker struct {
 	datasets, explained []protocol.Progress
 	notes               []string
 	outcome             *protocol.Outcome
+	// leadersSoFar has each data set's, or nil. Once the tables are collected, they have the last word.
+	leadersSoFar []*protocol.Leader
+	collected    *protocol.Collected
 	// Work has been timed from began to updated.
 	began, updated time.Time
 	// toggles counts pauses and resumptions, of which the last was at toggled.
@@ -39,7 +43,10 @@ type tracker struct {
 
 func newTracker(in protocol.SweepInput) *tracker {
 	n := len(in.Datasets)
-	return &tracker{in: in, total: in.Trials * n, datasets: make([]protocol.Progress, n), explained: make([]protocol.Progress, n)}
+	return &tracker{
+		in: in, total: in.Trials * n,
+		datasets: make([]protocol.Progress, n), explained: make([]protocol.Progress, n), leadersSoFar: make([]*protocol.Leader, n),
+	}
 }
 
 func sum(parts []protocol.Progress) (all protocol.Progress) {
@@ -65,12 +72,13 @@ func (t *tracker) setPaused(ctx workflow.Context, paused bool) {
 	t.show(ctx)
 }
 
-func (t *tracker) update(ctx workflow.Context, dataset int, p protocol.Progress) {
+func (t *tracker) update(ctx workflow.Context, dataset int, p protocol.Progress, leader *protocol.Leader) {
 	t.notes, p.Notes = protocol.AddNotes(t.notes, p.Notes...), nil
 	if t.updated = workflow.Now(ctx); t.phase == protocol.Explaining {
 		t.explained[dataset] = p
 	} else {
 		t.datasets[dataset] = p
+		t.leadersSoFar[dataset] = leader
 	}
 	t.show(ctx)
 }
@@ -80,6 +88,7 @@ func (t *tracker) snapshot() protocol.Snapshot {
 	explained := sum(t.explained)
 	if s.Explained = explained.Trials; t.outcome != nil {
 		s.Status, s.Trials = t.outcome.Status, t.outcome.Trials
+		s.Leaders = t.outcome.Leaders
 		return s
 	}
 	all := sum(t.datasets)

@@ -85,6 +85,6 @@ func (t *task) count(outcome *trial.Outcome) {
 	defer t.mu.Unlock()
 	t.progress.Failures.Add(scheduler.FailuresOf(outcome))
 	if !t.Provisional {
-		scheduler.Tally(&t.progress, t.Run.Spec, t.Trial, outcome)
+		scheduler.Count(&t.progress.Trials, outcome.Status, outcome.Reused)
 	}
 }

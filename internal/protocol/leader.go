@@ -28,6 +28,11 @@ type Leader struct {
 	Behind string `json:"behind,omitempty"`
 }
 
+// Ranking says who leads a data set so far. Its Leader is nil if no configuration does.
+type Ranking struct {
+	Leader *Leader `json:"leader,omitempty"`
+}
+
 // Describe puts a leader into words.
 func (l Leader) Describe(metric string) string {
 	name := l.Configuration

@@ -1,9 +1,6 @@
 package protocol
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // Counts counts trials. A finished one is computed, reused or failed, and
 // Diverged counts some of the first two again.
@@ -47,11 +44,9 @@ type Progress struct {
 	Work float64 `json:"work"`
 	Done float64 `json:"done"`
 	// Spent is the seconds of a slot that Done really took.
-	Spent float64 `json:"spent,omitempty"`
-	// Scores holds the metric by method.
-	Scores   map[string]Score `json:"scores,omitempty"`
-	Failures Failures         `json:"failures,omitzero"`
-	Notes    []string         `json:"notes,omitempty"`
+	Spent    float64  `json:"spent,omitempty"`
+	Failures Failures `json:"failures,omitzero"`
+	Notes    []string `json:"notes,omitempty"`
 }
 
 // Add adds other to p.
@@ -64,22 +59,6 @@ func (p *Progress) Add(other Progress) {
 	p.Spent += other.Spent
 	p.Failures.Add(other.Failures)
 	p.Notes = AddNotes(p.Notes, other.Notes...)
-	for method, score := range other.Scores { // the order does not matter
-		p.AddScore(method, score)
-	}
-}
-
-// AddScore adds to a method's score.
-func (p *Progress) AddScore(method string, s Score) {
-	if p.Scores == nil {
-		p.Scores = map[string]Score{}
-	}
-	before := p.Scores[method]
-	trials := before.Trials + s.Trials
-	// A sum of large scores would overflow, and JSON has no infinity.
-	weight := float64(s.Trials) / float64(max(trials, 1))
-	mean := before.Mean*(1-weight) + s.Mean*weight
-	p.Scores[method] = Score{Mean: min(max(mean, -math.MaxFloat64), math.MaxFloat64), Trials: trials}
 }
 
 // AddNotes appends the notes that are new, up to a limit that keeps payloads small.
@@ -112,10 +91,4 @@ type Snapshot struct {
 	Metric      string   `json:"metric"`
 	Leaders     []Leader `json:"leaders,omitempty"`
 	Notes       []string `json:"notes,omitempty"`
-}
-
-// Score is the running mean of a sweep's metric over some trials.
-type Score struct {
-	Mean   float64 `json:"mean"`
-	Trials int     `json:"trials"`
 }

@@ -131,6 +131,8 @@ type DatasetRef struct {
 	TrainOn string `json:"train_on,omitempty"`
 	// Seconds have passed since the last Plan or Steer, and count against a search's time limit.
 	Seconds float64 `json:"seconds,omitempty"`
+	// Rank asks Plan or Steer for a Ranking. A plan that finds nothing left to do has one anyway.
+	Rank bool `json:"rank,omitempty"`
 }
 
 // Steering is the input of Steer, whose output is a Planned with the new packs alone.
@@ -141,10 +143,17 @@ type Steering struct {
 	Room int `json:"room"`
 }
 
-// Recording is the input of Record, whose output is the number of the next chunk.
+// Recording is the input of Record.
 type Recording struct {
 	DatasetRef
 	Segments []string `json:"segments"`
+}
+
+// Recorded is its output.
+type Recorded struct {
+	// Chunk is the number of the journal's next chunk.
+	Chunk   int      `json:"chunk"`
+	Ranking *Ranking `json:"ranking,omitempty"`
 }
 
 // Ingested is the output of Ingest.
@@ -180,6 +189,8 @@ type Planned struct {
 	// Async is set for a search that is steered while its packs run, and InRounds for one that waits for them.
 	Async    bool `json:"async,omitempty"`
 	InRounds bool `json:"in_rounds,omitempty"`
+	// Ranking is nil unless the configurations were ranked.
+	Ranking *Ranking `json:"ranking,omitempty"`
 }
 
 // PackRef is the input of Prepare, Train and Explain.
@@ -220,7 +231,7 @@ type Reported struct {
 	Notes    []string `json:"notes,omitempty"`
 }
 
-// Ending is the input of Finish.
+// Ending is the input of Finish, whose output is the Outcome as it was stored.
 type Ending struct {
 	Run     Run     `json:"run"`
 	Outcome Outcome `json:"outcome"`
@@ -262,4 +273,6 @@ type Outcome struct {
 	Report string `json:"report,omitempty"`
 	// Explained counts the trials whose models were to be explained.
 	Explained Counts `json:"explained,omitzero"`
+	// Leaders has those of the first data sets, among the trials that are finished.
+	Leaders []Leader `json:"leaders,omitempty"`
 }

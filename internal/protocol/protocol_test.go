@@ -1,14 +1,12 @@
 package protocol
 
 import (
-	"encoding/json"
-	"math"
 	"regexp"
 	"testing"
 
 	"pgregory.net/rapid"
 
-	. "github.com/pcsweep/pcsweep/internal/testenv"
+	_ "github.com/pcsweep/pcsweep/internal/testenv"
 )
 
 func TestIDsAreASCIIAndDistinct(t *testing.T) {
@@ -18,24 +16,6 @@ func TestIDsAreASCIIAndDistinct(t *testing.T) {
 		plain := regexp.MustCompile(`^[ -~]+$`)
 		if id := ASCII(a); !plain.MatchString(id) || (id == a) != plain.MatchString(a) || (id == ASCII(b)) != (a == b) {
 			t.Fatalf("%q gave %q, and %q gave %q", a, id, b, ASCII(b))
-		}
-	})
-}
-
-func TestAMeanOfAnyScoresCanBeSent(t *testing.T) {
-	score := rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{math.MaxFloat64, -math.MaxFloat64, 1.7e308}))
-	rapid.Check(t, func(t *rapid.T) {
-		var p Progress
-		var want, scale float64
-		scores := rapid.SliceOfN(score, 1, 20).Draw(t, "scores")
-		for _, s := range scores {
-			p.AddScore("m", Score{Mean: s, Trials: 1})
-			want += s / 2 / float64(len(scores))
-			scale = max(scale, math.Abs(s), 1e-290)
-		}
-		Must(json.Marshal(p))(t)
-		if got := p.Scores["m"].Mean / 2; math.Abs(got-want) > 1e-12*scale {
-			t.Fatalf("half the mean is %g, want %g", got, want)
 		}
 	})
 }

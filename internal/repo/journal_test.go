@@ -77,13 +77,35 @@ func TestAClosedRunGainsNothingFromLaterOnes(t *testing.T) {
 	l := repotest.New(t)
 	first, second := submit(t, l, 1), submit(t, l, 2)
 	first.compute(0, "first")
-	closed := Must(l.Close(t.Context(), first.run))(t)
+	closed := Must(l.Close(t.Context(), first.run, func(*repo.Part) {}))(t)
 	first.record(repo.Turn{Chunk: 0, Attempt: 3}, nil) // its workflow has not heard yet
 	second.compute(0, "second")
 	second.compute(1, "second")
 	if counts := Must(l.Count(t.Context(), first.run))(t); counts != closed || closed.Computed != 1 || first.mark(0) != "first" || first.mark(1) != "" {
 		t.Errorf("it closed with %+v, and now has %+v, %q and %q", closed, counts, first.mark(0), first.mark(1))
 	}
+}
+
+func TestARecountHasTheTrialsThatTheJournalLacks(t *testing.T) {
+	j := submit(t, repotest.New(t), 1)
+	j.record(repo.Turn{Chunk: 0, Attempt: 1}, j.compute(0, "recorded"))
+	j.compute(1, "unrecorded")
+	check := func(when string, computed, partsRead int) {
+		t.Helper()
+		read := 0
+		counts := Must(j.repo.Recount(t.Context(), j.run, func(*repo.Part) { read++ }))(t)
+		if counts != (protocol.Counts{Total: 3, Computed: computed}) || read != partsRead {
+			t.Errorf("%s it counts %+v, from %d whole journals", when, counts, read)
+		}
+	}
+	check("after a kill", 2, 1)
+
+	Must(j.repo.Close(t.Context(), j.run, func(*repo.Part) {}))(t)
+	late := j.compute(2, "late")
+	check("once closed", 2, 0)
+
+	j.record(repo.Turn{Chunk: 2, Attempt: 1}, late)
+	check("after a workflow that had not heard of the end,", 3, 1)
 }
 
 func TestOnlyTheRunAfterACrashTidiesAReusedTrialsCheckpoint(t *testing.T) {

@@ -1,10 +1,7 @@
 package scheduler
 
 import (
-	"cmp"
-
 	"github.com/pcsweep/pcsweep/internal/protocol"
-	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
@@ -20,14 +17,6 @@ func Count(c *protocol.Counts, status trial.Status, reused bool) {
 	}
 	if status == trial.Diverged {
 		c.Diverged++
-	}
-}
-
-// Tally adds a finished trial to the progress, with its score.
-func Tally(p *protocol.Progress, spec *sweep.Spec, t sweep.Trial, outcome *trial.Outcome) {
-	Count(&p.Trials, outcome.Status, outcome.Reused)
-	if outcome.Score != nil {
-		p.AddScore(cmp.Or(t.Params[sweep.MethodParam], spec.Study), protocol.Score{Mean: *outcome.Score, Trials: 1})
 	}
 }
 
@@ -63,12 +52,8 @@ func (s *State) Progress() protocol.Progress {
 	}
 	for rows := range s.Rows() {
 		for _, row := range rows {
-			switch {
-			case row.Outcome == nil:
-			case row.StoppedAt > 0: // its score is that of a shorter trial
+			if row.Outcome != nil {
 				Count(&p.Trials, row.Outcome.Status, row.Outcome.Reused)
-			default:
-				Tally(&p, s.Spec, row.Trial, row.Outcome)
 			}
 		}
 	}

@@ -145,7 +145,7 @@ func leaderOf(s *Scope, summaries []*Summary) *protocol.Leader {
 
 // LeaderSoFar ranks a data set's configurations by the scores in its journal, and so reads no result.
 func LeaderSoFar(part *repo.Part) *protocol.Leader {
-	if !part.HasOutcomes() {
+	if !part.HasOutcomes() || part.Spec.On(part.Data.Variant).HasProblems() {
 		return nil
 	}
 	spec := part.Spec.On(part.Data.Variant)
@@ -167,6 +167,19 @@ func LeaderSoFar(part *repo.Part) *protocol.Leader {
 	}
 	rank(spec, summaries)
 	return leaderOf(scope, summaries)
+}
+
+// LeadersSoFar gathers the leaders of a run's first data sets.
+type LeadersSoFar []protocol.Leader
+
+// Add adds a data set's LeaderSoFar, if it has one and there is room.
+func (l *LeadersSoFar) Add(part *repo.Part) {
+	if len(*l) == protocol.MostLeaders {
+		return
+	}
+	if leader := LeaderSoFar(part); leader != nil {
+		*l = append(*l, *leader)
+	}
 }
 
 // resultOf returns as much of a result as the journal has.
