@@ -25,7 +25,7 @@ func (j *job) collect(ctx context.Context, _ protocol.Run) (protocol.Collected, 
 			func() error { return j.repo.Tidy(ctx, j.run, j.study.Length) },
 		)
 	}
-	tables.Notes = protocol.AddNotes(tables.Notes, j.allNotes()...)
+	tables.Notes = protocol.AddNotes(j.run.Spec.ShownNotes(tables.Notes), j.allNotes()...)
 	return tables.Collected, err
 }
 

@@ -38,7 +38,7 @@ func withPack(execute func(context.Context, *executor.Job) (protocol.PackDone, e
 			return done, err
 		}
 		done, err = execute(ctx, work)
-		done.Notes = j.allNotes()
+		done.Notes = j.run.Spec.ShownNotes(j.allNotes())
 		return done, err
 	}
 }

@@ -148,7 +148,7 @@ func (j *job) savePlan(ctx context.Context, in protocol.DatasetRef, plan *schedu
 		Joinable: j.run.Spec.Command != nil,
 	}
 	out.Progress.Work = plan.Seconds()
-	out.Progress.Notes = protocol.AddNotes(plan.Notes, j.allNotes()...)
+	out.Progress.Notes = protocol.AddNotes(j.run.Spec.ShownNotes(plan.Notes), j.allNotes()...)
 	return out, parallel.All(
 		func() error { return j.repo.SavePacks(ctx, j.run, out.Prepare.List, plan.Prepare) },
 		func() error { return j.repo.SavePacks(ctx, j.run, out.Train.List, plan.Train) },

@@ -2,6 +2,7 @@ package activities
 
 import (
 	"context"
+	"net/url"
 	"slices"
 	"time"
 
@@ -34,7 +35,11 @@ func (j *job) submit(ctx context.Context, in protocol.Submission) (*protocol.Swe
 	if before != nil && schedule.FreshSeeds {
 		run.Spec.Seeds = withFreshSeeds(before.Spec, len(run.Spec.Seeds))
 	}
-	return new(run.Input(in.Pool, in.Searchable)), j.repo.Submit(ctx, run, schedule.Snapshots)
+	input := run.Input(in.Pool, in.Searchable)
+	if in.Dashboard != "" {
+		input.Dashboard = in.Dashboard + url.PathEscape(run.ID)
+	}
+	return &input, j.repo.Submit(ctx, run, schedule.Snapshots)
 }
 
 // withFreshSeeds adds seeds to an earlier run's, as far as the limit on trials allows.

@@ -12,6 +12,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/render"
 	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
 
 type bestOptions struct {
@@ -115,7 +116,7 @@ func (a *app) printWinner(spec *sweep.Spec, w winner) error {
 func (e estimate) String() string {
 	text := fmt.Sprintf("%#.4g", e.Score)
 	if e.Interval != nil {
-		text += fmt.Sprintf(", 95%% interval [%#.4g, %#.4g]", e.Interval[0], e.Interval[1])
+		text += ", 95% interval " + describeInterval(e.Metric, stats.Interval{Mean: e.Score, Low: e.Interval[0], High: e.Interval[1]})
 	}
 	return text
 }

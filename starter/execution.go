@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
+	"strings"
 
 	commonpb "go.temporal.io/api/common/v1"
 	enumspb "go.temporal.io/api/enums/v1"
@@ -14,7 +16,6 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/cluster"
 	"github.com/pcsweep/pcsweep/internal/protocol"
-	"github.com/pcsweep/pcsweep/starter/internal/embedded"
 )
 
 func readMemo(fields *commonpb.Memo) (m protocol.Memo) {
@@ -75,10 +76,14 @@ func (c *connection) stopOrphans(ctx context.Context) error {
 	return err
 }
 
-// link returns the address of a sweep in the embedded UI, or "".
+// link returns the address of a sweep in the Temporal UI, or "" on a cluster whose UI is not known.
 func (c *connection) link(e *commonpb.WorkflowExecution) string {
-	if c.local == nil {
+	base := strings.TrimRight(os.Getenv("PCSWEEP_TEMPORAL_UI"), "/")
+	if c.local != nil {
+		base = c.local.UI
+	}
+	if base == "" {
 		return ""
 	}
-	return fmt.Sprintf("%s/namespaces/%s/workflows/%s/%s", c.local.UI, embedded.Namespace, url.PathEscape(e.GetWorkflowId()), e.GetRunId())
+	return fmt.Sprintf("%s/namespaces/%s/workflows/%s/%s", base, url.PathEscape(c.namespace), url.PathEscape(e.GetWorkflowId()), e.GetRunId())
 }

@@ -198,12 +198,13 @@ func (a *app) submitRequest(ctx context.Context, c *connection, s stored, reques
 			return nil, err
 		}
 		in := s.Input(c.poolFor(s.Spec), a.searchable(ctx, c))
+		in.Dashboard = a.dashboardPage(c, s.Run.Run)
 		if in.Request, err = requests.Add(ctx, request); err != nil {
 			return nil, err
 		}
 		started, err := c.ExecuteWorkflow(context.WithoutCancel(ctx), client.StartWorkflowOptions{
 			ID: id, TaskQueue: protocol.ControlQueue(artifacts.StoreFormat), WorkflowExecutionErrorWhenAlreadyStarted: true,
-			Memo: map[string]any{protocol.MemoKey: label}, StaticSummary: protocol.Markdown("Explanations of " + s.Name),
+			Memo: map[string]any{protocol.MemoKey: label}, StaticSummary: protocol.Markdown("Explanations of " + s.Name), StaticDetails: in.Link(),
 		}, protocol.ExplainWorkflow, in)
 		if err == nil {
 			return &commonpb.WorkflowExecution{WorkflowId: started.GetID(), RunId: started.GetRunID()}, nil

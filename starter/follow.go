@@ -41,6 +41,11 @@ type ending struct {
 func (c *connection) await(ctx context.Context, e *commonpb.WorkflowExecution) (end ending) {
 	for {
 		end.err = c.GetWorkflow(ctx, e.GetWorkflowId(), e.GetRunId()).Get(ctx, &end.outcome)
+		// Failed trials fail the workflow, but the run has come to its end all the same.
+		if failure, ok := errors.AsType[*temporal.ApplicationError](end.err); ok && failure.Type() == protocol.TrialsFailed {
+			end.err = failure.Details(&end.outcome)
+			return end
+		}
 		if _, closed := errors.AsType[*temporal.WorkflowExecutionError](end.err); closed || end.err == nil || cluster.IsNotFound(end.err) {
 			return end
 		}
@@ -88,7 +93,7 @@ func (a *app) showProgress(ctx context.Context, c *connection, e *commonpb.Workf
 				s.Phase = string(s.Status)
 			}
 			a.console.Progress(s.Phase, float64(s.Trials.Finished())/float64(max(s.Trials.Total, 1)), describeProgress(s.Trials, s.SecondsLeft))
-		} else if now := a.home().Running(); c.local != nil && c.worker == nil && (now == nil || *now != *c.local) {
+		} else if now := a.home().Running(); c.local != nil && c.worker == nil && (now == nil || now.Address != c.local.Address || now.Boot != c.local.Boot) {
 			return errServerGone
 		}
 		select {

@@ -72,7 +72,7 @@ func (o *observer) observe(ctx context.Context, s stored) (observation, error) {
 func observeEnded(ctx context.Context, s stored, ended *repo.Ended) (seen observation, err error) {
 	seen = observation{
 		runState: stateOf(s.Run.Run, ended.Outcome), Created: s.Created, Finished: &ended.Finished,
-		Metric: s.Spec.Metric, Leaders: ended.Leaders, Notes: ended.Notes,
+		Metric: s.Spec.Metric, Leaders: ended.Leaders, Notes: s.Spec.ShownNotes(ended.Notes),
 	}
 	// Several commands may record an early end at once, while the workflow still adds trials.
 	// The tables follow the journal then. The first release kept none.

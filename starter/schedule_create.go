@@ -86,9 +86,13 @@ func (a *app) createSchedule(ctx context.Context, o *scheduleOptions, source *so
 
 	id := protocol.WorkflowID(a.project, sub.run.Name)
 	spec := client.ScheduleSpec{CronExpressions: []string{o.cron}, TimeZoneName: o.timezone}
+	tick := protocol.TickInput{
+		Schedule: sub.run.Run, Pool: c.poolFor(source.spec), Searchable: a.searchable(ctx, c),
+		Webhook: source.spec.Webhook, Dashboard: a.dashboardPage(c, sub.run.Run),
+	}
 	action := &client.ScheduleWorkflowAction{
 		ID: id + "/tick", Workflow: protocol.TickWorkflow, TaskQueue: protocol.ControlQueue(artifacts.StoreFormat),
-		Args:          []any{protocol.TickInput{Schedule: sub.run.Run, Pool: c.poolFor(source.spec), Searchable: a.searchable(ctx, c), Webhook: source.spec.Webhook}},
+		Args:          []any{tick},
 		StaticSummary: protocol.Markdown(sub.run.Name + ", on its schedule"),
 	}
 	// Temporal goes first, so that an expression which it refuses changes nothing.

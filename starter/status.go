@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pcsweep/pcsweep/internal/phrase"
+	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/render"
 )
 
@@ -102,7 +104,7 @@ func (a *app) printStatus(seen observation) error {
 		out.Row("took", phrase.Duration(seen.Finished.Sub(seen.Created).Seconds()))
 	}
 	if seen.Error != "" {
-		out.Row("error", seen.Error)
+		addWithLog(out, "error", seen.Error)
 	}
 	if seen.Report != nil {
 		out.Row("report", *seen.Report)
@@ -120,7 +122,15 @@ func (a *app) printStatus(seen observation) error {
 		out.Row("workers", line)
 	}
 	for _, note := range seen.Notes {
-		out.Row("note", note)
+		addWithLog(out, "note", note)
 	}
 	return out.Flush()
+}
+
+// addWithLog adds a row, and one more for each of a program's last lines that the text has.
+func addWithLog(out render.Aligned, label, text string) {
+	for line := range strings.SplitSeq(protocol.UnfoldLog(text), "\n") {
+		out.Row(label, line)
+		label = ""
+	}
 }

@@ -120,7 +120,9 @@ func (c *connection) start(ctx context.Context, s *submission, searchable bool) 
 	if err := s.repo.Submit(ctx, run, s.infos); err != nil {
 		return nil, err
 	}
-	in, label := run.Input(c.poolFor(run.Spec), searchable), protocol.Memo{Run: run.ID, Fingerprint: s.fingerprint()}
+	in := run.Input(c.poolFor(run.Spec), searchable)
+	in.Dashboard = c.pageOf(run.Run)
+	label := protocol.Memo{Run: run.ID, Fingerprint: s.fingerprint()}
 	if c.local != nil {
 		label.Boot = c.local.Boot
 	}
@@ -128,7 +130,7 @@ func (c *connection) start(ctx context.Context, s *submission, searchable bool) 
 	started, err := c.ExecuteWorkflow(context.WithoutCancel(ctx), client.StartWorkflowOptions{
 		ID: protocol.WorkflowID(run.Project, run.Name), TaskQueue: protocol.ControlQueue(artifacts.StoreFormat),
 		WorkflowExecutionErrorWhenAlreadyStarted: true, Memo: map[string]any{protocol.MemoKey: label},
-		StaticSummary: in.Summary(), StaticDetails: protocol.Bullets(in.About),
+		StaticSummary: in.Summary(), StaticDetails: in.Details(),
 	}, protocol.SweepWorkflow, in)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
 	"github.com/pcsweep/pcsweep/internal/view"
+	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
 
 // The summary shows this many configurations of each data set, and the best of each method.
@@ -44,7 +45,11 @@ func (a *app) printSummary(ctx context.Context, s stored) error {
 
 	params, metrics := shownColumns(s.Spec)
 	metrics = slices.DeleteFunc(metrics, func(name string) bool { return table.Index(r.Columns, name+"_mean") < 0 })
-	out, header := render.NewAligned(a.out), slices.Concat([]any{"dataset"}, params, []any{"seeds"})
+	if !s.Spec.HasNoData() {
+		params = slices.Insert(params, 0, "dataset")
+	}
+	out := render.NewAligned(a.out)
+	header := slices.Concat(params, []any{"seeds"})
 	for _, metric := range metrics {
 		header = append(header, metric, "95% interval")
 	}
@@ -154,7 +159,7 @@ func shownColumns(spec *sweep.Spec) (params []any, metrics []string) {
 }
 
 func summaryLine(cell func(column string) any, params []any, metrics []string) []any {
-	line := []any{cell("dataset")}
+	var line []any
 	for _, name := range params {
 		line = append(line, cell(name.(string)))
 	}
@@ -167,15 +172,24 @@ func summaryLine(cell func(column string) any, params []any, metrics []string) [
 	line = append(line, seeds)
 	for _, metric := range metrics {
 		var mean, interval any
-		if x := cell(metric + "_mean"); x != nil {
+		x, hasMean := cell(metric + "_mean").(float64)
+		if hasMean {
 			mean = fmt.Sprintf("%#.4g", x)
 		}
-		if low, high := cell(metric+"_ci_low"), cell(metric+"_ci_high"); low != nil && high != nil {
-			interval = fmt.Sprintf("[%#.4g, %#.4g]", low, high)
+		low, hasLow := cell(metric + "_ci_low").(float64)
+		high, hasHigh := cell(metric + "_ci_high").(float64)
+		if hasLow && hasHigh {
+			interval = describeInterval(metric, stats.Interval{Mean: x, Low: low, High: high})
 		}
 		line = append(line, mean, interval)
 	}
 	return line
+}
+
+// describeInterval keeps within the range that the metric can have.
+func describeInterval(metric string, interval stats.Interval) string {
+	interval = view.Bounded(metric, interval)
+	return fmt.Sprintf("[%#.4g, %#.4g]", interval.Low, interval.High)
 }
 
 var plainWord = regexp.MustCompile(`^[\pL\pN_.+/-][\pL\pN_.+/=-]*$`)

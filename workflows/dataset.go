@@ -20,6 +20,7 @@ const (
 // datasetState starts a Dataset workflow, and carries it across continue-as-new.
 type datasetState struct {
 	protocol.DatasetRef
+	// Name is "" in a sweep that has no data.
 	Name string `json:"name"`
 	Pool string `json:"pool"`
 	// Window is the most packs in flight, and Reports the most reports to the parent.

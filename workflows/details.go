@@ -2,6 +2,8 @@ package workflows
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"go.temporal.io/sdk/temporal"
@@ -16,15 +18,36 @@ func attributes(in protocol.SweepInput, datasets ...string) []temporal.SearchAtt
 		return nil
 	}
 	const most = 15 // a value may have only 2 KiB
-	return []temporal.SearchAttributeUpdate{
+	updates := []temporal.SearchAttributeUpdate{
 		temporal.NewSearchAttributeKeyKeyword(protocol.ProjectAttribute).ValueSet(in.Run.Project),
 		temporal.NewSearchAttributeKeyKeyword(protocol.SweepAttribute).ValueSet(in.Run.Name),
-		temporal.NewSearchAttributeKeyKeywordList(protocol.DatasetAttribute).ValueSet(datasets[:min(len(datasets), most)]),
 	}
+	if in.NoData {
+		return updates
+	}
+	return append(updates, temporal.NewSearchAttributeKeyKeywordList(protocol.DatasetAttribute).ValueSet(datasets[:min(len(datasets), most)]))
+}
+
+// shownName is a data set's name, or "" for the placeholder of a sweep that has no data.
+func (s *sweep) shownName(dataset int) string {
+	if s.NoData {
+		return ""
+	}
+	return s.Datasets[dataset]
+}
+
+// labelled puts a data set's shown name, if it has one, before a summary.
+func labelled(name, separator, summary string) string {
+	if name == "" {
+		return summary
+	}
+	return name + separator + summary
 }
 
 // show puts the snapshot where the UI displays it.
-func (t *tracker) show(ctx workflow.Context) {
+func (t *tracker) show(ctx workflow.Context) { workflow.SetCurrentDetails(ctx, t.details()) }
+
+func (t *tracker) details() string {
 	s := t.snapshot()
 	c := s.Trials
 	text := fmt.Sprintf("**%s** (%s): %d of %d trials", s.Status, s.Phase, c.Finished(), c.Total)
@@ -38,12 +61,29 @@ func (t *tracker) show(ctx workflow.Context) {
 	for _, l := range s.Leaders {
 		lines = append(lines, l.Describe(s.Metric))
 	}
-	if lines = append(lines, s.Notes...); t.outcome == nil {
-		lines = append(lines, "Send the signal pause or resume, with no input, to steer this sweep.")
-	} else if t.outcome.Error != "" {
-		lines = append(lines, "Error: "+t.outcome.Error)
-	} else if t.outcome.Report != "" {
-		lines = append(lines, "Report: "+t.outcome.Report)
+	lines = slices.Concat(lines, s.Failures.Lines(), otherNotes(s), t.closingLines(s))
+	return text + "\n\n" + protocol.Bullets(lines)
+}
+
+// otherNotes leaves out the notes on failed trials, where the groups of failures say the same.
+func otherNotes(s protocol.Snapshot) []string {
+	if s.Failures.Count == 0 {
+		return s.Notes
 	}
-	workflow.SetCurrentDetails(ctx, text+"\n\n"+protocol.Bullets(lines))
+	return slices.DeleteFunc(slices.Clone(s.Notes), protocol.IsFailureNote)
+}
+
+func (t *tracker) closingLines(s protocol.Snapshot) []string {
+	switch {
+	case t.outcome == nil:
+		return []string{"Send the signal pause or resume, with no input, to steer this sweep."}
+	case t.outcome.Error != "" && s.Failures.Count > 0: // a group of failures has shown the log
+		message, _, _ := strings.Cut(t.outcome.Error, protocol.LogEnds)
+		return []string{"Error: " + message}
+	case t.outcome.Error != "":
+		return []string{"Error: " + t.outcome.Error}
+	case t.outcome.Report != "":
+		return []string{"Report: " + t.outcome.Report}
+	}
+	return nil
 }

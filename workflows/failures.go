@@ -3,6 +3,7 @@ package workflows
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"go.temporal.io/sdk/temporal"
@@ -80,9 +81,20 @@ func (s *sweep) checkFailures() error {
 // stop returns the error of a run that ends for its failed trials. It has their cause, which no note then repeats.
 func (s *sweep) stop(why, rule string) error {
 	failures := sum(s.datasets).Failures
-	if !failures.Varied {
+	if len(failures.Groups) == 1 {
 		s.notes = slices.DeleteFunc(s.notes, protocol.IsFailureNote)
 	}
-	message := fmt.Sprintf("the sweep has stopped, since %s; %s. Trial %.12s: %s", why, rule, failures.Trial, failures.Cause)
+	first := failures.Groups[0]
+	message := fmt.Sprintf("the sweep has stopped, since %s; %s. Trial %.12s: %s", why, rule, first.Trials[0], first.Cause)
 	return temporal.NewNonRetryableApplicationError(message, protocol.Failing, nil)
+}
+
+// trialsFailed returns the error of a run that came to its end with failed trials, so that Temporal too shows it as failed.
+func (s *sweep) trialsFailed(outcome protocol.Outcome) error {
+	lines := []string{fmt.Sprintf("%d of %s failed.", outcome.Trials.Failed, phrase.Count(outcome.Trials.Total, "trial"))}
+	failures := sum(s.datasets).Failures
+	for _, line := range failures.Lines() {
+		lines = append(lines, protocol.UnfoldLog(line))
+	}
+	return temporal.NewNonRetryableApplicationError(strings.Join(lines, "\n"), protocol.TrialsFailed, nil, outcome)
 }

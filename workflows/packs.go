@@ -54,12 +54,13 @@ func (d *dataset) take() flight {
 		f.Pack -= d.Plan.Prepare.Count
 	}
 	f.List = packs.List
-	f.summary = fmt.Sprintf("%.40s, pack %d of %d", d.Name, f.Pack+1, packs.Count)
+	f.summary = fmt.Sprintf("pack %d of %d", f.Pack+1, packs.Count)
 	if f.More > 0 {
-		f.summary = fmt.Sprintf("%.40s, packs %d to %d of %d", d.Name, f.Pack+1, f.Pack+1+f.More, packs.Count)
+		f.summary = fmt.Sprintf("packs %d to %d of %d", f.Pack+1, f.Pack+1+f.More, packs.Count)
 	} else if f.Pack < len(packs.Labels) {
 		f.summary += ": " + packs.Labels[f.Pack]
 	}
+	f.summary = labelled(fmt.Sprintf("%.40s", d.Name), ", ", f.summary)
 	return f
 }
 

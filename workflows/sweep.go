@@ -115,8 +115,8 @@ func (s *sweep) run(ctx workflow.Context) (protocol.Outcome, error) {
 // ingest reads every data set before any trains, so that bad data costs nothing.
 func (s *sweep) ingest(ctx workflow.Context) error {
 	futures := make([]workflow.Future, len(s.Datasets))
-	for i, name := range s.Datasets {
-		futures[i] = control(ctx, protocol.Ingest, name, untilDone, s.refer(i))
+	for i := range s.Datasets {
+		futures[i] = control(ctx, protocol.Ingest, s.shownName(i), untilDone, s.refer(i))
 	}
 	for i, future := range futures {
 		var ingested protocol.Ingested
@@ -176,7 +176,7 @@ func (s *sweep) runChildren(ctx workflow.Context, waiting []int) (err error) {
 
 func (s *sweep) startChild(ctx workflow.Context, i int) workflow.ChildWorkflowFuture {
 	in := datasetState{
-		DatasetRef: s.refer(i), Name: s.Datasets[i], Pool: s.Pool,
+		DatasetRef: s.refer(i), Name: s.shownName(i), Pool: s.Pool,
 		Window: defaultWindow, Reports: max(1, progressReports/len(s.Datasets)),
 		Twin: slices.Index(s.grids, s.grids[i]) < i, Paused: s.paused,
 		Elastic: s.Parallelism == 0, Priority: s.Priority, MaxFailures: s.MaxFailures, Scouting: s.scouting,
@@ -186,11 +186,11 @@ func (s *sweep) startChild(ctx workflow.Context, i int) workflow.ChildWorkflowFu
 		in.Window = min(s.Parallelism, widestWindow)
 	}
 	id := fmt.Sprintf("%s/%s/%s", protocol.WorkflowID(s.Run.Project, s.Run.Name), s.Run.ID, protocol.ASCII(s.Datasets[i]))
-	summary := fmt.Sprintf("%s: %d trials", s.Datasets[i], s.Trials)
+	summary := labelled(in.Name, ": ", fmt.Sprintf("%d trials", s.Trials))
 	if s.phase == protocol.Explaining {
 		in.Explain = true
 		id = fmt.Sprintf("%s/%s/%s", protocol.ExplainID(s.Run.Project, s.Run.Name), s.Run.ID, protocol.ASCII(s.Datasets[i]))
-		summary = s.Datasets[i] + ": explanations"
+		summary = labelled(in.Name, ": ", "explanations")
 	}
 	return workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
 		WorkflowID:            id,
@@ -235,5 +235,8 @@ func (s *sweep) finish(ctx workflow.Context, outcome protocol.Outcome, err error
 	}
 	s.outcome = &outcome
 	s.enter(ctx, "finished")
+	if err == nil && outcome.Status == protocol.Failed && s.Request == 0 { // explanations are not to blame for the run's trials
+		err = s.trialsFailed(outcome)
+	}
 	return outcome, err
 }

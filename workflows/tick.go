@@ -28,7 +28,7 @@ func runTick(ctx workflow.Context, in protocol.TickInput) (outcome protocol.Outc
 	err = workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
 		WorkflowID: protocol.WorkflowID(input.Run.Project, input.Run.Name), Memo: map[string]any{protocol.MemoKey: protocol.Memo{Run: input.Run.ID}},
 		TaskQueue:     protocol.ControlQueue(input.Run.Format),
-		StaticSummary: input.Summary(), StaticDetails: protocol.Bullets(input.About), ParentClosePolicy: enumspb.PARENT_CLOSE_POLICY_REQUEST_CANCEL,
+		StaticSummary: input.Summary(), StaticDetails: input.Details(), ParentClosePolicy: enumspb.PARENT_CLOSE_POLICY_REQUEST_CANCEL,
 	}), protocol.SweepWorkflow, *input).Get(ctx, &outcome)
 	if !temporal.IsWorkflowExecutionAlreadyStartedError(err) {
 		return outcome, err

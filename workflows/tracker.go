@@ -85,13 +85,15 @@ func (t *tracker) update(ctx workflow.Context, dataset int, p protocol.Progress,
 
 func (t *tracker) snapshot() protocol.Snapshot {
 	s := protocol.Snapshot{Run: t.in.Run.ID, Status: protocol.Running, Phase: t.phase, Pool: t.in.Pool, Metric: t.in.Metric, Leaders: t.leaders(), Notes: t.notes}
+	all := sum(t.datasets)
+	s.Failures = all.Failures
+	s.Failures.Others = false // only a data set's own workflow has a use for it
 	explained := sum(t.explained)
 	if s.Explained = explained.Trials; t.outcome != nil {
 		s.Status, s.Trials = t.outcome.Status, t.outcome.Trials
 		s.Leaders = t.outcome.Leaders
 		return s
 	}
-	all := sum(t.datasets)
 	switch {
 	case t.paused:
 		s.Status = protocol.Paused

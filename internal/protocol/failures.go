@@ -1,55 +1,102 @@
 package protocol
 
 import (
+	"fmt"
+	"hash/crc32"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // Failures sums up some trials' failures. Unlike Counts, it covers the rungs of a search.
 type Failures struct {
 	Count int `json:"count,omitempty"`
-	// Trial is one that has failed, and Cause says why. Varied is set unless all failed alike.
-	Trial  string `json:"trial,omitempty"`
-	Cause  string `json:"cause,omitempty"`
-	Varied bool   `json:"varied,omitempty"`
+	// Groups has the first few causes.
+	Groups []FailureGroup `json:"groups,omitempty"`
 	// Others is set if any trial has ended without failing.
 	Others bool `json:"others,omitempty"`
 }
 
+// FailureGroup is some trials that have failed alike.
+type FailureGroup struct {
+	Count int `json:"count"`
+	// Trials has the lowest few of their ids, and Cause is that of the first.
+	Trials []string `json:"trials"`
+	Cause  string   `json:"cause"`
+	// Kind is the same for causes that differ only in their values.
+	Kind uint32 `json:"kind"`
+}
+
+// These keep payloads small.
+const mostGroups, mostNamedTrials = 5, 3
+
+// Failure returns the Failures of one failed trial.
+func Failure(trial, cause string) Failures {
+	group := FailureGroup{Count: 1, Trials: []string{trial}, Cause: shorten(cause), Kind: crc32.ChecksumIEEE([]byte(failureKind(cause)))}
+	return Failures{Count: 1, Groups: []FailureGroup{group}}
+}
+
 // Add adds other to f.
 func (f *Failures) Add(other Failures) {
-	if f.Count == 0 {
-		f.Trial = other.Trial
-		f.Cause = other.Cause
-	} else if other.Count > 0 && !f.Varied {
-		f.Varied = failureKind(f.Cause) != failureKind(other.Cause)
-	}
 	f.Count += other.Count
-	f.Varied = f.Varied || other.Varied
 	f.Others = f.Others || other.Others
+	for _, group := range other.Groups {
+		groups := slices.Clone(f.Groups) // a copy of f shares them
+		i := slices.IndexFunc(groups, func(g FailureGroup) bool { return g.Kind == group.Kind })
+		if i >= 0 {
+			groups[i].add(group)
+		} else if len(groups) < mostGroups {
+			groups = append(groups, group)
+		}
+		f.Groups = groups
+	}
+}
+
+func (g *FailureGroup) add(other FailureGroup) {
+	g.Count += other.Count
+	if other.Trials[0] < g.Trials[0] {
+		g.Cause = other.Cause
+	}
+	trials := slices.Concat(g.Trials, other.Trials)
+	slices.Sort(trials)
+	trials = slices.Compact(trials)
+	g.Trials = trials[:min(len(trials), mostNamedTrials)]
 }
 
 // AllAlike reports whether every trial so far has failed, and of one cause.
-func (f *Failures) AllAlike() bool { return f.Count > 0 && !f.Varied && !f.Others }
+func (f *Failures) AllAlike() bool { return len(f.Groups) == 1 && !f.Others }
+
+// Lines has a line for each group, and one for any trials that are in none.
+func (f *Failures) Lines() (lines []string) {
+	left := f.Count
+	for _, group := range f.Groups {
+		lines = append(lines, group.String())
+		left -= group.Count
+	}
+	if left > 0 {
+		lines = append(lines, fmt.Sprintf("%d more failed of other causes.", left))
+	}
+	return lines
+}
+
+// String names the trials, by beginnings of their ids that commands accept, and gives their cause.
+func (g FailureGroup) String() string {
+	var ids []string
+	for _, id := range g.Trials {
+		ids = append(ids, fmt.Sprintf("%.12s", id))
+	}
+	named := strings.Join(ids, ", ")
+	if more := g.Count - len(ids); more > 0 {
+		named += fmt.Sprintf(" and %d more", more)
+	}
+	if g.Count == 1 {
+		return fmt.Sprintf("Trial %s failed: %s", named, g.Cause)
+	}
+	return fmt.Sprintf("Trials %s failed: %s", named, g.Cause)
+}
 
 // Scouts is the number of a data set's first packs that are spread across its grid. If they all fail alike, so would the rest.
 const Scouts = 12
-
-// These set a program's last lines off from the cause of its failure, and from each other.
-const (
-	LogEnds   = "; its log ends: "
-	LineBreak = " | "
-)
-
-// UnfoldLog puts the program's last lines, where a note has those, on lines of their own.
-func UnfoldLog(note string) string {
-	cause, log, found := strings.Cut(note, LogEnds)
-	if !found {
-		return note
-	}
-	const newLine = "\n    "
-	return cause + strings.TrimSpace(LogEnds) + newLine + strings.ReplaceAll(log, LineBreak, newLine)
-}
 
 // values matches quoted text, and any word with a digit or a slash: a number, an address, an id or a path.
 var values = regexp.MustCompile(`'[^']*'|"[^"]*"|[^\s'"]*[\d/][^\s'"]*`)
@@ -59,20 +106,4 @@ func failureKind(cause string) string {
 	cause, log, _ := strings.Cut(cause, LogEnds)
 	lines := strings.Split(log, LineBreak)
 	return values.ReplaceAllString(cause+" "+lines[len(lines)-1], "#")
-}
-
-const failedMark = ": a trial failed: "
-
-// FailureNote tells of a failed trial of a data set. AddNotes keeps one for all that failed alike.
-func FailureNote(dataset, cause string) string { return dataset + failedMark + cause }
-
-// IsFailureNote reports whether a note is a FailureNote.
-func IsFailureNote(note string) bool { return strings.Contains(note, failedMark) }
-
-// NoteKind is the same for notes that say the same.
-func NoteKind(note string) string {
-	if dataset, cause, found := strings.Cut(note, failedMark); found {
-		return dataset + failedMark + failureKind(cause)
-	}
-	return note
 }

@@ -1,7 +1,5 @@
 package protocol
 
-import "slices"
-
 // Counts counts trials. A finished one is computed, reused or failed, and
 // Diverged counts some of the first two again.
 type Counts struct {
@@ -61,21 +59,6 @@ func (p *Progress) Add(other Progress) {
 	p.Notes = AddNotes(p.Notes, other.Notes...)
 }
 
-// AddNotes appends the notes that are new, up to a limit that keeps payloads small.
-func AddNotes(notes []string, more ...string) []string {
-	const most, longest = 20, 400
-	for _, note := range more {
-		if runes := []rune(note); len(runes) > longest {
-			note = string(runes[:longest/2]) + "…" + string(runes[len(runes)-longest/2+1:]) // a log's last line tells most
-		}
-		kind := NoteKind(note)
-		if len(notes) < most && !slices.ContainsFunc(notes, func(other string) bool { return NoteKind(other) == kind }) {
-			notes = append(notes, note)
-		}
-	}
-	return notes
-}
-
 // Snapshot answers the progress query.
 type Snapshot struct {
 	Run    string `json:"run"`
@@ -90,5 +73,6 @@ type Snapshot struct {
 	SecondsLeft *float64 `json:"seconds_left,omitempty"`
 	Metric      string   `json:"metric"`
 	Leaders     []Leader `json:"leaders,omitempty"`
+	Failures    Failures `json:"failures,omitzero"`
 	Notes       []string `json:"notes,omitempty"`
 }

@@ -47,6 +47,8 @@ const (
 	Unusable = "Unusable"
 	// Failing means that the run was stopped for its failed trials.
 	Failing = "Failing"
+	// TrialsFailed means that the run came to its end with failed trials. The error's details are its Outcome.
+	TrialsFailed = "TrialsFailed"
 )
 
 // Types of error with which a worker leaves an activity to others.
@@ -98,6 +100,8 @@ const Explaining = "explaining"
 type SweepInput struct {
 	Run      Run      `json:"run"`
 	Datasets []string `json:"datasets"`
+	// NoData is set if the one data set is a placeholder, whose name is not shown.
+	NoData bool `json:"no_data,omitempty"`
 	// Trials is the number for each data set.
 	Trials        int    `json:"trials"`
 	Pool          string `json:"pool"`
@@ -106,6 +110,8 @@ type SweepInput struct {
 	LowerIsBetter bool   `json:"lower_is_better,omitempty"`
 	// About describes the sweep, a line at a time.
 	About []string `json:"about,omitempty"`
+	// Dashboard is the address of the run's page there, without a token. It may be empty.
+	Dashboard string `json:"dashboard,omitempty"`
 	// Searchable is set if the cluster has the search attributes.
 	Searchable bool `json:"searchable,omitempty"`
 	// Explain asks for explanations after training: the sweep file's, or for a run

@@ -18,6 +18,8 @@ type TickInput struct {
 	Searchable bool `json:"searchable,omitempty"`
 	// Webhook is told of a tick that could not become a run.
 	Webhook string `json:"webhook,omitempty"`
+	// Dashboard is the address of a run's page, all but the run's id at its end. It may be empty.
+	Dashboard string `json:"dashboard,omitempty"`
 }
 
 // Submission is the input of Submit.

@@ -3,6 +3,7 @@ package protocol
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/pcsweep/pcsweep/internal/phrase"
 )
@@ -23,15 +24,52 @@ func Markdown(text string) string {
 	return escaped.String()
 }
 
-// Bullets returns lines of text as a Markdown list.
+// Bullets returns lines of text as a Markdown list. A program's last lines become a code block within their item.
 func Bullets(lines []string) (list string) {
 	for _, line := range lines {
-		list += "- " + Markdown(line) + "\n"
+		text, log := splitLog(line)
+		if log == nil {
+			list += "- " + Markdown(text) + "\n"
+		} else {
+			list += "- " + Markdown(text) + strings.TrimSpace(LogEnds) + "\n" + codeBlock(log)
+		}
 	}
 	return list
 }
 
+// codeBlock is indented to stand in a list. Its fence is longer than any backticks in the lines, so none can end it.
+func codeBlock(lines []string) string {
+	fence := "```"
+	for strings.Contains(strings.Join(lines, " "), fence) {
+		fence += "`"
+	}
+	const indent = "  "
+	block := indent + fence + "\n"
+	for _, line := range lines {
+		block += indent + strings.Join(strings.FieldsFunc(line, unicode.IsControl), " ") + "\n"
+	}
+	return block + indent + fence + "\n"
+}
+
 // Summary is a sweep in one line of Markdown.
 func (in SweepInput) Summary() string {
-	return Markdown(fmt.Sprintf("%.60s: %d trials on %.80s", in.Run.Name, in.Trials*len(in.Datasets), phrase.Some(in.Datasets)))
+	summary := fmt.Sprintf("%.60s: %d trials", in.Run.Name, in.Trials*len(in.Datasets))
+	if !in.NoData {
+		summary += fmt.Sprintf(" on %.80s", phrase.Some(in.Datasets))
+	}
+	return Markdown(summary)
+}
+
+// Details describes a sweep in Markdown.
+func (in SweepInput) Details() string { return in.Link() + Bullets(in.About) }
+
+// These would end a link's address.
+var addressEscaper = strings.NewReplacer("<", "%3C", ">", "%3E", `\`, "%5C", " ", "%20", "\n", "", "\r", "")
+
+// Link is a paragraph of Markdown that leads to the run's page in the dashboard, or "".
+func (in SweepInput) Link() string {
+	if in.Dashboard == "" {
+		return ""
+	}
+	return "[Open in the dashboard](<" + addressEscaper.Replace(in.Dashboard) + ">)\n\n"
 }

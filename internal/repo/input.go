@@ -20,7 +20,11 @@ func (r *Run) Input(pool string, searchable bool) protocol.SweepInput {
 		Priority: spec.Priority, MaxFailures: spec.MaxFailures, Webhook: spec.Webhook,
 	}
 	in.Run.Format = artifacts.StoreFormat // a run of an earlier release may be explained by this one
-	in.About = []string{"data sets: " + phrase.Some(in.Datasets), fmt.Sprintf("seeds: %d", len(spec.Seeds))}
+	in.NoData = spec.HasNoData()
+	if !in.NoData {
+		in.About = append(in.About, "data sets: "+phrase.Some(in.Datasets))
+	}
+	in.About = append(in.About, fmt.Sprintf("seeds: %d", len(spec.Seeds)))
 	for _, axis := range spec.Axes {
 		if axis.Distribution != "" {
 			in.About = append(in.About, fmt.Sprintf("%s: %s from %s to %s", axis.Name, axis.Distribution, axis.Values[0], axis.Values[1]))

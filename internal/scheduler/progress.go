@@ -25,7 +25,7 @@ func FailuresOf(outcome *trial.Outcome) protocol.Failures {
 	if outcome.Status != trial.Failed {
 		return protocol.Failures{Others: true}
 	}
-	return protocol.Failures{Count: 1, Trial: outcome.Trial, Cause: outcome.Error}
+	return protocol.Failure(outcome.Trial, outcome.Error)
 }
 
 // Counts is the counts of Progress, and for a grid far quicker.

@@ -9,9 +9,6 @@ import (
 	"github.com/pcsweep/pcsweep/internal/table"
 )
 
-// NoData is the name and the kind of the one data set of a command that names none.
-const NoData = "none"
-
 // LengthParam is the free parameter that says only how long a command's trial goes on.
 const LengthParam = "epochs"
 

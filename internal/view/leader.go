@@ -121,7 +121,7 @@ func Varies(spec *sweep.Spec, axis sweep.Axis) bool {
 
 // ShownName is a data set's name, or "" for the placeholder of a sweep that has no data.
 func ShownName(spec *sweep.Spec, dataset string) string {
-	if len(spec.Datasets) == 1 && spec.Datasets[0].Generate == sweep.NoData {
+	if spec.HasNoData() {
 		return ""
 	}
 	return dataset

@@ -58,7 +58,11 @@ func (l *boundedLog) ending() string {
 	text = bytes.TrimSpace(text)
 	if len(text) > mostBytes {
 		text = text[len(text)-mostBytes:]
-		text = text[bytes.IndexAny(text, "\r\n")+1:] // the first line is cut, unless it is the only one
+		cut := bytes.IndexAny(text, "\r\n") // the first line lacks its start
+		if cut < 0 {                        // it is the only one, and so loses only its first word
+			cut = bytes.IndexByte(text, ' ')
+		}
+		text = text[cut+1:]
 	}
 	var lines []string
 	for _, line := range strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' }) {

@@ -57,6 +57,7 @@ func TestOutcomes(t *testing.T) {
 		`say '{"los": 1}'; echo bye`:                                                         `(did you mean "los"?); its log ends: bye`,
 		`true`:                                                                               "reported no metric",
 		`say '{"loss": 1}'; seq 9 >&2; exit 3`:                                               "failed the program ended with exit status 3; its log ends: 5 | 6 | 7 | 8 | 9",
+		`echo $(seq 100000 100050); exit 3`:                                                  "its log ends: 100011 100012",
 		`kill -9 $$`:                                                                         "signal: killed",
 		`echo waiting; sleep 60`:                                                             "timeout of 1s; its log ends: waiting",
 	} {
