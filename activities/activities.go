@@ -128,6 +128,7 @@ func (a *Activities) Resources(withGPUs bool) (total, free protocol.Resources) {
 // RegisterControl adds the activities of the control pool.
 func (a *Activities) RegisterControl(r worker.ActivityRegistry) {
 	register(a, r, protocol.Submit, ofSchedule, (*job).submit)
+	register(a, r, protocol.Reopen, ofReopening, (*job).reopen)
 	register(a, r, protocol.Ingest, ofDataset, (*job).ingest)
 	register(a, r, protocol.Plan, ofDataset, (*job).plan)
 	register(a, r, protocol.Record, ofRecording, (*job).record)
@@ -152,6 +153,7 @@ func (a *Activities) RegisterCompute(r worker.ActivityRegistry) {
 
 // These find the run in an activity's input.
 func ofRun(in protocol.Run) protocol.Run                   { return in }
+func ofReopening(in protocol.Reopening) protocol.Run       { return in.Run }
 func ofDataset(in protocol.DatasetRef) protocol.Run        { return in.Run }
 func ofRecording(in protocol.Recording) protocol.Run       { return in.Run }
 func ofSteering(in protocol.Steering) protocol.Run         { return in.Run }

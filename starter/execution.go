@@ -49,6 +49,25 @@ func (c *connection) latestOf(ctx context.Context, workflowID string) (*executio
 	return &execution{info, readMemo(info.GetMemo())}, nil
 }
 
+// successor returns the id of the execution that has taken a closed one's place after a reset, or "".
+func (c *connection) successor(ctx context.Context, closed *commonpb.WorkflowExecution) (string, error) {
+	described, err := c.DescribeWorkflowExecution(ctx, closed.GetWorkflowId(), closed.GetRunId())
+	if cluster.IsNotFound(err) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	before := described.GetWorkflowExecutionInfo()
+	latest, err := c.latestOf(ctx, closed.GetWorkflowId())
+	if latest == nil || latest.GetExecution().GetRunId() == closed.GetRunId() {
+		return "", err
+	}
+	if latest.GetFirstRunId() != before.GetFirstRunId() || latest.memo != readMemo(before.GetMemo()) { // it was submitted anew
+		return "", nil
+	}
+	return latest.GetExecution().GetRunId(), nil
+}
+
 func (c *connection) terminate(ctx context.Context, e *commonpb.WorkflowExecution, reason string) error {
 	if err := c.TerminateWorkflow(ctx, e.GetWorkflowId(), e.GetRunId(), reason); !cluster.IsNotFound(err) {
 		return err

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	commonpb "go.temporal.io/api/common/v1"
+	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
 
 	"github.com/pcsweep/pcsweep/internal/cluster"
 	"github.com/pcsweep/pcsweep/internal/phrase"
@@ -35,18 +37,27 @@ func (c *connection) snapshot(ctx context.Context, e *commonpb.WorkflowExecution
 type ending struct {
 	outcome protocol.Outcome
 	err     error
+	// next is the id of the execution that goes on in its place, if it was reset.
+	next string
 }
 
 // await waits for the workflow to close, through any outage of Temporal.
 func (c *connection) await(ctx context.Context, e *commonpb.WorkflowExecution) (end ending) {
+	thisRunOnly := client.WorkflowRunGetOptions{DisableFollowingRuns: true}
 	for {
-		end.err = c.GetWorkflow(ctx, e.GetWorkflowId(), e.GetRunId()).Get(ctx, &end.outcome)
+		end.err = c.GetWorkflow(ctx, e.GetWorkflowId(), e.GetRunId()).GetWithOptions(ctx, &end.outcome, thisRunOnly)
 		// Failed trials fail the workflow, but the run has come to its end all the same.
 		if failure, ok := errors.AsType[*temporal.ApplicationError](end.err); ok && failure.Type() == protocol.TrialsFailed {
 			end.err = failure.Details(&end.outcome)
 			return end
 		}
-		if _, closed := errors.AsType[*temporal.WorkflowExecutionError](end.err); closed || end.err == nil || cluster.IsNotFound(end.err) {
+		_, closed := errors.AsType[*temporal.WorkflowExecutionError](end.err)
+		if temporal.IsTerminatedError(end.err) || workflow.IsContinueAsNewError(end.err) {
+			var err error
+			end.next, err = c.successor(ctx, e)
+			closed = err == nil
+		}
+		if closed || end.err == nil || cluster.IsNotFound(end.err) {
 			return end
 		}
 		select {
@@ -57,8 +68,19 @@ func (c *connection) await(ctx context.Context, e *commonpb.WorkflowExecution) (
 	}
 }
 
-// follow shows a sweep's progress until it ends, or the context does.
+// follow shows a sweep's progress until it ends, or the context does. After a reset, it changes e to the new execution.
 func (a *app) follow(ctx context.Context, c *connection, e *commonpb.WorkflowExecution, pool string) ending {
+	for {
+		end := a.followExecution(ctx, c, e, pool)
+		if end.next == "" {
+			return end
+		}
+		a.console.Note("The sweep was reset in Temporal, and goes on from its finished trials.")
+		e.RunId = end.next
+	}
+}
+
+func (a *app) followExecution(ctx context.Context, c *connection, e *commonpb.WorkflowExecution, pool string) ending {
 	ctx, cancel := context.WithCancelCause(ctx)
 	shown := make(chan struct{})
 	go func() {

@@ -89,10 +89,13 @@ func (o *observer) askTemporal(ctx context.Context, s stored, seen *observation)
 	}
 	c := o.connection
 	switch known := e != nil && e.memo.Run == s.ID; {
-	case known && e.running() && !c.isOrphan(e.memo):
+	case known && e.running():
 		c.watch(ctx, e, s.Spec.Pool, seen)
-	case known && !e.running() && !c.isOrphan(e.memo):
+	case known && !c.isOrphan(e.memo):
 		end := c.await(ctx, e.GetExecution())
+		if end.next != "" { // it was reset just now
+			return nil
+		}
 		if seen.runState = stateOf(s.Run.Run, end.outcome); end.err != nil {
 			status, cause := explain(end.err)
 			seen.Status, seen.Error = status, cause.Error()

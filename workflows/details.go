@@ -62,7 +62,11 @@ func (t *tracker) details() string {
 		lines = append(lines, l.Describe(s.Metric))
 	}
 	lines = slices.Concat(lines, s.Failures.Lines(), otherNotes(s), t.closingLines(s))
-	return text + "\n\n" + protocol.Bullets(lines)
+	text += "\n\n" + protocol.Bullets(lines)
+	if t.in.Restarted { // continuing as new has lost the static details
+		text += "\nIt has started over after a reset.\n\n" + t.in.Details()
+	}
+	return text
 }
 
 // otherNotes leaves out the notes on failed trials, where the groups of failures say the same.

@@ -12,7 +12,7 @@ import (
 // replaces what the store has lost since.
 func runExplain(ctx workflow.Context, in protocol.SweepInput) (protocol.Outcome, error) {
 	in.Explain = true
-	return runSweep(ctx, in)
+	return startOverIfReset(ctx, in)
 }
 
 // explain runs a child for each data set, and again for one that has lost a pack.

@@ -68,11 +68,17 @@ func runSweep(ctx workflow.Context, in protocol.SweepInput) (protocol.Outcome, e
 	}
 	s.listenForPauses(ctx)
 	outcome, err := s.run(ctx)
+	if isReset(err) {
+		return outcome, err
+	}
 	return s.finish(ctx, outcome, err)
 }
 
 func (s *sweep) run(ctx workflow.Context) (protocol.Outcome, error) {
 	s.enter(ctx, "reading data")
+	if err := s.reopen(ctx); err != nil {
+		return protocol.Outcome{}, err
+	}
 	if err := s.ingest(ctx); err != nil {
 		return protocol.Outcome{}, err
 	}
@@ -125,7 +131,7 @@ func (s *sweep) ingest(ctx workflow.Context) error {
 		}
 		s.hashes[i] = ingested.Hash
 		s.grids[i] = ingested.Hash + ingested.Own
-		s.chunks[i] = ingested.Chunk
+		s.chunks[i] = max(s.chunks[i], ingested.Chunk)
 		s.notes = protocol.AddNotes(s.notes, ingested.Progress.Notes...)
 	}
 	return nil
@@ -185,11 +191,11 @@ func (s *sweep) startChild(ctx workflow.Context, i int) workflow.ChildWorkflowFu
 	if s.Parallelism > 0 {
 		in.Window = min(s.Parallelism, widestWindow)
 	}
-	id := fmt.Sprintf("%s/%s/%s", protocol.WorkflowID(s.Run.Project, s.Run.Name), s.Run.ID, protocol.ASCII(s.Datasets[i]))
+	id := protocol.TrainingID(s.Run, s.Datasets[i])
 	summary := labelled(in.Name, ": ", fmt.Sprintf("%d trials", s.Trials))
 	if s.phase == protocol.Explaining {
 		in.Explain = true
-		id = fmt.Sprintf("%s/%s/%s", protocol.ExplainID(s.Run.Project, s.Run.Name), s.Run.ID, protocol.ASCII(s.Datasets[i]))
+		id = protocol.ExplainingID(s.Run, s.Datasets[i])
 		summary = labelled(in.Name, ": ", "explanations")
 	}
 	return workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{

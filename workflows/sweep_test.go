@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -111,5 +112,29 @@ func TestACancelledSweepRecordsWhatItHas(t *testing.T) {
 	}, activity.RegisterOptions{Name: protocol.Report, DisableAlreadyRegisteredCheck: true})
 	if outcome, err := r.execute(); !temporal.IsCanceledError(err) || outcome.Status != protocol.Cancelled || outcome.Trials.Computed != 6 {
 		t.Errorf("got %+v and %v", outcome, err)
+	}
+}
+
+func TestFailedTrialsFailASweepButNotItsExplanations(t *testing.T) {
+	for request, fails := range []bool{true, false} {
+		r := newRig(t, toy+"seeds: 1\nparams: {method: pca-nn, epochs: 1}")
+		counts := protocol.Counts{Total: 2, Computed: 1, Failed: 1}
+		r.env.RegisterActivityWithOptions(func(context.Context, protocol.Run) (protocol.Collected, error) {
+			return protocol.Collected{Trials: counts}, nil
+		}, activity.RegisterOptions{Name: protocol.Collect, DisableAlreadyRegisteredCheck: true})
+		in := r.run.Input(protocol.CPUPool, false)
+		in.Request = request
+		r.env.ExecuteWorkflow(protocol.SweepWorkflow, in)
+
+		var outcome protocol.Outcome
+		failure, failed := errors.AsType[*temporal.ApplicationError](r.env.GetWorkflowError())
+		if failed {
+			Check(t, failure.Details(&outcome))
+		} else {
+			Check(t, r.env.GetWorkflowResult(&outcome))
+		}
+		if failed != fails || outcome.Trials != counts {
+			t.Errorf("request %d gave %+v and %v", request, outcome, r.env.GetWorkflowError())
+		}
 	}
 }

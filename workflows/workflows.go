@@ -18,10 +18,10 @@ func Register(r interface {
 	RegisterWorkflowWithOptions(any, workflow.RegisterOptions)
 },
 ) {
-	r.RegisterWorkflowWithOptions(runSweep, workflow.RegisterOptions{Name: protocol.SweepWorkflow})
+	r.RegisterWorkflowWithOptions(startOverIfReset, workflow.RegisterOptions{Name: protocol.SweepWorkflow})
 	r.RegisterWorkflowWithOptions(runExplain, workflow.RegisterOptions{Name: protocol.ExplainWorkflow})
 	r.RegisterWorkflowWithOptions(runTick, workflow.RegisterOptions{Name: protocol.TickWorkflow})
-	r.RegisterWorkflowWithOptions(runDataset, workflow.RegisterOptions{Name: protocol.DatasetWorkflow})
+	r.RegisterWorkflowWithOptions(failIfReset, workflow.RegisterOptions{Name: protocol.DatasetWorkflow})
 }
 
 // untilDone is the retry limit of an activity that outlasts any passing fault.

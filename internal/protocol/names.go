@@ -44,6 +44,16 @@ func WorkflowID(project, name string) string { return ASCII(project) + "/" + ASC
 // ExplainID is the WorkflowID of a sweep's explanations. No name has a colon.
 func ExplainID(project, name string) string { return WorkflowID(project, name) + ":explain" }
 
+// TrainingID is the id of the child workflow that trains on a data set of a run.
+func TrainingID(run Run, dataset string) string {
+	return WorkflowID(run.Project, run.Name) + "/" + run.ID + "/" + ASCII(dataset)
+}
+
+// ExplainingID is that of the child that explains those trials.
+func ExplainingID(run Run, dataset string) string {
+	return ExplainID(run.Project, run.Name) + "/" + run.ID + "/" + ASCII(dataset)
+}
+
 // ASCII returns a name as a part of an id in Temporal, which sends ids in gRPC headers and
 // so takes only ASCII. Any other name becomes its ASCII start, a star and a hash.
 func ASCII(name string) string {

@@ -17,6 +17,7 @@ const (
 
 // Activity types.
 const (
+	Reopen  = "Reopen"
 	Ingest  = "Ingest"
 	Plan    = "Plan"
 	Record  = "Record"
@@ -49,6 +50,8 @@ const (
 	Failing = "Failing"
 	// TrialsFailed means that the run came to its end with failed trials. The error's details are its Outcome.
 	TrialsFailed = "TrialsFailed"
+	// WasReset ends a Dataset that has been reset in Temporal. Its Sweep then starts over.
+	WasReset = "WasReset"
 )
 
 // Types of error with which a worker leaves an activity to others.
@@ -118,10 +121,19 @@ type SweepInput struct {
 	// that has ended, those of the numbered Request.
 	Explain bool `json:"explain,omitempty"`
 	Request int  `json:"request,omitempty"`
+	// Restarted is set if the workflow starts over after a reset in Temporal.
+	Restarted bool `json:"restarted,omitempty"`
 	// These are the sweep file's.
 	Priority    string `json:"priority,omitempty"`
 	MaxFailures int    `json:"max_failures,omitempty"`
 	Webhook     string `json:"webhook,omitempty"`
+}
+
+// Reopening is the input of Reopen, whose output has the number of the next chunk of each data set's journal.
+type Reopening struct {
+	Run Run `json:"run"`
+	// Request is set if the run had ended before, and keeps that outcome.
+	Request int `json:"request,omitempty"`
 }
 
 // DatasetRef is the input of Ingest, Plan and PlanExplanations.

@@ -52,3 +52,34 @@ func (l *Repo) Close(ctx context.Context, run *Run, visit func(*Part)) (protocol
 		return p.Counts(), err
 	})
 }
+
+// Reopen lets a new workflow go on with a run, whether that has ended or not.
+// It returns the number of the next chunk of each data set's journal.
+func (l *Repo) Reopen(ctx context.Context, run *Run) ([]int, error) {
+	if err := l.Store.Delete(ctx, run.Keys().Outcome()); err != nil {
+		return nil, err
+	}
+	infos, err := l.Infos(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	next := make([]int, len(infos))
+	for i, info := range infos {
+		if info == nil {
+			continue
+		}
+		j, err := l.journal(ctx, run, i)
+		if err != nil {
+			return nil, err
+		}
+		p, err := l.fold(ctx, run, info, j, len(j.attempts))
+		if err != nil {
+			return nil, err
+		}
+		next[i], err = p.Commit(ctx, Turn{len(j.attempts), reopening})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return next, nil
+}

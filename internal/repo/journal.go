@@ -23,6 +23,9 @@ const chunkName = "%06d-%04d.arrows"
 // anything that the run's workflow may still be writing.
 const closing = 999_999_999
 
+// reopening is the attempt at the chunk with which a run goes on after a reset. It too outranks the earlier workflow's.
+const reopening = closing - 1
+
 // Turn is the right to write one chunk of a journal.
 type Turn struct{ Chunk, Attempt int }
 

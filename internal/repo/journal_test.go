@@ -108,6 +108,23 @@ func TestARecountHasTheTrialsThatTheJournalLacks(t *testing.T) {
 	check("after a workflow that had not heard of the end,", 3, 1)
 }
 
+func TestAReopenedRunGoesOnAfterItsClosingChunk(t *testing.T) {
+	j := submit(t, repotest.New(t), 1)
+	j.compute(0, "before")
+	counts := Must(j.repo.Close(t.Context(), j.run, func(*repo.Part) {}))(t)
+	Check(t, j.repo.End(t.Context(), j.run, protocol.Outcome{Status: protocol.Cancelled, Trials: counts}))
+
+	next := Must(j.repo.Reopen(t.Context(), j.run))(t)[0]
+	late, accepted := j.compute(1, "late"), j.compute(1, "accepted")
+	j.record(repo.Turn{Chunk: next - 1, Attempt: 1}, late) // the workflow from before the reset
+	j.record(repo.Turn{Chunk: next, Attempt: 1}, accepted)
+	j.compute(2, "unrecorded")
+	ended := Must(j.repo.Ended(t.Context(), j.run))(t)
+	if ended != nil || j.mark(0) != "before" || j.mark(1) != "accepted" || j.mark(2) != "unrecorded" {
+		t.Errorf("got %+v, %q, %q and %q", ended, j.mark(0), j.mark(1), j.mark(2))
+	}
+}
+
 func TestOnlyTheRunAfterACrashTidiesAReusedTrialsCheckpoint(t *testing.T) {
 	l := repotest.New(t)
 	killed := submit(t, l, 1)
