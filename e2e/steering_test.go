@@ -151,3 +151,26 @@ func TestATrialThatCrashesItsWorkerIsIsolated(t *testing.T) {
 		t.Errorf("got %v", last)
 	}
 }
+
+func TestRunningNetworksShowUntilTheirRunIsKilled(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	run := u.start("run", u.write("s.yaml", endless), "--slots", "4")
+	u.awaitTwo(segment.Result)
+	var running []row
+	u.awaitAtLeast(2, "running trials", func() int {
+		running = where(u.table("s", "trials"), "status", "running")
+		return len(running)
+	})
+	if r := running[0]; r["test_accuracy"] == nil || r["finished_at"] != nil || len(where(u.table("s", "epochs"), "trial_id", r["trial_id"])) == 0 {
+		t.Errorf("%v is not a running trial with a curve", r)
+	}
+
+	<-run.signal(syscall.SIGKILL).exited
+	// Without its journal, the run is as if it had been killed before it noted any trial.
+	Check(t, os.RemoveAll(u.path(".pcsweep/store/sweeps/default/s/"+u.json("status", "s").Run+"/journal")))
+	s := u.json("status", "s")
+	if rows := u.table("s", "trials"); s.Status != "interrupted" || s.Trials.Finished() != 2 || len(rows) != 2 {
+		t.Errorf("status gave %+v beside %d results", s, len(rows))
+	}
+}

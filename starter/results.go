@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +30,7 @@ func (a *app) resultsCommand() *cobra.Command {
 		Short: "Print or export a result table",
 		Long: `Results reads a table from the store alone. For a run that is unfinished, it
 covers the trials that are finished, and the tables trials and epochs also show
-what running programs have reported so far.`,
+what running trials have reported so far.`,
 		Example: "  pcsweep results quickstart\n  pcsweep results quickstart --table trials -o trials.parquet",
 		Args:    oneName,
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.results(cmd.Context(), o, args[0]) },
@@ -86,10 +87,13 @@ func (a *app) tableFormat(format, output string) (string, error) {
 // openTables also tells the user if the tables do not cover the whole sweep.
 func (a *app) openTables(ctx context.Context, s stored, names ...string) (*view.Tables, error) {
 	source := s.study.Source(s.repo, s.Run)
-	if table, _ := s.study.Tables.Find(names[0]); table.Live && s.Spec.Command != nil && len(names) == 1 {
+	if table, _ := s.study.Tables.Find(names[0]); table.Live && len(names) == 1 && !a.nothingRuns(s) {
 		var err error
 		if source.Live, err = liveResults(ctx, s); err != nil {
 			return nil, err
+		}
+		for _, result := range source.Live { // the table takes a start to mean that there is an end too
+			result.Started = time.Time{}
 		}
 	}
 	tables, err := view.Open(ctx, source, names...)
@@ -98,6 +102,11 @@ func (a *app) openTables(ctx context.Context, s stored, names ...string) (*view.
 			s.ID, tables.Trials.Finished(), tables.Trials.Total, shellWord(s.Name))
 	}
 	return tables, err
+}
+
+// nothingRuns reports whether the run belongs to this home's server, and that is gone. A kill leaves results so far behind.
+func (a *app) nothingRuns(s stored) bool {
+	return !a.onCluster() && s.Server == a.serverName() && a.home().Running() == nil
 }
 
 // liveResults returns the results so far of the trials that are running.

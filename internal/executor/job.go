@@ -102,6 +102,7 @@ func (e *Executor) execute(ctx context.Context, job *Job, need protocol.Resource
 	if err != nil {
 		return protocol.PackDone{}, err
 	}
+	x.workspace.Worker = e.config.Name
 	x.runner = job.Study.NewRunner(x.workspace)
 	for i, item := range job.Pack.Items {
 		beat := protocol.Position{Trial: item.ID, Number: i + 1, Of: len(job.Pack.Items)}

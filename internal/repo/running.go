@@ -59,9 +59,11 @@ const (
 	savedField   = "saved:seconds"
 )
 
-// SaveLive starts to replace a running trial's result so far.
-func (w *Workspace) SaveLive(ctx context.Context, id string, result *trial.Result) error {
+// SaveLive starts to replace a running trial's result so far. Its lists may grow meanwhile, but not change.
+func (w *Workspace) SaveLive(ctx context.Context, id string, started time.Time, result *trial.Result) error {
 	result.Run = w.Run.ID
+	result.Started = started
+	result.Worker = w.Worker
 	b := encodeResult(result)
 	b[savedField] = time.Now().Unix()
 	return w.background.start(ctx, "live "+id, b.Bytes(), func(ctx context.Context) error {

@@ -18,6 +18,9 @@ import (
 // It is safe for concurrent use.
 type Workspace struct {
 	*Records
+	// Worker names where the trials run.
+	Worker string
+
 	writer     *segment.Writer
 	background *background
 

@@ -77,7 +77,7 @@ func (t *attempt) publish(ctx context.Context) {
 		t.live.epoch = int(result.EpochNumbers[rows-1])
 		t.host.Reported(t.ID, t.live.epoch, result.Finite(t.spec.Metric))
 	}
-	if t.repo.SaveLive(ctx, t.ID, result) == nil {
+	if t.repo.SaveLive(ctx, t.ID, t.began, result) == nil {
 		t.live.signs = signs
 	}
 	t.live.savedAt = time.Now()

@@ -170,3 +170,26 @@ func TestOutputsAreWhatTheProgramWrote(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAResultSoFarSaysWhenAndWhereItBegan(t *testing.T) {
+	b := newBench(t, `say '{"loss": 1}'; sleep 600`)
+	b.repo.Worker = "w1"
+	ctx, stop := context.WithCancel(t.Context())
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_, _ = b.try(ctx, "1", false, func() {})
+	}()
+	var live *trial.Result
+	Eventually(t, "a result so far", func() error {
+		if live = Must(b.repo.Live(ctx, b.repo.Run))(t)["id1"]; live == nil {
+			return errors.New("there is none")
+		}
+		return nil
+	})
+	stop()
+	<-ended
+	if live.Worker != "w1" || live.Started.IsZero() {
+		t.Errorf("got %+v", live)
+	}
+}

@@ -24,9 +24,7 @@ func (t *attempt) conclude(c *course, initial mlp.Layer, final mlp.Network) (*tr
 	}
 
 	result.Status = trial.OK
-	for name, list := range c.lists {
-		result.Values[name] = list[c.epochs-1]
-	}
+	recordLastEpoch(result, c)
 	if c.stopped {
 		return result.StopAt(c.epochs), nil, nil
 	}
@@ -65,6 +63,12 @@ func (t *attempt) recordEpochs(result *trial.Result, c *course) {
 	result.Values["train_seconds"], result.Values["eval_seconds"] = c.training.Seconds(), c.scoring.Seconds()
 	if !t.method.Random && c.frozen < c.epochs {
 		result.Values["unfrozen_at"] = int64(c.frozen)
+	}
+}
+
+func recordLastEpoch(result *trial.Result, c *course) {
+	for name, list := range c.lists {
+		result.Values[name] = list[c.epochs-1]
 	}
 }
 

@@ -3,6 +3,7 @@ package runner
 
 import (
 	"context"
+	"time"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/clock"
@@ -39,10 +40,12 @@ type attempt struct {
 	random draws
 	start  *start
 	inputs *inputs
+	// liveAt is when the result so far was last saved, or zero.
+	started, liveAt time.Time
 }
 
 func (r *Runner) newAttempt(t sweep.Trial) *attempt {
-	return &attempt{Runner: r, Trial: t, method: declared.TraitsOf(t.Params[declared.Method]), random: r.draws(t.Seed)}
+	return &attempt{Runner: r, Trial: t, method: declared.TraitsOf(t.Params[declared.Method]), random: r.draws(t.Seed), started: time.Now()}
 }
 
 // Prepare stores the decompositions that a trial needs.
@@ -85,10 +88,12 @@ func (t *attempt) train(ctx context.Context, checkpoints *repo.Checkpoints) (*tr
 	if err != nil {
 		return nil, nil, study.Fail(err)
 	}
+	defer t.dropLive(ctx)
 	err = pace(ctx, checkpoints.Every, c.over, func(ctx context.Context) error {
 		e, err := trainer.Epoch(ctx, t.order(c.epochs+1))
 		if err == nil {
 			c.record(e)
+			t.saveLive(ctx, c)
 		}
 		return err
 	}, func(due bool) error {
