@@ -7,11 +7,14 @@ import (
 	"time"
 
 	commonpb "go.temporal.io/api/common/v1"
+	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
 
 	"github.com/pcsweep/pcsweep/internal/cluster"
 	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/view"
 )
 
 const (
@@ -34,13 +37,27 @@ func (c *connection) snapshot(ctx context.Context, e *commonpb.WorkflowExecution
 type ending struct {
 	outcome protocol.Outcome
 	err     error
+	// next is the id of the execution that goes on in its place, if it was reset.
+	next string
 }
 
 // await waits for the workflow to close, through any outage of Temporal.
 func (c *connection) await(ctx context.Context, e *commonpb.WorkflowExecution) (end ending) {
+	thisRunOnly := client.WorkflowRunGetOptions{DisableFollowingRuns: true}
 	for {
-		end.err = c.GetWorkflow(ctx, e.GetWorkflowId(), e.GetRunId()).Get(ctx, &end.outcome)
-		if _, closed := errors.AsType[*temporal.WorkflowExecutionError](end.err); closed || end.err == nil || cluster.IsNotFound(end.err) {
+		end.err = c.GetWorkflow(ctx, e.GetWorkflowId(), e.GetRunId()).GetWithOptions(ctx, &end.outcome, thisRunOnly)
+		// Failed trials fail the workflow, but the run has come to its end all the same.
+		if failure, ok := errors.AsType[*temporal.ApplicationError](end.err); ok && failure.Type() == protocol.TrialsFailed {
+			end.err = failure.Details(&end.outcome)
+			return end
+		}
+		_, closed := errors.AsType[*temporal.WorkflowExecutionError](end.err)
+		if temporal.IsTerminatedError(end.err) || workflow.IsContinueAsNewError(end.err) {
+			var err error
+			end.next, err = c.successor(ctx, e)
+			closed = err == nil
+		}
+		if closed || end.err == nil || cluster.IsNotFound(end.err) {
 			return end
 		}
 		select {
@@ -51,8 +68,19 @@ func (c *connection) await(ctx context.Context, e *commonpb.WorkflowExecution) (
 	}
 }
 
-// follow shows a sweep's progress until it ends, or the context does.
+// follow shows a sweep's progress until it ends, or the context does. After a reset, it changes e to the new execution.
 func (a *app) follow(ctx context.Context, c *connection, e *commonpb.WorkflowExecution, pool string) ending {
+	for {
+		end := a.followExecution(ctx, c, e, pool)
+		if end.next == "" {
+			return end
+		}
+		a.console.Note("The sweep was reset in Temporal, and goes on from its finished trials.")
+		e.RunId = end.next
+	}
+}
+
+func (a *app) followExecution(ctx context.Context, c *connection, e *commonpb.WorkflowExecution, pool string) ending {
 	ctx, cancel := context.WithCancelCause(ctx)
 	shown := make(chan struct{})
 	go func() {
@@ -87,7 +115,7 @@ func (a *app) showProgress(ctx context.Context, c *connection, e *commonpb.Workf
 				s.Phase = string(s.Status)
 			}
 			a.console.Progress(s.Phase, float64(s.Trials.Finished())/float64(max(s.Trials.Total, 1)), describeProgress(s.Trials, s.SecondsLeft))
-		} else if now := a.home().Running(); c.local != nil && c.worker == nil && (now == nil || *now != *c.local) {
+		} else if now := a.home().Running(); c.local != nil && c.worker == nil && (now == nil || now.Address != c.local.Address || now.Boot != c.local.Boot) {
 			return errServerGone
 		}
 		select {
@@ -116,13 +144,16 @@ func describeProgress(c protocol.Counts, secondsLeft *float64) string {
 	return text
 }
 
-// recordEnd ends a run whose workflow could not, with the counts that the store shows.
+// recordEnd ends a run whose workflow could not, with the counts and leaders that the store shows.
 func recordEnd(ctx context.Context, s stored, status protocol.Status, cause string) (protocol.Outcome, error) {
 	outcome := protocol.Outcome{Status: status, Error: cause}
-	var err error
-	if outcome.Trials, err = s.repo.Close(ctx, s.Run); err != nil {
+	var leaders view.LeadersSoFar
+	counts, err := s.repo.Close(ctx, s.Run, leaders.Add)
+	if err != nil {
 		return outcome, err
 	}
+	outcome.Trials = counts
+	outcome.Leaders = leaders
 	return outcome, s.repo.End(ctx, s.Run, outcome)
 }
 

@@ -56,7 +56,7 @@ func runSweep(ctx workflow.Context, in protocol.SweepInput) (protocol.Outcome, e
 	}
 	onSignal(ctx, progressSignal, func(ctx workflow.Context, r report) {
 		if s.children[r.Dataset] != nil {
-			s.update(ctx, r.Dataset, r.Progress)
+			s.update(ctx, r.Dataset, r.Progress, r.Leader)
 			if r.Resting && len(s.Datasets) == 1 {
 				s.noteIdleSlots(workflow.Now(ctx))
 			}
@@ -68,11 +68,17 @@ func runSweep(ctx workflow.Context, in protocol.SweepInput) (protocol.Outcome, e
 	}
 	s.listenForPauses(ctx)
 	outcome, err := s.run(ctx)
+	if isReset(err) {
+		return outcome, err
+	}
 	return s.finish(ctx, outcome, err)
 }
 
 func (s *sweep) run(ctx workflow.Context) (protocol.Outcome, error) {
 	s.enter(ctx, "reading data")
+	if err := s.reopen(ctx); err != nil {
+		return protocol.Outcome{}, err
+	}
 	if err := s.ingest(ctx); err != nil {
 		return protocol.Outcome{}, err
 	}
@@ -99,6 +105,7 @@ func (s *sweep) run(ctx workflow.Context) (protocol.Outcome, error) {
 		}
 		s.notes = protocol.AddNotes(s.notes, collected.Notes...)
 	}
+	s.collected = &collected
 	var reported protocol.Reported
 	if err := control(ctx, protocol.Report, "HTML report", untilDone, s.Run).Get(ctx, &reported); err != nil {
 		return protocol.Outcome{}, err
@@ -114,8 +121,8 @@ func (s *sweep) run(ctx workflow.Context) (protocol.Outcome, error) {
 // ingest reads every data set before any trains, so that bad data costs nothing.
 func (s *sweep) ingest(ctx workflow.Context) error {
 	futures := make([]workflow.Future, len(s.Datasets))
-	for i, name := range s.Datasets {
-		futures[i] = control(ctx, protocol.Ingest, name, untilDone, s.refer(i))
+	for i := range s.Datasets {
+		futures[i] = control(ctx, protocol.Ingest, s.shownName(i), untilDone, s.refer(i))
 	}
 	for i, future := range futures {
 		var ingested protocol.Ingested
@@ -124,7 +131,7 @@ func (s *sweep) ingest(ctx workflow.Context) error {
 		}
 		s.hashes[i] = ingested.Hash
 		s.grids[i] = ingested.Hash + ingested.Own
-		s.chunks[i] = ingested.Chunk
+		s.chunks[i] = max(s.chunks[i], ingested.Chunk)
 		s.notes = protocol.AddNotes(s.notes, ingested.Progress.Notes...)
 	}
 	return nil
@@ -161,7 +168,7 @@ func (s *sweep) runChildren(ctx workflow.Context, waiting []int) (err error) {
 			var result datasetResult
 			if err = child.Get(ctx, &result); err == nil {
 				s.chunks[i] = result.Chunk
-				s.update(ctx, i, result.Progress)
+				s.update(ctx, i, result.Progress, result.Leader)
 			}
 			if result.GaveUp {
 				s.gaveUp = append(s.gaveUp, i)
@@ -175,7 +182,7 @@ func (s *sweep) runChildren(ctx workflow.Context, waiting []int) (err error) {
 
 func (s *sweep) startChild(ctx workflow.Context, i int) workflow.ChildWorkflowFuture {
 	in := datasetState{
-		DatasetRef: s.refer(i), Name: s.Datasets[i], Pool: s.Pool,
+		DatasetRef: s.refer(i), Name: s.shownName(i), Pool: s.Pool,
 		Window: defaultWindow, Reports: max(1, progressReports/len(s.Datasets)),
 		Twin: slices.Index(s.grids, s.grids[i]) < i, Paused: s.paused,
 		Elastic: s.Parallelism == 0, Priority: s.Priority, MaxFailures: s.MaxFailures, Scouting: s.scouting,
@@ -184,12 +191,12 @@ func (s *sweep) startChild(ctx workflow.Context, i int) workflow.ChildWorkflowFu
 	if s.Parallelism > 0 {
 		in.Window = min(s.Parallelism, widestWindow)
 	}
-	id := fmt.Sprintf("%s/%s/%s", protocol.WorkflowID(s.Run.Project, s.Run.Name), s.Run.ID, protocol.ASCII(s.Datasets[i]))
-	summary := fmt.Sprintf("%s: %d trials", s.Datasets[i], s.Trials)
+	id := protocol.TrainingID(s.Run, s.Datasets[i])
+	summary := labelled(in.Name, ": ", fmt.Sprintf("%d trials", s.Trials))
 	if s.phase == protocol.Explaining {
 		in.Explain = true
-		id = fmt.Sprintf("%s/%s/%s", protocol.ExplainID(s.Run.Project, s.Run.Name), s.Run.ID, protocol.ASCII(s.Datasets[i]))
-		summary = s.Datasets[i] + ": explanations"
+		id = protocol.ExplainingID(s.Run, s.Datasets[i])
+		summary = labelled(in.Name, ": ", "explanations")
 	}
 	return workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
 		WorkflowID:            id,
@@ -213,11 +220,17 @@ func (s *sweep) finish(ctx workflow.Context, outcome protocol.Outcome, err error
 		err = temporal.NewNonRetryableApplicationError(message, kind, nil)
 	}
 	outcome.Notes = s.notes
+	outcome.Leaders = s.leaders()
 	outcome.Explained = sum(s.explained).Trials
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	record := func() error {
 		ending := protocol.Ending{Run: s.Run, Outcome: outcome, Request: s.Request}
-		return control(ctx, protocol.Finish, string(outcome.Status), attempts, ending).Get(ctx, nil)
+		var stored protocol.Outcome
+		err := control(ctx, protocol.Finish, string(outcome.Status), attempts, ending).Get(ctx, &stored)
+		if stored.Status != "" { // the first release returns nothing
+			outcome = stored
+		}
+		return err
 	}
 	if recordErr := record(); err == nil {
 		err = recordErr
@@ -228,5 +241,8 @@ func (s *sweep) finish(ctx workflow.Context, outcome protocol.Outcome, err error
 	}
 	s.outcome = &outcome
 	s.enter(ctx, "finished")
+	if err == nil && outcome.Status == protocol.Failed && s.Request == 0 { // explanations are not to blame for the run's trials
+		err = s.trialsFailed(outcome)
+	}
 	return outcome, err
 }

@@ -1,10 +1,5 @@
 package protocol
 
-import (
-	"math"
-	"slices"
-)
-
 // Counts counts trials. A finished one is computed, reused or failed, and
 // Diverged counts some of the first two again.
 type Counts struct {
@@ -47,11 +42,9 @@ type Progress struct {
 	Work float64 `json:"work"`
 	Done float64 `json:"done"`
 	// Spent is the seconds of a slot that Done really took.
-	Spent float64 `json:"spent,omitempty"`
-	// Scores holds the metric by method.
-	Scores   map[string]Score `json:"scores,omitempty"`
-	Failures Failures         `json:"failures,omitzero"`
-	Notes    []string         `json:"notes,omitempty"`
+	Spent    float64  `json:"spent,omitempty"`
+	Failures Failures `json:"failures,omitzero"`
+	Notes    []string `json:"notes,omitempty"`
 }
 
 // Add adds other to p.
@@ -64,37 +57,6 @@ func (p *Progress) Add(other Progress) {
 	p.Spent += other.Spent
 	p.Failures.Add(other.Failures)
 	p.Notes = AddNotes(p.Notes, other.Notes...)
-	for method, score := range other.Scores { // the order does not matter
-		p.AddScore(method, score)
-	}
-}
-
-// AddScore adds to a method's score.
-func (p *Progress) AddScore(method string, s Score) {
-	if p.Scores == nil {
-		p.Scores = map[string]Score{}
-	}
-	before := p.Scores[method]
-	trials := before.Trials + s.Trials
-	// A sum of large scores would overflow, and JSON has no infinity.
-	weight := float64(s.Trials) / float64(max(trials, 1))
-	mean := before.Mean*(1-weight) + s.Mean*weight
-	p.Scores[method] = Score{Mean: min(max(mean, -math.MaxFloat64), math.MaxFloat64), Trials: trials}
-}
-
-// AddNotes appends the notes that are new, up to a limit that keeps payloads small.
-func AddNotes(notes []string, more ...string) []string {
-	const most, longest = 20, 400
-	for _, note := range more {
-		if runes := []rune(note); len(runes) > longest {
-			note = string(runes[:longest/2]) + "…" + string(runes[len(runes)-longest/2+1:]) // a log's last line tells most
-		}
-		kind := NoteKind(note)
-		if len(notes) < most && !slices.ContainsFunc(notes, func(other string) bool { return NoteKind(other) == kind }) {
-			notes = append(notes, note)
-		}
-	}
-	return notes
 }
 
 // Snapshot answers the progress query.
@@ -111,11 +73,6 @@ type Snapshot struct {
 	SecondsLeft *float64 `json:"seconds_left,omitempty"`
 	Metric      string   `json:"metric"`
 	Leaders     []Leader `json:"leaders,omitempty"`
+	Failures    Failures `json:"failures,omitzero"`
 	Notes       []string `json:"notes,omitempty"`
-}
-
-// Score is the running mean of a sweep's metric over some trials.
-type Score struct {
-	Mean   float64 `json:"mean"`
-	Trials int     `json:"trials"`
 }

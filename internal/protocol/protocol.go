@@ -17,6 +17,7 @@ const (
 
 // Activity types.
 const (
+	Reopen  = "Reopen"
 	Ingest  = "Ingest"
 	Plan    = "Plan"
 	Record  = "Record"
@@ -47,6 +48,10 @@ const (
 	Unusable = "Unusable"
 	// Failing means that the run was stopped for its failed trials.
 	Failing = "Failing"
+	// TrialsFailed means that the run came to its end with failed trials. The error's details are its Outcome.
+	TrialsFailed = "TrialsFailed"
+	// WasReset ends a Dataset that has been reset in Temporal. Its Sweep then starts over.
+	WasReset = "WasReset"
 )
 
 // Types of error with which a worker leaves an activity to others.
@@ -98,6 +103,8 @@ const Explaining = "explaining"
 type SweepInput struct {
 	Run      Run      `json:"run"`
 	Datasets []string `json:"datasets"`
+	// NoData is set if the one data set is a placeholder, whose name is not shown.
+	NoData bool `json:"no_data,omitempty"`
 	// Trials is the number for each data set.
 	Trials        int    `json:"trials"`
 	Pool          string `json:"pool"`
@@ -106,16 +113,27 @@ type SweepInput struct {
 	LowerIsBetter bool   `json:"lower_is_better,omitempty"`
 	// About describes the sweep, a line at a time.
 	About []string `json:"about,omitempty"`
+	// Dashboard is the address of the run's page there, without a token. It may be empty.
+	Dashboard string `json:"dashboard,omitempty"`
 	// Searchable is set if the cluster has the search attributes.
 	Searchable bool `json:"searchable,omitempty"`
 	// Explain asks for explanations after training: the sweep file's, or for a run
 	// that has ended, those of the numbered Request.
 	Explain bool `json:"explain,omitempty"`
 	Request int  `json:"request,omitempty"`
+	// Restarted is set if the workflow starts over after a reset in Temporal.
+	Restarted bool `json:"restarted,omitempty"`
 	// These are the sweep file's.
 	Priority    string `json:"priority,omitempty"`
 	MaxFailures int    `json:"max_failures,omitempty"`
 	Webhook     string `json:"webhook,omitempty"`
+}
+
+// Reopening is the input of Reopen, whose output has the number of the next chunk of each data set's journal.
+type Reopening struct {
+	Run Run `json:"run"`
+	// Request is set if the run had ended before, and keeps that outcome.
+	Request int `json:"request,omitempty"`
 }
 
 // DatasetRef is the input of Ingest, Plan and PlanExplanations.
@@ -131,6 +149,8 @@ type DatasetRef struct {
 	TrainOn string `json:"train_on,omitempty"`
 	// Seconds have passed since the last Plan or Steer, and count against a search's time limit.
 	Seconds float64 `json:"seconds,omitempty"`
+	// Rank asks Plan or Steer for a Ranking. A plan that finds nothing left to do has one anyway.
+	Rank bool `json:"rank,omitempty"`
 }
 
 // Steering is the input of Steer, whose output is a Planned with the new packs alone.
@@ -141,10 +161,17 @@ type Steering struct {
 	Room int `json:"room"`
 }
 
-// Recording is the input of Record, whose output is the number of the next chunk.
+// Recording is the input of Record.
 type Recording struct {
 	DatasetRef
 	Segments []string `json:"segments"`
+}
+
+// Recorded is its output.
+type Recorded struct {
+	// Chunk is the number of the journal's next chunk.
+	Chunk   int      `json:"chunk"`
+	Ranking *Ranking `json:"ranking,omitempty"`
 }
 
 // Ingested is the output of Ingest.
@@ -180,6 +207,8 @@ type Planned struct {
 	// Async is set for a search that is steered while its packs run, and InRounds for one that waits for them.
 	Async    bool `json:"async,omitempty"`
 	InRounds bool `json:"in_rounds,omitempty"`
+	// Ranking is nil unless the configurations were ranked.
+	Ranking *Ranking `json:"ranking,omitempty"`
 }
 
 // PackRef is the input of Prepare, Train and Explain.
@@ -220,7 +249,7 @@ type Reported struct {
 	Notes    []string `json:"notes,omitempty"`
 }
 
-// Ending is the input of Finish.
+// Ending is the input of Finish, whose output is the Outcome as it was stored.
 type Ending struct {
 	Run     Run     `json:"run"`
 	Outcome Outcome `json:"outcome"`
@@ -262,4 +291,6 @@ type Outcome struct {
 	Report string `json:"report,omitempty"`
 	// Explained counts the trials whose models were to be explained.
 	Explained Counts `json:"explained,omitzero"`
+	// Leaders has those of the first data sets, among the trials that are finished.
+	Leaders []Leader `json:"leaders,omitempty"`
 }

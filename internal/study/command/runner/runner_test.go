@@ -57,6 +57,7 @@ func TestOutcomes(t *testing.T) {
 		`say '{"los": 1}'; echo bye`:                                                         `(did you mean "los"?); its log ends: bye`,
 		`true`:                                                                               "reported no metric",
 		`say '{"loss": 1}'; seq 9 >&2; exit 3`:                                               "failed the program ended with exit status 3; its log ends: 5 | 6 | 7 | 8 | 9",
+		`echo $(seq 100000 100050); exit 3`:                                                  "its log ends: 100011 100012",
 		`kill -9 $$`:                                                                         "signal: killed",
 		`echo waiting; sleep 60`:                                                             "timeout of 1s; its log ends: waiting",
 	} {
@@ -167,5 +168,28 @@ func TestOutputsAreWhatTheProgramWrote(t *testing.T) {
 	}
 	if got := fmt.Sprint(paths); got != "[o/a/b/m.pt o/m.pt rewritten.pt]" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestAResultSoFarSaysWhenAndWhereItBegan(t *testing.T) {
+	b := newBench(t, `say '{"loss": 1}'; sleep 600`)
+	b.repo.Worker = "w1"
+	ctx, stop := context.WithCancel(t.Context())
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_, _ = b.try(ctx, "1", false, func() {})
+	}()
+	var live *trial.Result
+	Eventually(t, "a result so far", func() error {
+		if live = Must(b.repo.Live(ctx, b.repo.Run))(t)["id1"]; live == nil {
+			return errors.New("there is none")
+		}
+		return nil
+	})
+	stop()
+	<-ended
+	if live.Worker != "w1" || live.Started.IsZero() {
+		t.Errorf("got %+v", live)
 	}
 }
