@@ -99,13 +99,43 @@ func (l *Lab) SaveAll(resultOf func(sweep.Trial) *trial.Result) *Lab {
 	return l
 }
 
+// Search takes a search on the first data set to its end, round by round, and finishes each trial with the result that it is given.
+func (l *Lab) Search(resultOf func(sweep.Trial) *trial.Result) *Lab {
+	ctx := l.t.Context()
+	info := Must(l.Repo.Info(ctx, l.Run, 0))(l.t)
+	turn := repo.Turn{Attempt: 1}
+	saved := map[string]bool{}
+	for {
+		l.upload()
+		part := Must(l.Repo.PartBefore(ctx, l.Run, info, turn))(l.t)
+		plan := Must(part.Plan(ctx, l.Study.Study))(l.t)
+		turn.Chunk = Must(part.Commit(ctx, turn))(l.t)
+		if plan.Train == nil {
+			return l
+		}
+		for _, pack := range plan.Train {
+			for _, item := range pack.Items {
+				if saved[item.ID] {
+					l.t.Fatal("a finished trial was planned again; a lab saves no models, so set keep_models: false")
+				}
+				saved[item.ID] = true
+				l.Save(item.Trial, resultOf(item.Trial))
+			}
+		}
+	}
+}
+
 // TrainAll computes and saves every trial.
 func (l *Lab) TrainAll() *Lab { return l.SaveAll(l.Train) }
 
 // Source returns the run as it stands now.
 func (l *Lab) Source() *view.Source {
+	l.upload()
+	return l.Study.Source(l.Repo, l.Run)
+}
+
+func (l *Lab) upload() {
 	for _, w := range l.workspaces {
 		repotest.Upload(l.t, w)
 	}
-	return l.Study.Source(l.Repo, l.Run)
 }

@@ -53,27 +53,44 @@ func (rows Rows) Show(columns ...string) string {
 	return strings.Join(lines, "; ")
 }
 
-func (l *Lab) report() *report.Report {
+// Report reads the whole run's report.
+func (l *Lab) Report() *report.Report {
 	tables := Must(view.Open(l.t.Context(), l.Source(), l.Study.Report.Tables()...))(l.t)
 	defer tables.Close()
 	return Must(report.Load(l.t.Context(), tables, l.Study.Report))(l.t)
 }
 
+// Select reads a report on the configurations with some ids.
+func (l *Lab) Select(ids ...string) *report.Report {
+	tables := Must(view.Open(l.t.Context(), l.Source(), l.Study.Report.Tables()...))(l.t)
+	defer tables.Close()
+	selection := report.Selection{Source: tables.Source, Tables: tables, Collected: tables.Collected, Configs: map[string]bool{}}
+	for _, id := range ids {
+		selection.Configs[id] = true
+	}
+	return Must(report.LoadSelection(l.t.Context(), selection, l.Study.Report))(l.t)
+}
+
 // Page returns the report's HTML.
 func (l *Lab) Page() string {
 	var page bytes.Buffer
-	Check(l.t, l.report().WriteHTML(&page))
+	Check(l.t, l.Report().WriteHTML(&page))
 	return page.String()
 }
 
-var markup = regexp.MustCompile(`(?s)<svg.*?</svg>|<[^>]*>`)
+var markup = regexp.MustCompile(`(?s)<svg.*?</svg>|<style>.*?</style>|<script>.*?</script>|<[^>]*>`)
+
+// Text returns the report's words, without its markup and figures.
+func (l *Lab) Text() string { return textOf(l.Page()) }
+
+func textOf(page string) string { return html.UnescapeString(markup.ReplaceAllString(page, "")) }
 
 // Says fails the test unless the report has all the texts, and no NaN in its words or figures.
 func (l *Lab) Says(wanted ...string) {
 	l.t.Helper()
 	page := l.Page()
-	text := html.UnescapeString(markup.ReplaceAllString(page, ""))
-	if strings.Contains(page, "NaN,") || strings.Contains(strings.ReplaceAll(text, "isNaN", ""), "NaN") {
+	text := textOf(page)
+	if strings.Contains(page, "NaN,") || strings.Contains(text, "NaN") {
 		l.t.Fatalf("there is a NaN in\n%s", text)
 	}
 	for _, want := range wanted {
@@ -86,7 +103,7 @@ func (l *Lab) Says(wanted ...string) {
 // Figures writes the figures, checks the files, and returns their names, sorted.
 func (l *Lab) Figures() (names []string) {
 	dir := l.t.TempDir()
-	Must(l.report().WriteFigures(dir))(l.t)
+	Must(l.Report().WriteFigures(dir))(l.t)
 	for _, path := range Must(filepath.Glob(filepath.Join(dir, "*.svg")))(l.t) {
 		Check(l.t, checkXML(Must(os.ReadFile(path))(l.t)))
 		stem := strings.TrimSuffix(path, ".svg")

@@ -18,6 +18,11 @@ type Axis struct {
 	// Levels makes the axis one of categories, which stand at 0, 1, 2 and so on.
 	Levels []string
 	Hidden bool
+	// Seconds makes the ticks read as lengths of time.
+	Seconds bool
+	// Possible, if set, returns the range that a quantity with some value can have.
+	// Neither the axis's padding nor an interval leaves it.
+	Possible func(value float64) (least, most float64)
 
 	low, high float64
 	seen      bool
@@ -38,9 +43,33 @@ func (a *Axis) include(x float64) {
 	a.high = max(a.high, x)
 }
 
+// cut keeps a point's interval within what is possible.
+func (a *Axis) cut(p Point) Point {
+	if a.Possible == nil {
+		return p
+	}
+	least, most := a.Possible(p.Y)
+	p.Low = max(p.Low, least)
+	p.High = min(p.High, most)
+	return p
+}
+
 func (a *Axis) limits() (low, high float64) {
+	low, high = a.padded()
+	if a.Possible == nil {
+		return low, high
+	}
+	least, _ := a.Possible(a.low)
+	_, most := a.Possible(a.high)
+	return max(low, least), min(high, most)
+}
+
+func (a *Axis) padded() (low, high float64) {
 	const padding = 0.04
 	low, high = a.low, a.high
+	if a.Seconds && low > 0 { // times have two digits, too few for the ticks of a narrower range
+		low = min(low, high/2)
+	}
 	switch {
 	case a.Levels != nil:
 		return -0.5, float64(len(a.Levels)) - 0.5
@@ -80,7 +109,11 @@ func (a *Axis) apply(to *plot.Axis, length vg.Length, horizontal bool) {
 		to.Width = 0
 		to.Tick.Length = 0
 	case a.Levels != nil:
-		ticks = levelTicks(a.Levels, to, length, horizontal)
+		ticks = levelTicks(a.Levels, length, horizontal)
+	case a.Seconds && a.Log && to.Max/to.Min > 8:
+		ticks = logTimeTicks(to.Min, to.Max)
+	case a.Seconds:
+		ticks = timeTicks(to.Min, to.Max)
 	case a.Log && to.Max/to.Min > 8:
 		ticks = logTicks(to.Min, to.Max)
 	default:
@@ -111,12 +144,10 @@ func uncrowd(ticks []plot.Tick, axis *plot.Axis, length vg.Length) {
 }
 
 // levelTicks labels as many categories as fit.
-func levelTicks(levels []string, axis *plot.Axis, length vg.Length, horizontal bool) (ticks []plot.Tick) {
+func levelTicks(levels []string, length vg.Length, horizontal bool) (ticks []plot.Tick) {
 	need := vg.Length(fontSize + 3)
-	for _, level := range levels {
-		if horizontal {
-			need = max(need, axis.Tick.Label.Width(level)+4)
-		}
+	if horizontal {
+		need = max(need, levelWidth(levels))
 	}
 	every := int(math.Ceil(float64(need) * float64(len(levels)) / float64(length-otherAxis)))
 	for i := 0; i < len(levels); i += every {
@@ -125,15 +156,30 @@ func levelTicks(levels []string, axis *plot.Axis, length vg.Length, horizontal b
 	return ticks
 }
 
-// linearTicks steps by 1, 2 or 5 times a power of ten.
-func linearTicks(low, high float64, whole bool) (ticks []plot.Tick) {
-	const most = 7
-	step := math.Pow(10, math.Floor(math.Log10((high-low)/most)))
+// levelWidth is the room that the longest of some categories needs for its label.
+func levelWidth(levels []string) (width vg.Length) {
+	const gap = 4
+	style := textStyle(fontSize - 1)
+	for _, level := range levels {
+		width = max(width, style.Width(level)+gap)
+	}
+	return width
+}
+
+// roundStep rounds up to 1, 2 or 5 times a power of ten.
+func roundStep(least float64) float64 {
+	step := math.Pow(10, math.Floor(math.Log10(least)))
 	for _, factor := range []float64{2, 2.5, 2} {
-		if (high-low)/step > most {
+		if step < least {
 			step *= factor
 		}
 	}
+	return step
+}
+
+func linearTicks(low, high float64, whole bool) (ticks []plot.Tick) {
+	const most = 7
+	step := roundStep((high - low) / most)
 	if whole {
 		step = max(step, 1)
 	}

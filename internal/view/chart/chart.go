@@ -23,13 +23,18 @@ const (
 	fontSize   = 10
 	legendRow  = 14
 	legendMark = 18
+
+	smallestFont = fontSize - 1
 )
 
 // Chart is one figure.
 type Chart struct {
 	X, Y Axis
 	// Wide doubles the figure's width.
-	Wide   bool
+	Wide bool
+	// AllLevels widens the figure until every category across it has its label.
+	AllLevels bool
+
 	layers []plot.Plotter
 	legend []legendEntry
 	// marks says what the layers draw, for a browser to draw it again.
@@ -58,7 +63,21 @@ func (ch *Chart) width() vg.Length {
 	if ch.Wide {
 		return 2 * width
 	}
+	if ch.AllLevels {
+		needed := levelWidth(ch.X.Levels)*vg.Length(len(ch.X.Levels)) + otherAxis + 3*margin
+		return max(width, needed+1)
+	}
 	return width
+}
+
+// LegibleWidth is the width in pixels at which the smallest text is 11 pixels high.
+// It is 0 for a figure of the usual width, which a page has room for.
+func (ch *Chart) LegibleWidth() int {
+	const legible = 11
+	if ch.width() == width {
+		return 0
+	}
+	return int(math.Ceil(float64(ch.width()) * legible / smallestFont))
 }
 
 func (ch *Chart) draw(c draw.Canvas) {

@@ -15,12 +15,13 @@ type Data struct {
 
 // AxisData is an Axis with its limits.
 type AxisData struct {
-	Label  string   `json:"label"`
-	Low    float64  `json:"low"`
-	High   float64  `json:"high"`
-	Log    bool     `json:"log,omitempty"`
-	Whole  bool     `json:"whole,omitempty"`
-	Levels []string `json:"levels,omitempty" doc:"Categories, which stand at 0, 1, 2 and so on"`
+	Label   string   `json:"label"`
+	Low     float64  `json:"low"`
+	High    float64  `json:"high"`
+	Log     bool     `json:"log,omitempty"`
+	Whole   bool     `json:"whole,omitempty"`
+	Seconds bool     `json:"seconds,omitempty" doc:"The values are lengths of time, in seconds"`
+	Levels  []string `json:"levels,omitempty" doc:"Categories, which stand at 0, 1, 2 and so on"`
 }
 
 // Mark is some points that are drawn in one way.
@@ -51,7 +52,7 @@ var lineNames = map[Line]string{Solid: "solid", Dashed: "dashed", Dotted: "dotte
 // Data returns the chart's numbers. It has no marks if the chart holds only pictures.
 func (ch *Chart) Data() Data {
 	d := Data{X: ch.X.data(), Y: ch.Y.data(), Marks: ch.marks}
-	if slices.ContainsFunc(ch.marks, func(m Mark) bool { return m.Kind == "cells" }) { // which carry their own numbers
+	if ch.IsHeatMap() { // whose cells carry their own numbers
 		return d
 	}
 	for _, e := range ch.legend {
@@ -62,9 +63,14 @@ func (ch *Chart) Data() Data {
 	return d
 }
 
+// IsHeatMap reports whether the chart has cells.
+func (ch *Chart) IsHeatMap() bool {
+	return slices.ContainsFunc(ch.marks, func(m Mark) bool { return m.Kind == "cells" })
+}
+
 func (a *Axis) data() AxisData {
 	low, high := a.limits()
-	return AxisData{Label: a.Label, Low: low, High: high, Log: a.Log, Whole: a.Whole, Levels: a.Levels}
+	return AxisData{Label: a.Label, Low: low, High: high, Log: a.Log, Whole: a.Whole, Seconds: a.Seconds, Levels: a.Levels}
 }
 
 func newMark(kind string, s Style, points ...Point) Mark {
@@ -102,13 +108,18 @@ func (ch *Chart) record(kind string, s Style, p Point) {
 	}
 }
 
-func (ch *Chart) recordCells(values [][]float64, scale Axis, depth func(float64) float64) {
+func (ch *Chart) recordCells(values [][]float64, configs [][]string, scale Axis, depth func(float64) float64) {
 	cells := Mark{Kind: "cells"}
 	for y, row := range values {
 		for x, value := range row {
-			if scale.fits(value) {
-				cells.Points = append(cells.Points, Datum{X: float64(x), Y: float64(y), Value: &value, Depth: depth(value)})
+			if !scale.fits(value) {
+				continue
 			}
+			cell := Datum{X: float64(x), Y: float64(y), Value: &value, Depth: depth(value)}
+			if configs != nil {
+				cell.Config = configs[y][x]
+			}
+			cells.Points = append(cells.Points, cell)
 		}
 	}
 	ch.marks = append(ch.marks, cells)

@@ -10,8 +10,8 @@ import (
 )
 
 // Heat fills the cell at each pair of levels by values[y][x], darker where it is
-// better. A NaN leaves its cell empty.
-func (ch *Chart) Heat(values [][]float64, higherIsBetter bool) {
+// better. A NaN leaves its cell empty. configs has the id of each cell's configuration, or is nil.
+func (ch *Chart) Heat(values [][]float64, configs [][]string, higherIsBetter bool) {
 	var scale Axis
 	for _, value := range slices.Concat(values...) {
 		scale.include(value)
@@ -27,7 +27,7 @@ func (ch *Chart) Heat(values [][]float64, higherIsBetter bool) {
 	for _, value := range []float64{scale.low, (scale.low + scale.high) / 2, scale.high} {
 		ch.Legend(Number(value, 3), Style{Colour: shade(depth(value)), Shape: swatch{}})
 	}
-	ch.recordCells(values, scale, depth)
+	ch.recordCells(values, configs, scale, depth)
 	ch.layers = append(ch.layers, layer(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for i, row := range values {
 			for j, value := range row {

@@ -53,7 +53,9 @@ func (ch *Chart) Add(s Series) {
 	if len(s.Points) == 1 && s.Style.Shape == nil {
 		s.Style.Shape = draw.CircleGlyph{}
 	}
-	for _, p := range s.Points {
+	for i := range s.Points {
+		p := ch.Y.cut(s.Points[i])
+		s.Points[i] = p
 		ch.X.include(p.X)
 		ch.Y.include(p.Y)
 		ch.Y.include(p.High)
@@ -124,7 +126,7 @@ func (ch *Chart) Horizontal(y float64, s Style) {
 func (ch *Chart) Note(x, y float64, text string) {
 	ch.layers = append(ch.layers, layer(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		start := at(x, y).Add(vg.Point{X: 3})
-		style := textStyle(fontSize - 2)
+		style := textStyle(smallestFont)
 		style.YAlign = draw.YCenter
 		fill(c, color.NRGBA{0xff, 0xff, 0xff, 0xd0}, start.Add(vg.Point{X: -1, Y: -4.5}), start.Add(vg.Point{X: style.Width(text) + 1, Y: 4.5}))
 		c.FillText(style, start.Add(vg.Point{Y: 1}), text)

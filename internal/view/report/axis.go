@@ -19,9 +19,12 @@ type Axis struct {
 	// Ticks has the values as figures show them, with numbers rounded and rising.
 	Ticks []string
 
-	index  int         // among the section's axes
-	levels map[any]int // by the value's cell in a table
-	tickOf []int       // by level
+	index   int         // among the section's axes
+	levels  map[any]int // by the value's cell in a table
+	tickOf  []int       // by level
+	numbers []float64   // by level
+	// param is as it was declared, and so makes the cells that the tables have.
+	param sweep.Param
 }
 
 // notApplicable is the level of a parameter that a configuration does not have.
@@ -37,10 +40,11 @@ func newAxes(swept []sweep.Axis, declared []sweep.Param) (axes Axes) {
 		titles[p.Name] = p.Label
 	}
 	for i, given := range swept {
-		a := &Axis{Axis: given, Title: cmp.Or(titles[given.Name], Words(given.Name)), index: i}
+		a := &Axis{Axis: given, Title: cmp.Or(titles[given.Name], Words(given.Name)), index: i, param: given.Param}
 		a.levels = map[any]int{nil: notApplicable}
 		for level, value := range a.Values {
 			a.levels[a.Cell(sweep.Config{a.Name: value})] = level
+			a.numbers = append(a.numbers, Parse(value))
 		}
 		if a.HasLiteral(sweep.Null) { // which has no place on a scale
 			a.Type = table.Text
@@ -57,13 +61,13 @@ func (a *Axis) setTicks() {
 		order[level] = level
 	}
 	if a.Numeric() {
-		slices.SortFunc(order, func(i, j int) int { return cmp.Compare(Parse(a.Values[i]), Parse(a.Values[j])) })
+		slices.SortFunc(order, func(i, j int) int { return cmp.Compare(a.numbers[i], a.numbers[j]) })
 	}
 	a.tickOf = make([]int, len(order))
 	for tick, level := range order {
 		text := a.Values[level]
 		if a.Numeric() {
-			text = chart.Number(Parse(text), 4)
+			text = chart.Number(a.numbers[level], 4)
 		}
 		a.Ticks = append(a.Ticks, text)
 		a.tickOf[level] = tick
@@ -119,26 +123,42 @@ func (a *Axis) Value(c *Config) string {
 // Tick returns the index in Ticks of a configuration that has the parameter.
 func (a *Axis) Tick(c *Config) int { return a.tickOf[a.Level(c)] }
 
+// shown returns the value of a configuration that has the parameter, as figures show it.
+func (a *Axis) shown(c *Config) string { return a.Ticks[a.Tick(c)] }
+
 // Position returns where a configuration stands on ChartAxis.
 func (a *Axis) Position(c *Config) float64 {
-	if a.Numeric() {
-		return Parse(a.Value(c))
+	if a.Numeric() && !a.AppliesTo(c) {
+		return 0
 	}
-	return float64(a.Level(c))
+	return a.positionOf(a.Level(c))
 }
+
+func (a *Axis) positionOf(level int) float64 {
+	if a.Numeric() {
+		return a.numbers[level]
+	}
+	return float64(level)
+}
+
+// levelIn returns the level of the value that some parameters have.
+func (a *Axis) levelIn(params sweep.Config) int { return a.levels[a.param.Cell(params)] }
+
+func (a *Axis) isMethod() bool { return a.Name == sweep.MethodParam }
 
 // Range returns the first and the last tick of a numeric parameter.
 func (a *Axis) Range() (low, high float64) {
 	return Parse(a.Ticks[0]), Parse(a.Ticks[len(a.Ticks)-1])
 }
 
-// ChartAxis is logarithmic if the values span a factor of 30.
+// ChartAxis is logarithmic if the values span a factor of 30, or were drawn on that scale.
 func (a *Axis) ChartAxis() chart.Axis {
 	if !a.Numeric() {
 		return chart.Axis{Label: a.Title, Levels: a.Ticks}
 	}
 	low, high := a.Range()
-	return chart.Axis{Label: a.Title, Log: low > 0 && high >= 30*low, Whole: a.Type == table.Int}
+	log := low > 0 && (high >= 30*low || a.Distribution == sweep.LogUniform)
+	return chart.Axis{Label: a.Title, Log: log, Whole: a.Type == table.Int}
 }
 
 // Parse returns a parameter's value as a number, or 0 if it is none.

@@ -74,14 +74,16 @@ func changeTable(s *Section, content Content) Grid {
 				shared[i] = score
 			}
 		}
+		metric := s.TestedMetric
 		before := stats.MeanInterval(slices.Sorted(maps.Values(scores))) // sorted, for the same sum every time
-		now := c.Interval(s.TestedMetric)
-		change := s.compare(c.testedScores, shared)
+		before = view.Bounded(metric, before)
+		now := c.Interval(metric)
+		change := stats.Compare(c.testedScores, shared, ratioOf(s.testPerTrainRow))
 		g.Rows = append(g.Rows, []string{
 			c.Describe(),
-			Precise(before.Mean), Limits(before), strconv.Itoa(len(scores)),
-			Precise(now.Mean), Limits(now), describeSeeds(c.Seeds),
-			Number(change.Difference.Mean), Limits(change.Corrected),
+			Score(metric, before.Mean), ScoreLimits(metric, before), strconv.Itoa(len(scores)),
+			Score(metric, now.Mean), ScoreLimits(metric, now), describeSeeds(c.Seeds),
+			Amount(metric, change.Difference.Mean), ScoreLimits(metric, c.boundedDifference(metric, change.Corrected)),
 		})
 	}
 	g.Caption = "Compared with run " + s.previous.id + ". "

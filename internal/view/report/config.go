@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -82,6 +81,9 @@ func (c *Config) Mean(column string) float64 { return c.Interval(column).Mean }
 
 func (c *Config) hasScore() bool { return c.Seeds.OK > 0 }
 
+// Complete reports whether no seed has diverged or failed.
+func (c *Config) Complete() bool { return c.Seeds.Diverged+c.Seeds.Failed == 0 }
+
 func (c *Config) methodIndex() int { return slices.Index(c.Section.Methods, c.Method) }
 
 // Style is that of the configuration's method, in every figure.
@@ -90,31 +92,52 @@ func (c *Config) Style() chart.Style { return chart.Numbered(c.methodIndex()) }
 // Trial returns the configuration's trial at a seed's index.
 func (c *Config) Trial(seedIndex int) sweep.Trial {
 	s := c.Section
+	return s.Spec.TrialsOf(s.Info.Data, c.params(s.Axes))[seedIndex]
+}
+
+// params returns the configuration's method, and its values on some axes.
+func (c *Config) params(axes Axes) sweep.Config {
 	params := sweep.Config{}
-	for _, axis := range s.Axes {
+	if c.Method != "" {
+		params[sweep.MethodParam] = c.Method
+	}
+	for _, axis := range axes {
 		if axis.AppliesTo(c) {
 			params[axis.Name] = axis.Value(c)
 		}
 	}
-	return s.Spec.TrialsOf(s.Info.Data, params)[seedIndex]
+	return params
 }
 
 // Describe names the configuration by its method and its other swept parameters.
 func (c *Config) Describe(except ...*Axis) string {
-	var parts []string
-	for _, axis := range c.Section.Swept {
-		if axis.AppliesTo(c) && axis.Name != sweep.MethodParam && !slices.Contains(except, axis) {
-			parts = append(parts, axis.Name+" "+axis.Value(c))
-		}
+	var names []string
+	for _, axis := range except {
+		names = append(names, axis.Name)
 	}
-	params := strings.Join(parts, ", ")
-	switch {
-	case c.Method == "":
-		return cmp.Or(params, "the only configuration")
-	case params == "":
-		return c.Method
+	return view.Describe(c.Section.Spec, c.params(c.Section.Swept), names...)
+}
+
+// At returns a point that stands for the configuration.
+func (c *Config) At(x, y float64) chart.Point {
+	point := chart.At(x, y)
+	point.Config = c.ID
+	return point
+}
+
+// MeanAt returns a point with a column's mean and interval.
+func (c *Config) MeanAt(x float64, column string) chart.Point {
+	point := Point(x, c.Interval(column))
+	point.Config = c.ID
+	return point
+}
+
+// Curve returns a line in the configuration's style, whose points all stand for it.
+func (c *Config) Curve(points []chart.Point) chart.Series {
+	for i := range points {
+		points[i].Config = c.ID
 	}
-	return c.Method + " (" + params + ")"
+	return chart.Series{Label: c.Method, Style: c.Style().Bare(chart.Solid), Points: points}
 }
 
 // Configs is a list of configurations. Its methods keep the order, and change nothing.
@@ -146,11 +169,18 @@ func (configs Configs) Best() *Config {
 	return nil
 }
 
-// Through returns those that differ from c only on the given axes.
+// Through returns those that differ from c only on the given axes. A parameter
+// that only one of the two has is no difference, since it comes with a method or with another's value.
 func (configs Configs) Through(c *Config, free ...*Axis) Configs {
+	var held Axes
+	for _, axis := range c.Section.Swept {
+		if axis.AppliesTo(c) && !slices.Contains(free, axis) {
+			held = append(held, axis)
+		}
+	}
 	return configs.Where(func(other *Config) bool {
-		for _, axis := range c.Section.Axes {
-			if axis.Level(other) != axis.Level(c) && !slices.Contains(free, axis) {
+		for _, axis := range held {
+			if axis.AppliesTo(other) && axis.Level(other) != axis.Level(c) {
 				return false
 			}
 		}

@@ -30,6 +30,9 @@ const (
 	TopicTime         Topic = "time"
 )
 
+// topicOrder is the order of a page.
+var topicOrder = []Topic{TopicCurves, TopicParameters, TopicParallel, TopicSearch, TopicBiasVariance, "", TopicTime}
+
 // Point returns a mean with its interval, at x.
 func Point(x float64, i stats.Interval) chart.Point {
 	return chart.Point{X: x, Y: i.Mean, Low: i.Low, High: i.High}
@@ -72,6 +75,8 @@ func LeadersNote(s *Section) string {
 func HeldNote(s *Section, axis *Axis) string {
 	hasMethods := s.Axes.Named(sweep.MethodParam) != nil
 	switch {
+	case axis.isMethod():
+		return LeadersNote(s)
 	case !hasMethods && len(s.Swept) > 1:
 		return " Other parameters are at their best."
 	case hasMethods && leadersHaveOtherParams(s, axis):

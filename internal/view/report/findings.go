@@ -2,71 +2,38 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/phrase"
-	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/protocol"
 )
 
-// Finding says who leads on a data set, and whether that can be believed.
+// Finding says who leads on a data set, and whether that can be believed. Its first sentence is the answer.
 func (r *Report) Finding(s *Section) string {
+	if reason := whyNoWinner(s); reason != "" {
+		return reason + searchFinding(s, false)
+	}
+	return r.content.Finding(s) + frontFinding(s) + searchFinding(s, s.Configs[0].Rank == 1)
+}
+
+// whyNoWinner is "" if the first in rank has a score and is feasible.
+func whyNoWinner(s *Section) string {
+	configuration := "configuration"
+	if s.selected {
+		configuration = "selected configuration"
+	}
 	best := s.Configs.Best()
 	switch {
+	case best == nil && s.selected:
+		return "No selected configuration has a score."
 	case best == nil:
-		return "No trial has finished with a score." + searchFinding(s, false)
+		return "No trial has finished with a score."
 	case best.infeasible:
-		return "No configuration is feasible (" + s.constraints() + "), so there is no winner." + searchFinding(s, false)
+		return "No " + configuration + " is feasible (" + s.constraints() + "), so there is no winner."
 	case best != s.Configs[0]:
-		return "Every configuration that ran to the end has a seed that diverged or failed, so there is no winner." + searchFinding(s, false)
+		return "Every " + configuration + " that ran to the end has a seed that diverged or failed, so there is no winner."
 	}
-	return r.content.Finding(s) + frontFinding(s) + searchFinding(s, true)
-}
-
-// leaderFinding is for a section whose configurations all face one problem.
-func leaderFinding(s *Section) string {
-	leader := s.Configs[0]
-	score := leader.Interval(s.TestedMetric)
-	text := fmt.Sprintf("%s ranks first, with a %s of %s", leader.Describe(), Words(s.TestedMetric), Number(score.Mean))
-	if !math.IsNaN(score.Low) {
-		text += " (95% interval " + Limits(score) + ")"
-	}
-	text += "."
-
-	runnerUp := s.Configs.Where(func(c *Config) bool { return c.Method != leader.Method }).Best()
-	if runnerUp == nil {
-		runnerUp = s.Configs[1:].Best()
-	}
-	if runnerUp != nil {
-		text += " " + contrast(leader, runnerUp, "the runner-up")
-	}
-	baseline := s.Configs.OfMethod(s.Spec.Baseline).Best()
-	if baseline != nil && baseline != leader && baseline != runnerUp {
-		text += " " + contrast(leader, baseline, "the baseline's best")
-	}
-	return text
-}
-
-// contrast claims a lead only where the corrected interval excludes 0.
-func contrast(leader, other *Config, role string) string {
-	s := leader.Section
-	c := s.compare(leader.testedScores, other.testedScores)
-	if s.Spec.Goal == sweep.Min {
-		c = s.compare(other.testedScores, leader.testedScores)
-	}
-	name := role + ", " + other.Describe()
-	lead := Number(c.Difference.Mean)
-	switch {
-	case c.Pairs == 0:
-		return fmt.Sprintf("It shares no finished seed with %s.", name)
-	case c.Pairs == 1:
-		return fmt.Sprintf("Its lead over %s, is %s on one seed, which cannot tell them apart.", name, lead)
-	case c.Corrected.Low > 0:
-		return fmt.Sprintf("It leads %s, by %s (corrected interval %s).", name, lead, Limits(c.Corrected))
-	case c.Corrected.High < 0:
-		return fmt.Sprintf("Yet on these rows it trails %s: its lead is %s (corrected interval %s).", name, lead, Limits(c.Corrected))
-	}
-	return fmt.Sprintf("The %d seeds cannot tell it from %s: its lead is %s (corrected interval %s).", c.Pairs, name, lead, Limits(c.Corrected))
+	return ""
 }
 
 // Caveats say how far the findings can be trusted.
@@ -77,10 +44,34 @@ func (r *Report) Caveats() (caveats []string) {
 	}
 	caveats = append(caveats, r.content.Caveats(r)...)
 	if counts.Diverged+counts.Failed > 0 {
-		caveats = append(caveats, fmt.Sprintf("%s diverged and %d failed. They are in no mean, and a configuration with a diverged seed ranks behind those without.",
-			phrase.Count(counts.Diverged, "trial"), counts.Failed))
+		caveats = append(caveats, lostTrials(counts)+". A mean leaves out the seeds that diverged or failed, "+
+			"so a configuration with any ranks behind those without.")
 	}
 	return caveats
+}
+
+func lostTrials(counts protocol.Counts) string {
+	switch {
+	case counts.Diverged == 0:
+		return phrase.Count(counts.Failed, "trial") + " failed"
+	case counts.Failed == 0:
+		return phrase.Count(counts.Diverged, "trial") + " diverged"
+	}
+	return fmt.Sprintf("%s diverged and %d failed", phrase.Count(counts.Diverged, "trial"), counts.Failed)
+}
+
+// notes has the run's notes but for those on failures, which Troubles gives in full.
+func (r *Report) notes() (notes []string) {
+	for _, note := range r.collected.Notes {
+		if protocol.IsFailureNote(note) {
+			continue
+		}
+		if len(r.sections) == 1 && r.sections[0].shownName() == "" {
+			note = strings.TrimPrefix(note, r.sections[0].Info.Name+": ")
+		}
+		notes = append(notes, note)
+	}
+	return notes
 }
 
 // remarks say what was read, and what is special about it.

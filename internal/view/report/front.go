@@ -43,7 +43,7 @@ func frontTable(s *Section) Grid {
 	for _, c := range s.front() {
 		row := []string{c.Describe()}
 		for _, metric := range metrics {
-			row = append(row, Precise(c.Mean(metric)))
+			row = append(row, Score(metric, c.Mean(metric)))
 		}
 		g.Rows = append(g.Rows, row)
 	}
@@ -58,18 +58,18 @@ func frontFigures(s *Section) (figures []Figure) {
 		marks := func(label string, style chart.Style, configs Configs) chart.Series {
 			series := chart.Series{Label: label, Style: style.Marks()}
 			for _, c := range configs {
-				if at := chart.At(c.Mean(o.Metric), c.Mean(s.Spec.Metric)); !math.IsNaN(at.X + at.Y) {
+				if at := c.At(c.Mean(o.Metric), c.Mean(s.Spec.Metric)); !math.IsNaN(at.X + at.Y) {
 					series.Points = append(series.Points, at)
 				}
 			}
 			return series
 		}
-		ch := &chart.Chart{X: chart.Axis{Label: Words(o.Metric)}, Y: chart.Axis{Label: s.MetricLabel}}
+		ch := &chart.Chart{X: MetricAxis(Words(o.Metric), o.Metric), Y: s.MetricAxis()}
 		ch.Add(marks("others", chart.Muted(), behind.Where(func(c *Config) bool { return !c.infeasible })))
 		ch.Add(marks("infeasible", chart.Numbered(1), behind.Where(func(c *Config) bool { return c.infeasible })))
 		ch.Add(marks("Pareto front", chart.Numbered(0), s.front()))
 		figures = append(figures, Figure{
-			Chart: ch, Name: fmt.Sprintf("pareto-%d", i+1), Title: "The Pareto front, by " + Words(o.Metric),
+			Chart: ch, Name: fmt.Sprintf("pareto-%d", i+1), Title: "The Pareto front, by " + Words(o.Metric), Topic: TopicSearch,
 			Caption: "Each mark is a configuration's mean over seeds.",
 		})
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/view"
 )
 
-// Grid is a table in the page. Its script sorts by the first number in a cell.
+// Grid is a table in the page. Its script sorts by the first number or length of time in a cell.
 type Grid struct {
 	Head    []string
 	Rows    [][]string
@@ -26,6 +26,11 @@ type Column struct {
 // NumberColumn shows a number of each configuration.
 func NumberColumn(head string, value func(*Config) float64) Column {
 	return Column{head, func(c *Config) string { return Number(value(c)) }}
+}
+
+// TimeColumn shows a length of time of each configuration.
+func TimeColumn(head string, seconds func(*Config) float64) Column {
+	return Column{head, func(c *Config) string { return Time(seconds(c)) }}
 }
 
 // MeanColumn shows a mean that Parts.Means names.
@@ -70,13 +75,13 @@ func configColumns(s *Section, content Content) []Column {
 	columns = append(columns, before...)
 	for _, metric := range slices.Compact([]string{s.Spec.Metric, s.TestedMetric}) {
 		columns = append(columns,
-			Column{Words(metric), func(c *Config) string { return Precise(c.Mean(metric)) }},
-			Column{"95% interval", func(c *Config) string { return Limits(c.Interval(metric)) }},
+			Column{Words(metric), func(c *Config) string { return Score(metric, c.Mean(metric)) }},
+			Column{"95% interval", func(c *Config) string { return ScoreLimits(metric, c.Interval(metric)) }},
 		)
 	}
 	columns = append(columns,
-		NumberColumn("minus baseline", func(c *Config) float64 { return c.Difference.Mean }),
-		Column{"corrected interval", func(c *Config) string { return Limits(c.Difference) }},
+		Column{"minus baseline", func(c *Config) string { return Amount(s.Spec.Metric, c.Difference.Mean) }},
+		Column{"corrected interval", func(c *Config) string { return ScoreLimits(s.Spec.Metric, c.Difference) }},
 		NumberColumn("Holm p", func(c *Config) float64 { return c.HolmP }),
 	)
 	return append(columns, after...)

@@ -58,19 +58,18 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	}
 	counts := r.collected.Trials
 	return page.Execute(w, map[string]any{
-		"Run":          r.run,
-		"Created":      r.run.Created.UTC().Format(time.DateTime + " UTC"),
-		"Trials":       counts,
-		"Finished":     counts.Finished(),
-		"Sections":     sections,
-		"Caveats":      r.Caveats(),
-		"Notes":        r.collected.Notes,
-		"Hardware":     hardware,
-		"Troubles":     r.troubles,
-		"MoreTroubles": counts.Diverged + counts.Failed - len(r.troubles),
-		"Style":        template.CSS(pageStyle),
-		"Script":       template.JS(pageScript),
-		"Policy":       securityPolicy(),
+		"Run":      r.run,
+		"Created":  r.run.Created.UTC().Format(time.DateTime + " UTC"),
+		"Trials":   counts,
+		"Finished": counts.Finished(),
+		"Sections": sections,
+		"Caveats":  r.Caveats(),
+		"Notes":    r.notes(),
+		"Hardware": hardware,
+		"Troubles": r.Troubles(),
+		"Style":    template.CSS(pageStyle),
+		"Script":   template.JS(pageScript),
+		"Policy":   securityPolicy(),
 	})
 }
 
@@ -82,7 +81,7 @@ func securityPolicy() string {
 
 func (r *Report) pageSection(s *Section, illustrated bool) pageSection {
 	p := pageSection{
-		Name:          s.Info.Name,
+		Name:          s.shownName(),
 		Finding:       r.Finding(s),
 		Hash:          s.Info.Data.Hash,
 		Credit:        credit(s),

@@ -26,7 +26,7 @@ func ParallelCoordinates(s *Section) []Figure {
 	}
 	metricX := float64(len(s.Swept))
 
-	ch := &chart.Chart{Wide: true, Y: chart.Axis{Hidden: true}}
+	ch := &chart.Chart{AllLevels: true, Y: chart.Axis{Hidden: true}}
 	for _, axis := range s.Swept {
 		ch.X.Levels = append(ch.X.Levels, axis.Name)
 	}
@@ -38,7 +38,7 @@ func ParallelCoordinates(s *Section) []Figure {
 	}
 
 	for _, c := range configs {
-		end := chart.At(metricX, (c.Mean(metric)-low)/max(span, 1e-12))
+		end := c.At(metricX, (c.Mean(metric)-low)/max(span, 1e-12))
 		series := chart.Series{Style: c.Style().Bare(chart.Faint), Points: append(parameterPoints(c), end)}
 		if c.Rank == 1 {
 			series.Style = chart.Plain(chart.Solid)
@@ -55,7 +55,7 @@ func ParallelCoordinates(s *Section) []Figure {
 		ch.Note(metricX, height, Number(low+height*span))
 	}
 	return []Figure{{
-		Chart: ch, Name: "parallel-coordinates", Title: "Parallel coordinates",
+		Chart: ch, Name: "parallel-coordinates", Title: "Parallel coordinates", Topic: TopicParallel,
 		Caption: "A line for each configuration, ending at its mean over seeds." + sampleNote,
 	}}
 }
@@ -70,7 +70,7 @@ func parameterPoints(c *Config) (points []chart.Point) {
 		if axis.AppliesTo(c) {
 			height = tickHeight(axis, axis.Tick(c))
 		}
-		points = append(points, chart.At(float64(i), height+offset))
+		points = append(points, c.At(float64(i), height+offset))
 	}
 	return points
 }

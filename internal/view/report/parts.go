@@ -38,12 +38,16 @@ type Content interface {
 	// SameData says what can have changed since the run before, when the data has not.
 	SameData() string
 
-	// Overview opens a section. A grid without rows is left out.
+	// Overview stands with the leaderboard. A grid without rows is left out.
 	Overview(*Section) Grid
 	// Columns stand before and after the metric in the table of configurations.
 	Columns() (before, after []Column)
+	// Measures are what the sentences on each parameter follow, besides the metric.
+	Measures(*Section) []Measure
 	// Figures may include some with nothing to draw, which are left out.
 	Figures(*Section) []Figure
+	// Timings opens the part on running time.
+	Timings(*Section) Grid
 
 	// ExplanationTable and ExplanationFigures close a section whose models were explained.
 	ExplanationTable(*Section) Grid
@@ -78,6 +82,12 @@ func (Plain) Overview(*Section) Grid { return Grid{} }
 
 // Columns has none.
 func (Plain) Columns() (before, after []Column) { return nil, nil }
+
+// Measures has none.
+func (Plain) Measures(*Section) []Measure { return nil }
+
+// Timings is empty.
+func (Plain) Timings(*Section) Grid { return Grid{} }
 
 // Figures show the metric against each parameter, and against all at once.
 func (Plain) Figures(s *Section) []Figure {

@@ -15,13 +15,9 @@ import (
 	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
-	"github.com/pcsweep/pcsweep/internal/trial"
 	"github.com/pcsweep/pcsweep/internal/view"
 	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
-
-// The report lists this many diverged and failed trials.
-const mostTroubles = 200
 
 // Report is what a run's tables say.
 type Report struct {
@@ -34,13 +30,7 @@ type Report struct {
 	reader    *Reader
 	content   Content
 	sections  []*Section
-	troubles  []trouble
-}
-
-// trouble is a trial that diverged or failed.
-type trouble struct {
-	Dataset, Config, Status, Cause, ID string
-	Seed                               any
+	troubles  troubleLog
 }
 
 // Load reads a report from the tables that parts.Tables names.
@@ -112,6 +102,7 @@ func readSummary(ctx context.Context, r *Reader, ids map[string]bool, means []st
 		r.configs[c.ID] = c
 	})
 	for _, s := range r.Sections {
+		s.selected = ids != nil
 		s.arrange()
 	}
 	return err
@@ -119,7 +110,8 @@ func readSummary(ctx context.Context, r *Reader, ids map[string]bool, means []st
 
 func readComparisons(ctx context.Context, r *Reader) error {
 	return r.Each(ctx, view.Comparisons.Name, func(c *Config, row table.Record) {
-		c.Difference = stats.Interval{Mean: row.Number("difference"), Low: row.Number("corrected_ci_low"), High: row.Number("corrected_ci_high")}
+		difference := stats.Interval{Mean: row.Number("difference"), Low: row.Number("corrected_ci_low"), High: row.Number("corrected_ci_high")}
+		c.Difference = c.boundedDifference(c.Section.Spec.Metric, difference)
 		c.HolmP = row.Number("p_holm")
 	})
 }
@@ -129,9 +121,13 @@ func (r *Report) readTrials(ctx context.Context, reader *Reader, trainRows strin
 	for i, seed := range r.Spec.Seeds {
 		seedIndex[seed] = i
 	}
+	rankedRows := "test_rows"
+	if strings.HasPrefix(r.Spec.Metric, "validation_") {
+		rankedRows = "validation_rows"
+	}
 	return reader.Each(ctx, view.Trials.Name, func(c *Config, row table.Record) {
 		if !IsOK(row) {
-			r.addTrouble(c, row)
+			r.troubles.add(c, row)
 			return
 		}
 		s := c.Section
@@ -139,6 +135,7 @@ func (r *Report) readTrials(ctx context.Context, reader *Reader, trainRows strin
 		c.Scores[i] = row.Number(s.Spec.Metric)
 		c.testedScores[i] = row.Number(s.TestedMetric)
 		if s.Info.Data.Kind == sweep.Tabular {
+			s.rankedPerTrainRow.Add(row.Number(rankedRows) / row.Number(trainRows))
 			s.testPerTrainRow.Add(row.Number("test_rows") / row.Number(trainRows))
 		}
 		if hardware := row.Text("hardware"); hardware != "" {
@@ -147,26 +144,19 @@ func (r *Report) readTrials(ctx context.Context, reader *Reader, trainRows strin
 	})
 }
 
-func (r *Report) addTrouble(c *Config, row table.Record) {
-	if row.Text("status") == string(trial.Stopped) || len(r.troubles) == mostTroubles {
-		return
-	}
-	r.troubles = append(r.troubles, trouble{
-		Dataset: c.Section.Info.Name,
-		Config:  c.Describe(),
-		Status:  strings.Clone(row.Text("status")),
-		Cause:   strings.Clone(row.Text("error")),
-		ID:      strings.Clone(row.Text("trial_id")),
-		Seed:    row.Cell("seed"),
-	})
-}
-
 // Sections returns one for each data set that has been read.
 func (r *Report) Sections() []*Section { return r.sections }
 
-// Figures returns a section's figures, but for those of explanations.
+// Figures returns a section's figures, but for those of explanations, in the order of their topics.
 func (r *Report) Figures(s *Section) []Figure {
-	return withoutEmpty(slices.Concat(frontFigures(s), searchFigures(s), r.content.Figures(s)))
+	figures := withoutEmpty(slices.Concat(searchFigures(s), frontFigures(s), r.content.Figures(s)))
+	if !slices.ContainsFunc(figures, func(f Figure) bool { return f.Chart.IsHeatMap() }) {
+		figures = append(figures, mainHeatMap(s)...)
+	}
+	slices.SortStableFunc(figures, func(a, b Figure) int {
+		return slices.Index(topicOrder, a.Topic) - slices.Index(topicOrder, b.Topic)
+	})
+	return figures
 }
 
 func (r *Report) explanationFigures(s *Section) []Figure {

@@ -11,8 +11,8 @@ import (
 
 func TestFindings(t *testing.T) {
 	for gap, want := range map[float64]string{
-		0.2:   "It leads the runner-up, pca-nn, by 0.2 (corrected interval 0.",
-		0.016: "The 10 seeds cannot tell it from the runner-up, pca-nn: its lead is 0.016", // significant, were it not corrected
+		0.2:   "it leads pca-nn by 0.2, and the 10 seeds can tell them apart. Its 95% interval is 0.889 to 0.911, and the corrected interval of its lead is 0.",
+		0.016: "it leads pca-nn by 0.016, but the 10 seeds cannot tell them apart.", // significant, were it not corrected
 	} {
 		l := lab.New(t, lab.Toy+"params: {epochs: 2, method: [pcsinit, pca-nn]}")
 		for _, tr := range l.Trials {
@@ -25,8 +25,9 @@ func TestFindings(t *testing.T) {
 		}
 		l.Says("toy: pcsinit ranks first", want, "A winner picked on test rows is optimistic", "majority-class rate", l.Trials[0].Data)
 	}
-	lab.New(t, lab.Toy+"seeds: 1\nparams: {epochs: 2, variance: [0.5, 1]}").TrainAll().Says("There is one seed, so there are no intervals", "on one seed")
-	lab.New(t, lab.Toy+"seeds: 2\nsplit: {validation: 0.2}\nparams: {epochs: 1}").TrainAll().Says("ranked by validation accuracy", "with a test accuracy of")
+	lab.New(t, lab.Toy+"seeds: 1\nparams: {epochs: 2, variance: [0.5, 1]}").TrainAll().Says("There is one seed, so there are no intervals")
+	lab.New(t, lab.Toy+"seeds: 2\nsplit: {validation: 0.2}\nparams: {epochs: 1}").TrainAll().Says("ranked by validation accuracy", "with a mean validation accuracy of",
+		"Its test accuracy, which took no part in the choice, is", "On test rows it ")
 }
 
 func TestUnfinishedAndTroubledRuns(t *testing.T) {

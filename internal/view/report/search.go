@@ -9,22 +9,6 @@ import (
 	"github.com/pcsweep/pcsweep/internal/view/chart"
 )
 
-// addDrawnValues gives each distribution, whose values are only its ends, those that the search drew.
-func addDrawnValues(axes []sweep.Axis, trace *sweep.Trace) {
-	for i, axis := range axes {
-		if axis.Distribution == "" {
-			continue
-		}
-		values := slices.Clone(axis.Values)
-		for _, c := range trace.Candidates {
-			if value, applies := c.Params[axis.Name]; applies {
-				values = append(values, value)
-			}
-		}
-		axes[i].Values = sweep.SortedNumbers(values)
-	}
-}
-
 // scoreAt returns a candidate's mean metric at a rung, or NaN.
 func scoreAt(spec *sweep.Spec, c sweep.Candidate, rung int) float64 {
 	if rung >= len(c.Losses) || c.Losses[rung] == sweep.Lost {
@@ -41,39 +25,46 @@ func firstCut(spec *sweep.Spec) int {
 	return 0
 }
 
+// firstCutNote says what the score is that all of a search's candidates have.
+func firstCutNote(spec *sweep.Spec) string {
+	text := "a configuration's mean over seeds"
+	if spec.Stopping().Live() {
+		text = "a configuration's score on the first seed"
+	}
+	if epoch := firstCut(spec); epoch > 0 {
+		text += fmt.Sprintf(" at epoch %d, the first cut", epoch)
+	}
+	return text
+}
+
 // drawCandidates marks each candidate's score at the first rung, which all reach.
-func drawCandidates(ch *chart.Chart, s *Section, position func(i int, c sweep.Candidate) float64) (caption string) {
+func drawCandidates(ch *chart.Chart, s *Section, position func(candidate) float64) (caption string) {
+	const mostMarks = 1000
+	shown := thinCandidates(s.candidates, mostMarks)
 	for style, method := range s.Methods {
 		series := chart.Series{Label: method, Style: chart.Numbered(style).Marks()}
-		for i, c := range s.trace.Candidates {
-			at := chart.At(position(i, c), scoreAt(s.Spec, c, 0))
-			if c.Params[sweep.MethodParam] == method && !math.IsNaN(at.X+at.Y) {
-				series.Points = append(series.Points, at)
+		for _, c := range shown {
+			if c.Params[sweep.MethodParam] == method {
+				series.Points = append(series.Points, c.at(position(c), scoreAt(s.Spec, c.Candidate, 0)))
 			}
 		}
 		ch.Add(series)
 	}
-	caption = "Each mark is a configuration's mean over seeds"
-	if s.Spec.Stopping().Live() {
-		caption = "Each mark is a configuration's score on the first seed"
+	caption = "Each mark is " + firstCutNote(s.Spec) + ". Those that diverged or failed are left out."
+	if len(shown) < len(s.candidates) {
+		caption += fmt.Sprintf(" %d of %d are drawn, the best among them.", len(shown), len(s.candidates))
 	}
-	if epoch := firstCut(s.Spec); epoch > 0 {
-		caption += fmt.Sprintf(" at epoch %d, the first cut", epoch)
-	}
-	return caption + ". Those that diverged or failed are left out."
+	return caption
 }
 
 // drawCandidatesBy shows the scores against one parameter, while the others vary too.
 func drawCandidatesBy(ch *chart.Chart, s *Section, axis *Axis) (caption string) {
-	return drawCandidates(ch, s, func(_ int, c sweep.Candidate) float64 {
-		value, applies := c.Params[axis.Name]
-		switch {
-		case !applies:
+	return drawCandidates(ch, s, func(c candidate) float64 {
+		level := axis.levelIn(c.Params)
+		if level == notApplicable {
 			return math.NaN()
-		case axis.Numeric():
-			return Parse(value)
 		}
-		return float64(slices.Index(axis.Values, value))
+		return axis.positionOf(level)
 	})
 }
 
@@ -88,30 +79,37 @@ func searchFigures(s *Section) []Figure {
 }
 
 func historyFigure(s *Section) Figure {
-	ch := &chart.Chart{X: chart.Axis{Label: "configuration, in the order tried", Whole: true}, Y: chart.Axis{Label: s.MetricLabel}}
-	caption := drawCandidates(ch, s, func(i int, _ sweep.Candidate) float64 { return float64(i + 1) })
-	best := chart.Series{Label: "best so far", Style: chart.Plain(chart.Solid)}
+	ch := &chart.Chart{X: chart.Axis{Label: "configuration, in the order tried", Whole: true}, Y: s.MetricAxis()}
+	caption := drawCandidates(ch, s, func(c candidate) float64 { return float64(c.number) })
+	ch.Add(chart.Series{Label: "best so far", Style: chart.Plain(chart.Solid), Points: bestSoFar(s)})
+	return Figure{Chart: ch, Name: "search-history", Title: "The search's history", Caption: caption, Topic: TopicSearch}
+}
+
+// bestSoFar is a staircase, with a step at each candidate that beats all before it.
+func bestSoFar(s *Section) (points []chart.Point) {
 	least := sweep.Lost
-	for i, c := range s.trace.Candidates {
-		if len(c.Losses) > 0 {
-			least = min(least, c.Losses[0])
+	for i, c := range s.candidates {
+		x := float64(c.number)
+		improves := c.firstLoss() < least
+		if points != nil && (improves || i == len(s.candidates)-1) {
+			points = append(points, chart.At(x, s.Spec.Loss(least)))
 		}
-		if least < sweep.Lost {
-			best.Points = append(best.Points, chart.At(float64(i+1), s.Spec.Loss(least)))
+		if improves {
+			least = c.firstLoss()
+			points = append(points, c.at(x, s.Spec.Loss(least)))
 		}
 	}
-	ch.Add(best)
-	return Figure{Chart: ch, Name: "search-history", Title: "The search's history", Caption: caption}
+	return points
 }
 
 func rungFigure(s *Section) Figure {
 	const mostLines = 300
 	// Those that went furthest come last, to be kept and drawn on top.
-	candidates := slices.Clone(s.trace.Candidates)
-	slices.SortStableFunc(candidates, func(a, b sweep.Candidate) int { return len(a.Losses) - len(b.Losses) })
+	candidates := slices.Clone(s.candidates)
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return len(a.Losses) - len(b.Losses) })
 	candidates = candidates[max(0, len(candidates)-mostLines):]
 
-	ch := &chart.Chart{X: chart.Axis{Label: "epoch", Whole: true, Zero: true}, Y: chart.Axis{Label: s.MetricLabel}}
+	ch := &chart.Chart{X: chart.Axis{Label: "epoch", Whole: true, Zero: true}, Y: s.MetricAxis()}
 	for _, c := range candidates {
 		series := chart.Series{Style: chart.Numbered(0)}
 		if c.Stopped {
@@ -119,14 +117,14 @@ func rungFigure(s *Section) Figure {
 			series.Style.Line = chart.Faint
 		}
 		for rung, epochs := range c.Epochs {
-			if score := scoreAt(s.Spec, c, rung); !math.IsNaN(score) {
-				series.Points = append(series.Points, chart.At(float64(epochs), score))
+			if score := scoreAt(s.Spec, c.Candidate, rung); !math.IsNaN(score) {
+				series.Points = append(series.Points, c.at(float64(epochs), score))
 			}
 		}
 		ch.Add(series)
 	}
 	return Figure{
-		Chart: ch, Name: "search-rungs", Title: "Scores at each cut",
+		Chart: ch, Name: "search-rungs", Title: "Scores at each cut", Topic: TopicSearch,
 		Caption: fmt.Sprintf("A line follows a configuration for as long as it ran, and is grey if it was stopped. At most %d are drawn.", mostLines),
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/view"
 )
 
 func searchFinding(s *Section, hasWinner bool) string {
@@ -38,22 +39,20 @@ func searchFinding(s *Section, hasWinner bool) string {
 	return text + "."
 }
 
-// honestScores sets the winner's scores that took no part in the choice beside the one that did.
+// honestScores warns of a winner's score that has no test score beside it, and gives that on fresh seeds.
 func honestScores(s *Section) (text string) {
 	winner := s.Configs[0]
-	chosenBy := fmt.Sprintf("%s, which is %s for the winner", Words(s.Spec.Metric), Number(winner.Mean(s.Spec.Metric)))
-	if s.TestedMetric != s.Spec.Metric {
-		text = fmt.Sprintf(". It chose by %s, so its %s is an honest estimate", chosenBy, Words(s.TestedMetric))
-	} else if math.IsNaN(winner.Mean(sweep.TestTwin(s.Spec.Metric))) || s.fresh != nil {
-		text = fmt.Sprintf(". It chose by %s, and the best of many scores looks better than it is", chosenBy)
+	metric := s.Spec.Metric
+	hasTestScore := s.TestedMetric != metric || !math.IsNaN(winner.Mean(sweep.TestTwin(metric)))
+	if !hasTestScore {
+		text = ". The best of many scores looks better than it is"
 	}
 	if s.fresh == nil || s.fresh.ConfigID != winner.ID {
 		return text
 	}
-	text += fmt.Sprintf(". On %s it is %s", phrase.Count(len(s.fresh.Trials), "fresh seed"), Number(s.fresh.Score.Mean))
-	if !math.IsNaN(s.fresh.Score.Low) {
-		text += " (95% interval " + Limits(s.fresh.Score) + ")"
-	}
+	fresh := view.Bounded(metric, s.fresh.Score)
+	text += fmt.Sprintf(". On %s the winner's %s is %s", phrase.Count(len(s.fresh.Trials), "fresh seed"), Words(metric), Amount(metric, fresh.Mean))
+	text += intervalAside(metric, fresh)
 	if s.fresh.Lost > 0 {
 		text += fmt.Sprintf(", without %d more that diverged or failed", s.fresh.Lost)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/view"
-	"github.com/pcsweep/pcsweep/pcacore/stats"
+	"github.com/pcsweep/pcsweep/internal/view/chart"
 )
 
 // Section holds what the tables say of one data set.
@@ -28,11 +28,18 @@ type Section struct {
 	// Configs is in order of rank. Leaders has each method's best, in the order of Methods.
 	Configs, Leaders Configs
 
-	trace           *sweep.Trace  // nil without a search
-	fresh           *view.Fresh   // nil unless the search has confirmed its winner
-	schedule        []sweep.Phase // the winner's, under pbt
-	previous        *previousRun  // nil in a sweep's first run
-	testPerTrainRow view.Mean     // empty where the seeds do not split one table
+	// selected is set if Configs are only those that were asked for.
+	selected bool
+	// candidates are those of the trace that figures show.
+	candidates []candidate
+
+	trace    *sweep.Trace  // nil without a search
+	fresh    *view.Fresh   // nil unless the search has confirmed its winner
+	schedule []sweep.Phase // the winner's, under pbt
+	previous *previousRun  // nil in a sweep's first run
+	// These are the rows that the sweep's metric and TestedMetric score, for each training row.
+	// They are empty where the seeds do not split one table.
+	rankedPerTrainRow, testPerTrainRow view.Mean
 }
 
 // newSections returns a section for each data set that has been read, as yet without configurations.
@@ -97,29 +104,29 @@ func methodsOf(s *study.Study, spec *sweep.Spec) []string {
 
 // arrange fills in what follows from the configurations, once all have been read.
 func (s *Section) arrange() {
-	slices.SortStableFunc(s.Configs, func(a, b *Config) int { return a.Rank - b.Rank })
-	s.Leaders = s.BestOfEachMethod(s.Configs)
 	for _, axis := range s.Axes {
 		if axis.varies() && slices.ContainsFunc(s.Configs, axis.AppliesTo) {
 			s.Swept = append(s.Swept, axis)
 		}
 	}
+	s.candidates = matchCandidates(s)
+	slices.SortStableFunc(s.Configs, func(a, b *Config) int { return a.Rank - b.Rank })
+	s.Leaders = s.BestOfEachMethod(s.Configs)
 }
 
 // BestOfEachMethod returns each method's first configuration that has a score, in the order of Methods.
 func (s *Section) BestOfEachMethod(ranked Configs) (leaders Configs) {
 	for _, method := range s.Methods {
-		if c := ranked.OfMethod(method).Best(); c != nil {
-			leaders = append(leaders, c)
+		i := slices.IndexFunc(ranked, func(c *Config) bool { return c.Method == method && c.hasScore() })
+		if i >= 0 {
+			leaders = append(leaders, ranked[i])
 		}
 	}
 	return leaders
 }
 
-// compare estimates a − b from scores by seed, allowing for the overlap of random splits.
-func (s *Section) compare(a, b []float64) stats.Comparison {
-	if s.testPerTrainRow.Count == 0 {
-		return stats.Compare(a, b, 0)
-	}
-	return stats.Compare(a, b, s.testPerTrainRow.Value())
-}
+// MetricAxis is an axis for the sweep's metric.
+func (s *Section) MetricAxis() chart.Axis { return MetricAxis(s.MetricLabel, s.Spec.Metric) }
+
+// shownName is "" for the placeholder of a sweep that has no data.
+func (s *Section) shownName() string { return view.ShownName(s.Spec, s.Info.Name) }

@@ -13,38 +13,60 @@ import (
 type share struct {
 	name  string
 	value float64
+	axis  *Axis // nil for what is no parameter
 }
 
-// Shares splits the variation of the metric over all trials among the parameters and the seed.
+// Shares shows how much of the metric's variation comes from each parameter.
 func Shares(s *Section) []Figure {
-	if len(s.Swept) == 0 || s.Spec.Scattered() {
-		return nil
-	}
-	var shares []share
-	rest := 1.0
-	for i, value := range stats.Shares(scoresAndFactors(s)) {
-		rest -= value
-		if i < len(s.Swept) {
-			shares = append(shares, share{s.Swept[i].Name, value})
-		} else if len(s.Spec.Seeds) > 1 {
-			shares = append(shares, share{"seed", value})
-		}
-	}
+	shares := sharesOf(s)
 	if shares == nil {
 		return nil
 	}
-	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(a.value, b.value) })
-	shares = slices.Insert(shares, 0, share{"interactions and chance", max(rest, 0)})
+	slices.Reverse(shares) // levels count from the bottom
+	caption := "Each parameter's main effect, as a share of the sum of squares over all trials. It depends on the values that were swept."
+	if s.Spec.Scattered() {
+		caption = "Each parameter's main effect over its binned values, less what chance would give. A score is " + firstCutNote(s.Spec) +
+			". This is a rough guide: a search picks its values together, so the shares overlap, and need not add up to 100%."
+	} else {
+		rest := 1.0
+		for _, part := range shares {
+			rest -= part.value
+		}
+		shares = slices.Insert(shares, 0, share{name: "interactions and chance", value: max(rest, 0)})
+	}
 
 	ch := &chart.Chart{X: chart.Axis{Label: "share of the variation in " + Words(s.Spec.Metric) + " (%)", Zero: true}}
 	for i, bar := range shares {
 		ch.Y.Levels = append(ch.Y.Levels, bar.name)
 		ch.Bar(i, 100*bar.value, fmt.Sprintf("%.1f%%", 100*bar.value))
 	}
-	return []Figure{{
-		Chart: ch, Name: "parameter-shares", Title: "What the variation comes from",
-		Caption: "Each parameter's main effect, as a share of the sum of squares over all trials. It depends on the values that were swept.",
-	}}
+	return []Figure{{Chart: ch, Name: "parameter-shares", Title: "What the variation comes from", Caption: caption, Topic: TopicParameters}}
+}
+
+// sharesOf returns the largest first, or nil if the scores are too few or all alike.
+func sharesOf(s *Section) (shares []share) {
+	switch {
+	case len(s.Swept) == 0:
+		return nil
+	case s.Spec.Scattered():
+		shares = searchShares(s)
+	default:
+		shares = gridShares(s)
+	}
+	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(b.value, a.value) })
+	return shares
+}
+
+// gridShares splits the variation over all trials among the parameters and the seed.
+func gridShares(s *Section) (shares []share) {
+	for i, value := range stats.Shares(scoresAndFactors(s)) {
+		if i < len(s.Swept) {
+			shares = append(shares, share{name: s.Swept[i].Name, value: value, axis: s.Swept[i]})
+		} else if len(s.Spec.Seeds) > 1 {
+			shares = append(shares, share{name: "seed", value: value})
+		}
+	}
+	return shares
 }
 
 // scoresAndFactors lists the trials that have a score. The factors are the swept parameters, and then the seed.

@@ -35,6 +35,6 @@ func TestAStudyWithoutMethodsOrATableHasAReport(t *testing.T) {
 		l.Save(tr, &trial.Result{Status: trial.OK, Values: map[string]any{"cost": float64(i/4) + 0.01*float64(i%3)}})
 	}
 	l.Save(l.Trials[23], &trial.Result{Status: trial.Failed, Error: "exit status 3"})
-	l.Says("rate 1, up/down a ranks first, with a cost of", "It leads the runner-up, rate 1, up/down b, by 1", "The baseline is the first in rank.", "exit status 3")
-	l.HasFigures("nothing", "metric-by-rate metric-by-up-down parallel-coordinates parameter-shares")
+	l.Says("rate 1, up/down a ranks first, with a mean cost of", "it leads rate 1, up/down b by 1,", "The baseline is the first in rank.", "exit status 3")
+	l.HasFigures("nothing", "heat-map metric-by-rate metric-by-up-down parallel-coordinates parameter-shares")
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"math"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pcsweep/pcsweep/internal/view/chart"
 	"github.com/pcsweep/pcsweep/pcacore/stats"
@@ -17,7 +18,10 @@ func Words(column string) string {
 }
 
 // Capital starts a title.
-func Capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+func Capital(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
+}
 
 // FileWord turns a column's name into part of a figure's.
 func FileWord(name string) string { return strings.ReplaceAll(name, "_", "-") }
@@ -51,3 +55,20 @@ func Span(low, high float64) string {
 
 // Limits words an interval's range.
 func Limits(i stats.Interval) string { return Span(i.Low, i.High) }
+
+// Time words a length of time, such as 420 µs, 35 ms, 4.2 s, 1 min 45 s or 2 h 5 min.
+func Time(seconds float64) string {
+	if math.IsNaN(seconds) || math.IsInf(seconds, 0) {
+		return Missing
+	}
+	return chart.Time(seconds)
+}
+
+// listed joins phrases as in "a, b and c".
+func listed(phrases []string) string {
+	last := len(phrases) - 1
+	if last < 1 {
+		return strings.Join(phrases, "")
+	}
+	return strings.Join(phrases[:last], ", ") + " and " + phrases[last]
+}

@@ -24,6 +24,7 @@ type content struct {
 	// metrics starts with the one that ranks.
 	metrics []string
 	curves  map[curveKey]curve
+	times   times
 }
 
 type curveKey struct {
@@ -60,6 +61,10 @@ func load(ctx context.Context, r *report.Reader) (report.Content, error) {
 	err = r.EachOf(ctx, view.Summaries.Name, r.Leaders(), func(leader *report.Config, row table.Record) {
 		leader.ReadMeans(row, c.metrics...)
 	})
+	if err != nil {
+		return nil, err
+	}
+	c.times, err = readTimes(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -125,27 +130,41 @@ func (c *content) Overview(s *report.Section) report.Grid {
 	for _, leader := range s.Leaders {
 		for _, metric := range c.metrics {
 			score := leader.Interval(metric)
-			g.Rows = append(g.Rows, []string{leader.Describe(), metric, report.Precise(score.Mean), report.Limits(score)})
+			g.Rows = append(g.Rows, []string{leader.Describe(), metric, report.Score(metric, score.Mean), report.ScoreLimits(metric, score)})
 		}
 	}
 	return g
 }
 
+func (c *content) Columns() (before, after []report.Column) {
+	return nil, []report.Column{report.TimeColumn("time", c.times.of)}
+}
+
+func (c *content) Measures(s *report.Section) []report.Measure {
+	return []report.Measure{c.times.measure(s)}
+}
+
 func (c *content) Figures(s *report.Section) (figures []report.Figure) {
 	for i, metric := range c.drawnMetrics() {
-		ch := &chart.Chart{X: chart.Axis{Label: "epoch", Whole: true}, Y: chart.Axis{Label: metric}}
+		ch := &chart.Chart{X: chart.Axis{Label: "epoch", Whole: true}, Y: report.MetricAxis(metric, metric)}
 		for _, leader := range s.Leaders {
 			points := c.curves[curveKey{leader, metric}].points()
 			if len(points) > 1 {
-				ch.Add(chart.Series{Label: leader.Method, Style: leader.Style().Bare(chart.Solid), Points: points})
+				ch.Add(leader.Curve(points))
 			}
 		}
 		figures = append(figures, report.Figure{
 			Chart:   ch,
 			Name:    fmt.Sprintf("metric-%d-by-epoch", i+1),
 			Title:   metric + " by epoch",
+			Topic:   report.TopicCurves,
 			Caption: "The best configuration." + report.IntervalsNote(s, "Bands"),
 		})
 	}
-	return append(figures, c.Plain.Figures(s)...)
+	return slices.Concat(
+		figures,
+		c.Plain.Figures(s),
+		report.MeasureFigures(s, s.Swept, c.Measures(s)),
+		report.MetricAgainstTime(s, c.times.measure(s)),
+	)
 }

@@ -60,21 +60,37 @@ func (b biasVariances) of(c *report.Config) stats.Decomposition {
 func (b biasVariances) bias(c *report.Config) float64     { return b.of(c).Bias }
 func (b biasVariances) variance(c *report.Config) float64 { return b.of(c).Variance }
 
-func (b biasVariances) figures(s *report.Section) []report.Figure {
+func (b biasVariances) measures() []report.Measure {
+	return []report.Measure{
+		{
+			Name: "bias", Words: "bias²", Value: b.bias, Topic: report.TopicBiasVariance,
+			Axis: report.MetricAxis("Brier bias² (squared probability)", "brier_bias2"),
+		},
+		{
+			Name: "variance", Words: "Brier variance", Value: b.variance, Topic: report.TopicBiasVariance,
+			Axis: report.MetricAxis("Brier variance (squared probability)", "brier_variance"),
+		},
+	}
+}
+
+// widthFigures set both parts against r, which a threshold of variance gives only indirectly.
+func (b biasVariances) widthFigures(s *report.Section) (figures []report.Figure) {
 	axis := widthAxis(s)
 	if axis == nil {
 		return nil
 	}
-	figure := func(name, part, expected string, value func(*report.Config) float64) report.Figure {
-		ch := &chart.Chart{
-			X: chart.Axis{Label: "r (components, mean over seeds)", Whole: true},
-			Y: chart.Axis{Label: "Brier " + part + " (squared probability)"},
-		}
-		report.DrawAlong(ch, s, axis, func(c *report.Config) chart.Point { return chart.At(c.Mean("r"), value(c)) })
-		return report.Figure{Chart: ch, Name: name, Title: report.Capital(part) + " against r", Caption: expected + report.HeldNote(s, axis)}
+	expected := map[string]string{
+		"bias":     "It includes label noise, and is expected to fall as r grows.",
+		"variance": "How much predictions differ between seeds; it is expected to rise with r.",
 	}
-	return []report.Figure{
-		figure("bias-by-r", "bias²", "It includes label noise, and is expected to fall as r grows.", b.bias),
-		figure("variance-by-r", "variance", "How much predictions differ between seeds; it is expected to rise with r.", b.variance),
+	slice := report.SliceOf(s, axis)
+	for _, m := range b.measures() {
+		ch := &chart.Chart{X: chart.Axis{Label: "r (components, mean over seeds)", Whole: true}, Y: m.Axis}
+		slice.Draw(ch, func(c *report.Config) chart.Point { return c.At(c.Mean("r"), m.Value(c)) })
+		figures = append(figures, report.Figure{
+			Chart: ch, Name: m.Name + "-by-r", Title: report.Capital(m.Words) + " against r", Topic: m.Topic,
+			Caption: expected[m.Name] + slice.Note,
+		})
 	}
+	return figures
 }

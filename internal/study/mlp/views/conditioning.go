@@ -53,7 +53,7 @@ func (k conditioning) conditionFigure(s *report.Section) []report.Figure {
 	ch := &chart.Chart{X: methodAxis(s), Y: chart.Axis{Label: "condition number (ratio)", Log: true}}
 	for i, c := range s.Leaders {
 		median := func(column string) chart.Point {
-			return chart.At(float64(i), view.Median(slices.Concat(k.layers.of(c, column)...)))
+			return c.At(float64(i), view.Median(slices.Concat(k.layers.of(c, column)...)))
 		}
 		raw := median("condition_raw")
 		projected := median("condition_projected")
@@ -90,7 +90,7 @@ func (k conditioning) mediansByLayer(c *report.Config, column string) (points []
 		first = 0
 	}
 	for layer, seeds := range k.layers.of(c, column) {
-		points = append(points, chart.At(float64(first+layer), view.Median(seeds)))
+		points = append(points, c.At(float64(first+layer), view.Median(seeds)))
 	}
 	return points
 }

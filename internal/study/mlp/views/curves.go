@@ -87,15 +87,13 @@ func (k *curves) readTrials(ctx context.Context, r *report.Reader) (map[trialKey
 func (k *curves) curve(c *report.Config, column string) chart.Series {
 	epochs := k.epochs.of(c, column)
 	points := report.MeanCurve(len(epochs), func(i int) (float64, []float64) { return float64(i + 1), epochs[i] })
-	return chart.Series{Label: c.Method, Style: c.Style().Bare(chart.Solid), Points: points}
+	return c.Curve(points)
 }
 
 func (k *curves) figures(s *report.Section) (figures []report.Figure) {
 	for _, column := range curveColumns {
-		ch := &chart.Chart{
-			X: chart.Axis{Label: "epoch", Whole: true},
-			Y: chart.Axis{Label: withUnit(column), Log: strings.HasSuffix(column, "loss")},
-		}
+		ch := &chart.Chart{X: chart.Axis{Label: "epoch", Whole: true}, Y: report.MetricAxis(withUnit(column), column)}
+		ch.Y.Log = strings.HasSuffix(column, "loss")
 		for _, c := range s.Leaders {
 			ch.Add(k.curve(c, column))
 		}
@@ -111,6 +109,7 @@ func (k *curves) figures(s *report.Section) (figures []report.Figure) {
 			Chart:   ch,
 			Name:    report.FileWord(column) + "-by-epoch",
 			Title:   report.Capital(report.Words(column)) + " by epoch",
+			Topic:   report.TopicCurves,
 			Caption: strings.TrimSpace(report.IntervalsNote(s, "Bands") + report.LeadersNote(s)),
 		})
 	}
@@ -118,17 +117,13 @@ func (k *curves) figures(s *report.Section) (figures []report.Figure) {
 }
 
 func (k *curves) timeFigure(s *report.Section) []report.Figure {
-	ch := &chart.Chart{X: chart.Axis{Label: "epoch", Whole: true}, Y: chart.Axis{Label: "time so far (seconds)", Zero: true}}
+	ch := &chart.Chart{X: chart.Axis{Label: "epoch", Whole: true}, Y: report.TimeAxis("time so far")}
 	for _, c := range s.Leaders {
-		curve := k.curve(c, elapsed)
-		for i, p := range curve.Points {
-			curve.Points[i].Low = max(p.Low, 0)
-		}
-		ch.Add(curve)
+		ch.Add(k.curve(c, elapsed))
 	}
 	k.markUnfreezing(ch, s)
 	return []report.Figure{{
-		Chart: ch, Name: "time-by-epoch", Title: "Running time by epoch",
+		Chart: ch, Name: "time-by-epoch", Title: "Running time by epoch", Topic: report.TopicTime,
 		Caption: "PCA and training, without scoring." + unchargedNote(s) + report.LeadersNote(s) + hardwareNote(k.hardware[s]),
 	}}
 }

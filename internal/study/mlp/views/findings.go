@@ -31,7 +31,7 @@ func rankingCaveat(metric string) string {
 	ranked := "Configurations are ranked by " + report.Words(metric)
 	switch {
 	case strings.HasPrefix(metric, "validation_"):
-		return ranked + ", and the findings quote test rows, which took no part in the choice. A winner picked on test rows would be optimistic."
+		return ranked + ", and the findings also quote test rows, which took no part in the choice. A winner picked on test rows would be optimistic."
 	case strings.HasPrefix(metric, "test_"):
 		return ranked + ". A winner picked on test rows is optimistic: part of its score is luck. " +
 			"For an honest estimate, rank on validation rows: set split: {validation: 0.2}, and no test metric."

@@ -25,26 +25,13 @@ func heatMap(s *report.Section) []report.Figure {
 	if freeze == nil || width == nil || s.Spec.Scattered() {
 		return nil
 	}
-	leader := s.Configs.Where(freeze.AppliesTo).Best()
-	if leader == nil {
-		return nil
-	}
-	heat := report.HeatMap{Across: freeze, Up: width, Column: s.Spec.Metric, Legend: s.MetricLabel, Goal: s.Spec.Goal}
-	ch := heat.Draw(s.Configs.Through(leader, freeze, width))
-	if ch == nil {
-		return nil
-	}
-	return []report.Figure{{
-		Chart: ch, Name: "heat-map",
-		Title:   report.Capital(report.Words(s.Spec.Metric)) + " by " + width.Name + " and freeze",
-		Caption: "Means over seeds for " + leader.Describe(freeze, width) + ". Darker is better.",
-	}}
+	return report.HeatMapOf(s, freeze, width)
 }
 
 func driftFigure(s *report.Section) []report.Figure {
-	ch := &chart.Chart{X: methodAxis(s), Y: chart.Axis{Label: "mean principal angle (degrees)"}}
+	ch := &chart.Chart{X: methodAxis(s), Y: report.MetricAxis("mean principal angle (degrees)", "principal_angle_deg")}
 	for i, c := range s.Leaders {
-		angle := report.Point(float64(i), c.Interval("principal_angle_deg"))
+		angle := c.MeanAt(float64(i), "principal_angle_deg")
 		ch.Add(chart.Series{Style: c.Style().Marks(), Points: []chart.Point{angle}})
 	}
 	return []report.Figure{{

@@ -1,7 +1,6 @@
 package views
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/table"
-	"github.com/pcsweep/pcsweep/internal/view"
 	"github.com/pcsweep/pcsweep/internal/view/chart"
 	"github.com/pcsweep/pcsweep/internal/view/report"
 )
@@ -99,15 +97,18 @@ func unchargedNote(s *report.Section) (text string) {
 // table lists each method's best configuration, with what it costs.
 func (t *times) table(s *report.Section) report.Grid {
 	g := report.Grid{
-		Head: []string{"best configuration", "PCA (ms)", "frozen epoch (ms)", "unfrozen epoch (ms)", "total (ms)", "to baseline (ms)", "seeds that got there"},
+		Head: []string{"best configuration", "PCA", "frozen epoch", "unfrozen epoch", "total", "to baseline", "seeds that got there"},
 		Caption: "Means over seeds, on " + t.hardware[s] + ". " +
 			"“To baseline” is the time to come within one point of the baseline's final test accuracy." + unchargedNote(s),
 	}
-	ms := func(seconds float64) string { return report.Number(1000 * seconds) }
 	for _, c := range s.Leaders {
 		m := t.of(c)
-		reached := fmt.Sprintf("%d of %d", m.seedsReached, m.seeds)
-		g.Rows = append(g.Rows, []string{c.Describe(), ms(m.pca), ms(m.frozenEpoch), ms(m.unfrozenEpoch), ms(m.total), ms(m.toBaseline), reached})
+		row := []string{c.Describe()}
+		for _, seconds := range []float64{m.pca, m.frozenEpoch, m.unfrozenEpoch, m.total, m.toBaseline} {
+			row = append(row, report.Time(seconds))
+		}
+		row = append(row, fmt.Sprintf("%d of %d", m.seedsReached, m.seeds))
+		g.Rows = append(g.Rows, row)
 	}
 	return g
 }
@@ -117,60 +118,21 @@ func (t *times) subsetFigure(s *report.Section) []report.Figure {
 	if subset == nil {
 		return nil
 	}
-	ch := &chart.Chart{X: subset.ChartAxis(), Y: chart.Axis{Label: "PCA time (milliseconds)", Zero: true}}
-	report.DrawAlong(ch, s, subset, func(c *report.Config) chart.Point { return chart.At(subset.Position(c), 1000*t.of(c).pca) })
+	ch := &chart.Chart{X: subset.ChartAxis(), Y: report.TimeAxis("PCA time")}
+	slice := report.SliceOf(s, subset)
+	slice.Draw(ch, func(c *report.Config) chart.Point { return c.At(subset.Position(c), t.of(c).pca) })
 
 	full := s.Configs.Where(func(c *report.Config) bool { return !subset.AppliesTo(c) && t.of(c).pca > 0 }).Best()
 	if full != nil && !ch.Empty() {
-		ch.Horizontal(1000*t.of(full).pca, chart.Plain(chart.Dashed))
+		ch.Horizontal(t.of(full).pca, chart.Plain(chart.Dashed))
 		ch.Legend("all training rows", chart.Plain(chart.Dashed))
 	}
 	return []report.Figure{{
-		Chart: ch, Name: "pca-time-by-subset", Title: "PCA time against subset",
-		Caption: "A subset of fewer than r + 1 rows is grown to that." + report.HeldNote(s, subset) + hardwareNote(t.hardware[s]),
+		Chart: ch, Name: "pca-time-by-subset", Title: "PCA time against subset", Topic: report.TopicTime,
+		Caption: "A subset of fewer than r + 1 rows is grown to that." + slice.Note + hardwareNote(t.hardware[s]),
 	}}
 }
 
-func (t *times) paretoFigure(s *report.Section) []report.Figure {
-	at := func(c *report.Config) chart.Point { return chart.At(t.total(c), c.Mean(s.Spec.Metric)) }
-	timed := s.Configs.Where(func(c *report.Config) bool { return !math.IsNaN(at(c).X+at(c).Y) && c.Seeds.Diverged == 0 })
-	if len(timed) < 2 {
-		return nil
-	}
-	slices.SortFunc(timed, func(a, b *report.Config) int {
-		return cmp.Or(cmp.Compare(at(a).X, at(b).X), view.CompareScores(s.Spec.Goal, at(a).Y, at(b).Y))
-	})
-
-	// The front is a staircase, with a step at each configuration that beats all faster ones.
-	shown, sampleNote := s.Configs.Sample(600)
-	var front []chart.Point
-	for _, c := range timed {
-		if len(front) > 0 {
-			best := front[len(front)-1].Y
-			if view.CompareScores(s.Spec.Goal, at(c).Y, best) >= 0 {
-				continue
-			}
-			front = append(front, chart.At(at(c).X, best))
-		}
-		front = append(front, at(c))
-		if !slices.Contains(shown, c) {
-			shown = append(shown, c)
-		}
-	}
-	slowest := timed[len(timed)-1]
-	front = append(front, chart.At(at(slowest).X, front[len(front)-1].Y))
-
-	ch := &chart.Chart{X: chart.Axis{Label: "PCA and training (seconds per trial)", Log: true}, Y: chart.Axis{Label: s.MetricLabel}}
-	for _, leader := range s.Leaders {
-		marks := chart.Series{Label: leader.Method, Style: leader.Style().Marks()}
-		for _, c := range shown.OfMethod(leader.Method) {
-			marks.Points = append(marks.Points, at(c))
-		}
-		ch.Add(marks)
-	}
-	ch.Add(chart.Series{Label: "Pareto front", Style: chart.Plain(chart.Dashed), Points: front})
-	return []report.Figure{{
-		Chart: ch, Name: "pareto-front", Title: report.Capital(report.Words(s.Spec.Metric)) + " against time",
-		Caption: "A mark for each configuration. Nothing is both faster and better than those on the front." + sampleNote + hardwareNote(t.hardware[s]),
-	}}
+func (t *times) measure(s *report.Section) report.Measure {
+	return report.TimeMeasure("PCA and training, per trial", t.total, hardwareNote(t.hardware[s]))
 }

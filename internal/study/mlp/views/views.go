@@ -71,28 +71,33 @@ func load(ctx context.Context, r *report.Reader) (_ report.Content, err error) {
 	return c, nil
 }
 
-func (c *content) Overview(s *report.Section) report.Grid { return c.times.table(s) }
+func (c *content) Timings(s *report.Section) report.Grid { return c.times.table(s) }
 
 func (c *content) Columns() (before, after []report.Column) {
 	before = []report.Column{report.MeanColumn("r", "r")}
 	after = []report.Column{
 		report.NumberColumn("bias²", c.biasVariance.bias),
-		report.NumberColumn("variance (Brier)", c.biasVariance.variance),
-		report.NumberColumn("seconds", c.times.total),
+		report.NumberColumn("Brier variance", c.biasVariance.variance),
+		report.TimeColumn("time", c.times.total),
 	}
 	return before, after
+}
+
+func (c *content) Measures(s *report.Section) []report.Measure {
+	return append(c.biasVariance.measures(), c.times.measure(s))
 }
 
 func (c *content) Figures(s *report.Section) []report.Figure {
 	return slices.Concat(
 		c.curves.figures(s),
-		c.biasVariance.figures(s),
+		c.biasVariance.widthFigures(s),
+		report.MeasureFigures(s, s.Swept, c.Measures(s)),
 		c.spectra.figure(s),
 		report.ParameterFigures(s),
 		heatMap(s),
 		c.times.subsetFigure(s),
 		c.curves.timeFigure(s),
-		c.times.paretoFigure(s),
+		report.MetricAgainstTime(s, c.times.measure(s)),
 		driftFigure(s),
 		c.conditioning.conditionFigure(s),
 		c.conditioning.noiseGainFigure(s),

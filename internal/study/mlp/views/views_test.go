@@ -1,22 +1,70 @@
 package views_test
 
 import (
+	"regexp"
 	"testing"
 
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/testenv/lab"
 	"github.com/pcsweep/pcsweep/internal/trial"
+	"github.com/pcsweep/pcsweep/internal/view/report"
 )
+
+// along names the figures that each swept parameter has.
+func along(params ...string) (names string) {
+	for _, param := range params {
+		for _, shown := range []string{"metric", "bias", "variance", "time"} {
+			names += " " + shown + "-by-" + param
+		}
+	}
+	return names
+}
 
 func TestOnlySweptAxesHaveFigures(t *testing.T) {
 	const always = "conditioning drift noise-gain parameter-shares pareto-front spectrum test-accuracy-by-epoch test-loss-by-epoch time-by-epoch train-loss-by-epoch "
 	for params, want := range map[string]string{
-		"": always,
-		"variance: [0.5, 1], freeze: [0, 2], subset: [0.2, 1], noise: [0, 9]": always + "bias-by-r variance-by-r heat-map parallel-coordinates " +
-			"metric-by-variance metric-by-freeze metric-by-subset metric-by-noise pca-time-by-subset",
-		"method: raw-mlp, freeze: [1, 2], init: [he, xavier]": always + "metric-by-init",
+		"": always + along("method"),
+		"variance: [0.5, 1], freeze: [0, 2], subset: [0.2, 1], noise: [0, 9]": always + "bias-by-r variance-by-r heat-map parallel-coordinates pca-time-by-subset" +
+			along("method", "variance", "freeze", "subset", "noise"),
+		"method: raw-mlp, freeze: [1, 2], init: [he, xavier]": always + along("init"),
 	} {
 		lab.New(t, lab.Toy+"seeds: 3\nparams: {epochs: 4, "+params+"}").TrainAll().HasFigures("toy", want)
+	}
+}
+
+func TestEachSweptParameterHasASentenceAndFigures(t *testing.T) {
+	grid := lab.New(t, lab.Toy+"seeds: 3\nparams: {epochs: 2, method: [pcsinit-sub, raw-mlp], variance: [0.5, 1], freeze: [0, 2], subset: [0.3, 1]}")
+	search := lab.New(t, lab.Toy+`seeds: 3
+keep_models: false
+search: {algorithm: sobol, configurations: 16, mode: rounds}
+params: {epochs: 2, method: [pcsinit-sub, raw-mlp], variance: {min: 0.5, max: 1}, freeze: [0, 2], subset: {min: 0.3, max: 1}}`)
+	for _, l := range []*lab.Lab{grid.TrainAll(), search.Search(search.Train)} {
+		r := l.Report()
+		s := r.Sections()[0]
+		effects := r.Effects(s)
+		if len(effects) != 4 {
+			t.Fatalf("got %q", effects)
+		}
+		figures := map[string]report.Figure{}
+		for _, f := range r.Figures(s) {
+			figures[f.Name] = f
+		}
+		for i, param := range []string{"method", "variance", "freeze", "subset"} {
+			sentence := regexp.MustCompile("^As " + param + " goes from .* accuracy .*, bias² .*, Brier variance .* and running time .*s\\.$")
+			if !sentence.MatchString(effects[i]) {
+				t.Errorf("got %q", effects[i])
+			}
+			for shown, topic := range map[string]report.Topic{"bias": report.TopicBiasVariance, "variance": report.TopicBiasVariance, "time": report.TopicTime} {
+				f := figures[shown+"-by-"+param]
+				if f.Topic != topic {
+					t.Fatalf("%s by %s has the topic %q", shown, param, f.Topic)
+				}
+				hasLine := f.Chart.Data().Marks[0].Line != ""
+				if hasLine != (l == grid && param != "method") {
+					t.Errorf("%s has a line: %v", f.Name, hasLine)
+				}
+			}
+		}
 	}
 }
 

@@ -37,12 +37,11 @@ func (p *plot) addLine(label string, style chart.Style, configs report.Configs) 
 
 	var marks, theory, joined []chart.Point
 	for _, c := range configs {
-		mark := report.Point(p.position(c), c.Interval(p.column))
+		mark := c.MeanAt(p.position(c), p.column)
 		if mark.Y > p.ceiling {
 			mark.Y = math.NaN()
 			p.clipped = true
 		}
-		mark.Low = max(mark.Low, 0)
 		mark.High = min(mark.High, p.ceiling)
 		marks = append(marks, mark)
 		joined = append(joined, chart.At(mark.X, mark.Y))
@@ -98,5 +97,9 @@ func (p *plot) figure(name, title, note string) report.Figure {
 	if p.clipped {
 		caption += " direct goes above the plot; the tables have those values."
 	}
-	return report.Figure{Chart: p.Chart, Name: name, Title: title, Caption: caption + note}
+	topic := report.TopicParameters
+	if p.column == "bias2" || p.column == "variance_term" {
+		topic = report.TopicBiasVariance
+	}
+	return report.Figure{Chart: p.Chart, Name: name, Title: title, Caption: caption + note, Topic: topic}
 }

@@ -44,6 +44,7 @@ func (p panel) byPretraining() []report.Figure {
 		Chart:   heat,
 		Name:    "pretraining-heat-map",
 		Title:   "Risk by " + p.acrossName() + " and pre-training",
+		Topic:   report.TopicParameters,
 		Caption: "Means over seeds. Darker is better." + note,
 	})
 }

@@ -82,10 +82,11 @@ func (p panel) acrossChartAxis() chart.Axis {
 }
 
 func (p panel) newPlot(x chart.Axis, position func(*report.Config) float64, column string) *plot {
+	y := errorAxis(column)
 	// Latent risks span decades, once there are enough components.
-	log := p.section.Info.Data.Kind == pcr.Latent && column == p.score
+	y.Log = p.section.Info.Data.Kind == pcr.Latent && column == p.score
 	return &plot{
-		Chart:        &chart.Chart{X: x, Y: chart.Axis{Label: errorWords(column) + " (squared label units)", Log: log}},
+		Chart:        &chart.Chart{X: x, Y: y},
 		section:      p.section,
 		column:       column,
 		theoryColumn: theoryOf[column],

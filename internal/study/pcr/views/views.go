@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/view"
+	"github.com/pcsweep/pcsweep/internal/view/chart"
 	"github.com/pcsweep/pcsweep/internal/view/report"
 )
 
@@ -31,6 +32,10 @@ func errorWords(column string) string {
 	return report.Words(column)
 }
 
+func errorAxis(column string) chart.Axis {
+	return report.MetricAxis(errorWords(column)+" (squared label units)", column)
+}
+
 type content struct {
 	report.Plain
 	spectra map[*report.Section]spectrum
@@ -51,8 +56,21 @@ func (content) Columns() (before, after []report.Column) {
 	return before, after
 }
 
+// Measures are the two parts of the risk, which only generated data has.
+func (content) Measures(*report.Section) []report.Measure {
+	part := func(column, words string) report.Measure {
+		return report.Measure{
+			Name: report.FileWord(column), Words: words, Axis: errorAxis(column), Topic: report.TopicBiasVariance,
+			Value: func(c *report.Config) float64 { return c.Mean(column) },
+		}
+	}
+	return []report.Measure{part("bias2", "bias²"), part("variance_term", "variance term")}
+}
+
 func (c content) Figures(s *report.Section) []report.Figure {
-	figures := slices.Concat(riskFigures(s), spectrumFigure(s, c.spectra[s]))
+	// The risk's figures follow the parameters that set the problem.
+	others := slices.DeleteFunc(slices.Clone(s.Swept), func(a *report.Axis) bool { return a.Problem })
+	figures := slices.Concat(riskFigures(s), report.MeasureFigures(s, others, c.Measures(s)), spectrumFigure(s, c.spectra[s]))
 	if s.Spec.HasProblems() {
 		return figures // the others would compare across problems
 	}

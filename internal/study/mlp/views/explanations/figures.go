@@ -172,7 +172,7 @@ func componentMap(e *explained) []report.Figure {
 			cells[level] = append(cells[level], float64(weights[j*r+k]))
 		}
 	}
-	ch.Heat(cells, true)
+	ch.Heat(cells, nil, true)
 	return []report.Figure{{
 		Chart: ch, Name: "feature-by-component", Title: "Features × components, for " + e.Method,
 		Caption: fmt.Sprintf("%s at seed %d: |loading| × the component's mean |SHAP value|, over all classes. ", e.Describe(), e.exampleSeed) +
@@ -184,6 +184,7 @@ func aopcFigure(s *report.Section, leaders []*explained, explainer string) repor
 	const mostClasses = 20
 	classes := min(mostClasses, len(s.Info.ClassNames))
 	ch := &chart.Chart{X: chart.Axis{Label: "class"}, Y: chart.Axis{Label: "AOPC (fall in probability)"}}
+	ch.Y.Possible = func(float64) (least, most float64) { return -1, 1 }
 	for _, name := range s.Info.ClassNames[:classes] {
 		ch.X.Levels = append(ch.X.Levels, shorten(name))
 	}

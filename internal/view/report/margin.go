@@ -1,0 +1,71 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/view"
+	"github.com/pcsweep/pcsweep/pcacore/stats"
+)
+
+// margin is by how much one configuration beats another on the seeds that both have. It is negative if it loses.
+type margin struct {
+	stats.Comparison
+	metric string
+}
+
+// rankedMargin is on the sweep's metric.
+func rankedMargin(c, other *Config) margin {
+	s := c.Section
+	return newMargin(c, s.Spec.Metric, c.Scores, other.Scores, s.rankedPerTrainRow)
+}
+
+// testedMargin is on the section's TestedMetric.
+func testedMargin(c, other *Config) margin {
+	s := c.Section
+	return newMargin(c, s.TestedMetric, c.testedScores, other.testedScores, s.testPerTrainRow)
+}
+
+func newMargin(c *Config, metric string, own, others []float64, perTrainRow view.Mean) margin {
+	if c.Section.Spec.Goal == sweep.Min {
+		own, others = others, own
+	}
+	comparison := stats.Compare(own, others, ratioOf(perTrainRow))
+	comparison.Corrected = c.boundedDifference(metric, comparison.Corrected)
+	return margin{comparison, metric}
+}
+
+// ratioOf returns what stats.Compare needs to allow for the overlap of random splits.
+func ratioOf(perTrainRow view.Mean) float64 {
+	if perTrainRow.Count == 0 {
+		return 0
+	}
+	return perTrainRow.Value()
+}
+
+// clear reports whether the corrected interval excludes 0.
+func (m margin) clear() bool { return m.Corrected.Low > 0 || m.Corrected.High < 0 }
+
+// words goes on from "it". The aside follows the margin's size.
+func (m margin) words(other, aside string) string {
+	if m.Pairs == 0 {
+		return "shares no finished seed with " + other
+	}
+	size := m.Difference.Mean
+	var text string
+	switch {
+	case Number(size) == "0":
+		return "is level with " + other + aside
+	case size > 0:
+		text = fmt.Sprintf("leads %s by %s%s", other, Amount(m.metric, size), aside)
+	default:
+		text = fmt.Sprintf("trails %s by %s%s", other, Amount(m.metric, -size), aside)
+	}
+	switch {
+	case m.Pairs == 1:
+		return text + ", but one seed cannot tell them apart"
+	case m.clear():
+		return text + fmt.Sprintf(", and the %d seeds can tell them apart", m.Pairs)
+	}
+	return text + fmt.Sprintf(", but the %d seeds cannot tell them apart", m.Pairs)
+}
