@@ -32,6 +32,8 @@ func (o *observation) over() bool { return o.Status != protocol.Running && o.Sta
 type observer struct {
 	*app
 	connection *connection
+	// away, if set, is why Temporal is not to be asked.
+	away error
 }
 
 func (o *observer) close() {
@@ -144,6 +146,9 @@ func (o *observer) observeNamed(ctx context.Context, name, prefix string) (seen 
 
 // latest returns nil if there is no server to ask, or it knows of no such sweep.
 func (o *observer) latest(ctx context.Context, name string) (_ *execution, err error) {
+	if o.away != nil {
+		return nil, o.away
+	}
 	if o.connection == nil || o.connection.local != nil && o.home().Running() == nil {
 		o.close()
 		if o.connection, err = o.connect(ctx, slog.DiscardHandler); o.connection == nil || err != nil {

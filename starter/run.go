@@ -75,7 +75,7 @@ func (a *app) run(ctx context.Context, o *runOptions, args []string) error {
 	if err != nil {
 		return err
 	}
-	c, err := a.connectOrHost(ctx, hosting{worker: a.workerOptions(sub.repo.Store, o.capacity)})
+	c, err := a.connectOrHost(ctx, hosting{worker: a.workerOptions(sub.repo.Store, o.capacity), dashboard: &uiOptions{}})
 	if err != nil {
 		return err
 	}
@@ -92,6 +92,7 @@ func (a *app) run(ctx context.Context, o *runOptions, args []string) error {
 		return err
 	}
 	a.console.Printf("Sweep %s: %s, run %s", s.Name, describeTrials(s.Spec), s.ID)
+	a.showDashboard(ctx, c, s, o.detach)
 	if link := c.link(e); link != "" {
 		a.console.Printf("Temporal UI: %s", link)
 	}
@@ -119,7 +120,7 @@ func (a *app) run(ctx context.Context, o *runOptions, args []string) error {
 		if s.Spec.GoalGuessed {
 			a.console.Printf("%s", s.Spec.GoalWarning())
 		}
-		a.console.Printf("More: pcsweep results %s --table trials", shellWord(s.Name))
+		a.console.Printf("More: pcsweep ui, or pcsweep results %s --table trials", shellWord(s.Name))
 	}
 	return err
 }

@@ -69,16 +69,15 @@ func (a *app) scheduleState(ctx context.Context, c *connection, l *repo.Repo, na
 	if err != nil {
 		return scheduleState{}, err
 	}
-	s := scheduleState{Name: name, Cron: stored.Cron, Timezone: stored.Timezone, FreshSeeds: stored.FreshSeeds, State: "active", Next: []time.Time{}, Last: []runState{}}
-	switch described, err := c.schedule(ctx, a.project, name).Describe(ctx); {
-	case cluster.IsNotFound(err):
-		s.State = "not on this server"
-	case err != nil:
+	s := scheduleState{Name: name, Cron: stored.Cron, Timezone: stored.Timezone, FreshSeeds: stored.FreshSeeds, Next: []time.Time{}, Last: []runState{}}
+	state, described, err := c.describeSchedule(ctx, a.project, name)
+	if err != nil {
 		return s, err
-	case described.Schedule.State.Paused:
-		s.State = "paused"
-	default:
-		s.Next, s.next = append(s.Next, described.Info.NextActionTimes...), nextTimes(described, s.Timezone)
+	}
+	s.State = state
+	if described != nil {
+		s.Next = append(s.Next, described.Info.NextActionTimes...)
+		s.next = nextTimes(described, s.Timezone)
 	}
 	ids, err := l.RunIDs(ctx, a.project, name)
 	observer := observer{app: a}
@@ -92,6 +91,20 @@ func (a *app) scheduleState(ctx context.Context, c *connection, l *repo.Repo, na
 		}
 	}
 	return s, err
+}
+
+// describeSchedule returns a description only of a schedule that is active.
+func (c *connection) describeSchedule(ctx context.Context, project, name string) (state string, active *client.ScheduleDescription, err error) {
+	described, err := c.schedule(ctx, project, name).Describe(ctx)
+	switch {
+	case cluster.IsNotFound(err):
+		return "not on this server", nil, nil
+	case err != nil:
+		return "", nil, err
+	case described.Schedule.State.Paused:
+		return "paused", nil, nil
+	}
+	return "active", described, nil
 }
 
 func nextTimes(described *client.ScheduleDescription, timezone string) string {

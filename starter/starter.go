@@ -113,7 +113,7 @@ data, 130 interrupted.`,
 		root.AddCommand(commands...)
 	}
 	group("Run:", a.runCommand(), a.planCommand(), a.dataCommand(), a.scheduleCommand(), a.importCommand())
-	group("Watch and steer:", a.listCommand(), a.statusCommand(), a.pauseCommand(), a.resumeCommand(), a.cancelCommand(), a.logsCommand(), a.rerunCommand())
+	group("Watch and steer:", a.uiCommand(), a.listCommand(), a.statusCommand(), a.pauseCommand(), a.resumeCommand(), a.cancelCommand(), a.logsCommand(), a.rerunCommand())
 	group("Use the results:", a.resultsCommand(), a.bestCommand(), a.getCommand(), a.reportCommand(), a.explainCommand(), a.predictCommand(), a.exportCommand())
 	group("Serve and tidy:", a.upCommand(), a.workerCommand(), a.workersCommand(), a.doctorCommand(), a.storeCommand(), a.removeCommand())
 	root.AddCommand(a.schemaCommand(), installCommand(), a.versionCommand(), parametersTopic())

@@ -100,6 +100,8 @@ type hosting struct {
 	worker       worker.Options
 	port, uiPort int
 	lasting      bool
+	// dashboard is nil unless one is to be served with it.
+	dashboard *uiOptions
 }
 
 // connectOrHost reaches the cluster or the home's server, starting that if need be.
@@ -152,6 +154,15 @@ func (a *app) host(ctx context.Context, c *connection, h hosting) error {
 		return err
 	}
 	c.closes = append(c.closes, c.worker.Stop)
+	if h.dashboard != nil {
+		served, err := a.serveDashboard(ctx, h.worker.Store, *h.dashboard)
+		if err != nil {
+			return err
+		}
+		c.closes = append(c.closes, served.stop)
+		c.local.Dashboard = served.address
+		c.local.Token = served.token
+	}
 	return c.seat.Publish(c.local)
 }
 

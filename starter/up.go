@@ -11,16 +11,17 @@ import (
 type upOptions struct {
 	capacity
 	port, uiPort uint16
+	dashboard    uiOptions
 }
 
 func (a *app) upCommand() *cobra.Command {
 	var o upOptions
 	cmd := &cobra.Command{
 		Use:   "up",
-		Short: "Keep the embedded Temporal, its UI and a worker running",
-		Long: `Up keeps the embedded Temporal server, its UI and a worker running until Ctrl-C.
-Other commands in this home attach to it. Sweeps that are unfinished when it
-stops go on when it starts again.`,
+		Short: "Keep the embedded Temporal, a worker and the dashboard running",
+		Long: `Up keeps the embedded Temporal server, its UI, a worker and the dashboard running
+until Ctrl-C. Other commands in this home attach to it. Sweeps that are unfinished
+when it stops go on when it starts again.`,
 		Example: "  pcsweep up &\n  pcsweep run sweep.yaml --detach",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.up(cmd.Context(), o) },
@@ -28,6 +29,7 @@ stops go on when it starts again.`,
 	o.bind(cmd)
 	cmd.Flags().Uint16Var(&o.port, "port", 0, "Temporal's `port` on loopback (default: any free one)")
 	cmd.Flags().Uint16Var(&o.uiPort, "ui-port", 0, "the UI's `port` on loopback (default: 8233, or else any free one)")
+	cmd.Flags().Uint16Var(&o.dashboard.port, "dashboard-port", 0, "the dashboard's `port` on loopback (default: 8234, or else any free one)")
 	return cmd
 }
 
@@ -39,7 +41,9 @@ func (a *app) up(ctx context.Context, o upOptions) error {
 	if err != nil {
 		return err
 	}
-	c, err := a.connectOrHost(ctx, hosting{worker: a.workerOptions(l.Store, o.capacity), port: int(o.port), uiPort: int(o.uiPort), lasting: true})
+	c, err := a.connectOrHost(ctx, hosting{
+		worker: a.workerOptions(l.Store, o.capacity), port: int(o.port), uiPort: int(o.uiPort), lasting: true, dashboard: &o.dashboard,
+	})
 	if err != nil {
 		return err
 	}
@@ -47,8 +51,8 @@ func (a *app) up(ctx context.Context, o upOptions) error {
 	if c.worker == nil {
 		return usagef("another command already runs Temporal in %s, with its UI at %s", a.homeDir, c.local.UI)
 	}
-	a.console.Printf("Temporal: %s\nTemporal UI: %s\nStore: %s\nReady with %s. Ctrl-C stops.",
-		c.local.Address, c.local.UI, l.Store, phrase.Count(c.worker.Options.Slots, "slot"))
+	a.console.Printf("Dashboard: %s\nTemporal: %s\nTemporal UI: %s\nStore: %s\nReady with %s. Ctrl-C stops.",
+		c.dashboard().link(), c.local.Address, c.local.UI, l.Store, phrase.Count(c.worker.Options.Slots, "slot"))
 	select {
 	case <-ctx.Done():
 		return nil

@@ -21,6 +21,8 @@ type Leader struct {
 
 	ConfigID      string `json:"config_id,omitempty"`
 	Configuration string `json:"configuration,omitempty"`
+	// Interval has the mean's 95% limits. One seed gives none.
+	Interval []float64 `json:"interval,omitempty"`
 	// Ties counts the configurations that the seeds cannot tell from the leader, and Tied names the first few.
 	Ties int      `json:"ties,omitempty"`
 	Tied []string `json:"tied,omitempty"`

@@ -84,18 +84,27 @@ func (l *Repo) Live(ctx context.Context, run *Run) (map[string]*trial.Result, er
 	if err != nil {
 		return nil, err
 	}
-	bundles, err := parallel.Map(names, func(name string) (artifacts.Bundle, error) {
-		b, err := artifacts.ReadBundle(ctx, l.Store, run.Keys().LiveFolder()+"/"+name)
-		_, err = l.Found(err)
-		return b, err
-	})
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, ".arrows")
+	}
+	found, err := parallel.Map(names, func(id string) (*trial.Result, error) { return l.LiveResult(ctx, run, id) })
 	results := map[string]*trial.Result{}
-	for i, b := range bundles {
-		if time.Since(time.Unix(artifacts.Field[int64](b, savedField), 0)) < liveFor {
-			results[strings.TrimSuffix(names[i], ".arrows")] = run.Reduce(decodeResult(b))
+	for i, result := range found {
+		if result != nil {
+			results[names[i]] = result
 		}
 	}
 	return results, err
+}
+
+// LiveResult is Live for one trial. It returns nil unless that is running.
+func (l *Repo) LiveResult(ctx context.Context, run *Run, id string) (*trial.Result, error) {
+	b, err := artifacts.ReadBundle(ctx, l.Store, run.Keys().Live(id))
+	found, err := l.Found(err)
+	if !found || time.Since(time.Unix(artifacts.Field[int64](b, savedField), 0)) >= liveFor {
+		return nil, err
+	}
+	return run.Reduce(decodeResult(b)), nil
 }
 
 // Cancel asks whoever runs a trial of a run, now or later, to stop it.

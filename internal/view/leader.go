@@ -42,6 +42,10 @@ func Lead(spec *sweep.Spec, dataset string, ranked []Contender, rowRatio float64
 		Dataset: ShownName(spec, dataset), Method: cmp.Or(first.Params[sweep.MethodParam], spec.Study), Mean: first.Mean, Trials: first.Seeds.OK,
 		ConfigID: first.ID, Configuration: brief(Describe(spec, first.Params)),
 	}
+	limits := Bounded(spec.Metric, stats.MeanInterval(slices.DeleteFunc(slices.Clone(first.Scores), math.IsNaN)))
+	if width := limits.High - limits.Low; !math.IsNaN(width) && !math.IsInf(width, 0) {
+		leader.Interval = []float64{limits.Low, limits.High}
+	}
 	const mostNamed = 2
 	for _, other := range ranked[1:] {
 		switch {

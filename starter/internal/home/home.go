@@ -33,6 +33,8 @@ type Server struct {
 	Store   string `json:"store"`
 	// Dashboard is the dashboard's address, without a token. It is empty if none is served.
 	Dashboard string `json:"dashboard,omitempty"`
+	// Token is the dashboard's, unless the user has chosen it.
+	Token string `json:"token,omitempty"`
 	// Guarded says whether only the owner's account may use it.
 	Guarded bool `json:"guarded,omitempty"`
 	// Boot differs each time a server starts. It is empty under `up`, whose

@@ -1,0 +1,183 @@
+// Draws the API's figures at the size that they have on the page, so that text is never scaled.
+
+import { save } from "./actions.js";
+import { comparePage, itemOf, runPage } from "./address.js";
+import { h, svg } from "./dom.js";
+import { drawMark } from "./marks.js";
+import { scale, ticks } from "./scale.js";
+import { pointAt } from "./tooltip.js";
+import { interval, number, shorten } from "./words.js";
+
+/** @typedef {import("./address.js").RunRef} RunRef */
+
+/** About the width of a letter, in pixels. */
+export const letter = 6.6;
+const legendRow = 18;
+
+/** Returns the widths of a narrow and a wide figure's drawing, as style.css lays them out. */
+export function widths() {
+  const gap = 16;
+  const frame = 26;
+  const page = Math.min(document.documentElement.clientWidth, 1500) - 2 * gap;
+  const columns = Math.max(1, Math.floor((page + gap) / (400 + gap)));
+  return { narrow: Math.floor((page + gap) / columns - gap - frame), wide: page - frame };
+}
+
+/**
+ * @param {api.Figure[]} figures
+ * @param {RunRef} [run] that of the configurations and trials to which marks lead
+ */
+export function gallery(figures, run) {
+  const { narrow, wide } = widths();
+  const cards = figures.map((f) => figureCard(f, drawing(f, f.wide ? wide : narrow, run)));
+  return h("div", { class: "figures" }, cards);
+}
+
+/**
+ * @param {{name: string, title: string, caption: string, wide: boolean}} figure
+ * @param {SVGElement} picture
+ */
+export function figureCard({ name, title, caption, wide }, picture) {
+  /** @param {{target: Element}} event */
+  const onclick = (event) => saveSVG(name, event.target.closest("figure")?.querySelector("svg"));
+  const button = h("button", { type: "button", class: "small", "aria-label": `SVG: ${title}`, onclick }, "SVG");
+  return h(
+    "figure",
+    { class: wide ? "card wide" : "card", "data-name": name },
+    h("div", { class: "row" }, h("h3", {}, title), button),
+    picture,
+    h("figcaption", {}, caption),
+  );
+}
+
+/**
+ * A file has no style sheet, so each element takes its looks along.
+ * @param {string} name
+ * @param {SVGElement | null | undefined} picture
+ */
+function saveSVG(name, picture) {
+  if (!picture) return;
+  const looks = "fill fill-opacity stroke stroke-width stroke-opacity stroke-dasharray font-size font-family text-anchor paint-order";
+  const copy = /** @type {Element} */ (picture.cloneNode(true));
+  const copies = copy.querySelectorAll("*");
+  for (const [i, element] of picture.querySelectorAll("*").entries()) {
+    const style = getComputedStyle(element);
+    for (const property of looks.split(" ")) copies[i].setAttribute(property, style.getPropertyValue(property));
+  }
+  save(`${name}.svg`, new XMLSerializer().serializeToString(copy));
+}
+
+/**
+ * @param {string} label
+ * @param {number} width
+ * @param {number} height
+ * @param {import("./dom.js").Attributes} events
+ * @param {...import("./dom.js").Child} children
+ */
+export function canvas(label, width, height, events, ...children) {
+  const attributes = { viewBox: `0 0 ${width} ${height}`, width, height, role: "img", "aria-label": label, ...events };
+  return svg("svg", attributes, svg("rect", { class: "ground", width, height }), ...children);
+}
+
+/**
+ * @param {api.Figure} f
+ * @param {number} width
+ * @param {RunRef} [run]
+ */
+function drawing(f, width, run) {
+  const legend = drawLegend(f.legend, width);
+  const isTimeline = f.marks.some((mark) => mark.kind === "spans");
+  const plotHeight = isTimeline ? Math.min(24 * (f.y.levels?.length ?? 1), 480) : 220;
+  const yTicks = ticks(f.y, f.y.levels ? plotHeight / 14 : 6);
+  const longest = Math.min(Math.max(...yTicks.map(({ label }) => label.length), 1), width / 3 / letter);
+
+  const left = Math.round((f.y.label ? 26 : 10) + letter * longest);
+  const right = width - 14;
+  const top = legend.height + 8;
+  const bottom = top + plotHeight;
+  const place = { x: scale(f.x, left, right).pixel, y: scale(f.y, bottom, top).pixel };
+  const xRoom = f.x.levels ? letter * Math.min(Math.max(...f.x.levels.map((level) => level.length)), 12) + 4 : 64;
+  const xTicks = ticks(f.x, Math.floor((right - left) / xRoom));
+  const xLetters = (right - left) / Math.max(xTicks.length, 1) / (letter - 0.8);
+
+  const yAxis = yTicks.flatMap(({ at, label }) => [
+    !f.y.levels && svg("path", { class: "rule", d: `M${left},${place.y(at)}H${right}` }),
+    svg("text", { class: "y end", x: left - 6, y: place.y(at), dy: 4 }, shorten(label, Math.ceil(longest))),
+  ]);
+  const xAxis = xTicks.flatMap(({ at, label }) => [
+    svg("path", { class: "axis", d: `M${place.x(at)},${bottom}v4` }),
+    svg("text", { class: "x middle", x: place.x(at), y: bottom + 17 }, f.x.levels ? shorten(label, xLetters) : label),
+  ]);
+  return canvas(
+    `${f.title}. ${f.caption}`,
+    width,
+    bottom + 42,
+    pointAt(() => targets(f, place, run)),
+    legend.entries,
+    svg("g", {}, yAxis, xAxis, svg("path", { class: "axis", d: `M${left},${top}V${bottom}H${right}` })),
+    svg("text", { class: "middle", x: (left + right) / 2, y: bottom + 36 }, f.x.label),
+    svg("text", { class: "middle", transform: `translate(12 ${(top + bottom) / 2}) rotate(-90)` }, shorten(f.y.label, 42)),
+    svg("g", { class: "marks" }, ...f.marks.map((mark) => drawMark(mark, place))),
+  );
+}
+
+/**
+ * Lets the entries flow along the top, where they cover no data.
+ * @param {api.Mark[]} legend
+ * @param {number} width
+ */
+function drawLegend(legend, width) {
+  const sample = 22;
+  let left = 0;
+  let row = 0;
+  const entries = legend.map((mark) => {
+    const label = shorten(mark.label ?? "", (width - sample) / (letter - 0.6));
+    const length = sample + 14 + (letter - 0.6) * label.length;
+    if (left > 0 && left + length > width) {
+      left = 0;
+      row++;
+    }
+    const at = `translate(${left} ${(row + 0.5) * legendRow})`;
+    left += length;
+    return svg("g", { transform: at }, legendSample(mark, sample), svg("text", { x: sample + 4, y: 4 }, label));
+  });
+  return { entries: svg("g", {}, entries), height: legend.length ? (row + 1) * legendRow : 0 };
+}
+
+/**
+ * @param {api.Mark} mark
+ * @param {number} width
+ */
+function legendSample(mark, width) {
+  /** @type {import("./marks.js").Place} */
+  const place = { x: (x) => x * width, y: (y) => y * 12 };
+  if (mark.kind === "spans") return drawMark({ ...mark, points: [{ x: 0, y: 0, value: 1 }] }, place);
+  const ends = [0, 1].map((x) => ({ x, y: 0 }));
+  const line = drawMark({ ...mark, shape: 0, points: ends }, place);
+  return [line, drawMark({ ...mark, line: undefined, points: [{ x: 0.5, y: 0 }] }, place)];
+}
+
+/**
+ * Lists what the pointer can rest on.
+ * @param {api.Figure} f
+ * @param {import("./marks.js").Place} place
+ * @param {RunRef} [run]
+ * @returns {import("./tooltip.js").Target[]}
+ */
+function targets(f, place, run) {
+  /** @type {(axis: api.AxisData, at: number) => string} */
+  const read = (axis, at) => `${axis.label}${axis.label && ": "}${axis.levels?.[at] ?? number(at)}`;
+  const marks = f.marks.filter(({ kind }) => kind !== "vertical" && kind !== "horizontal");
+  return marks.flatMap((mark) =>
+    mark.points.map((p) => {
+      const lines = [mark.label, read(f.x, p.x), read(f.y, p.y)];
+      if (mark.kind === "series" && p.low !== undefined) lines.push(`95% interval: ${interval(p)}`);
+      if (mark.kind === "cells") lines.push(number(p.value));
+      const x = place.x(p.x) + 1.5 * (mark.shift ?? 0);
+      const xEnd = mark.kind === "spans" ? place.x(p.value ?? p.x) : x;
+      const config = p.config_id && run && comparePage([itemOf(run, p.config_id)]);
+      const href = p.trial_id && run ? runPage(run, "trials", p.trial_id) : config;
+      return { x, xEnd, y: place.y(p.y), text: lines.filter(Boolean).join("\n"), href };
+    }),
+  );
+}

@@ -1,0 +1,245 @@
+// A run's page: the answer, and below it every panel, under one selection.
+
+import { downloadButton } from "./actions.js";
+import { change, here, runPage } from "./address.js";
+import { gallery } from "./chart.js";
+import { h } from "./dom.js";
+import { heading } from "./heading.js";
+import { leaderboard, pageSize } from "./leaderboard.js";
+import { connection, every, runURL, use } from "./net.js";
+import { parallelCoordinates } from "./parallel.js";
+import { badge, block, grid, isOver, link, menu, quiet, section, shown } from "./parts.js";
+import { count, number } from "./words.js";
+
+/** @template T @typedef {import("./net.js").Resource<T>} Resource */
+/** @typedef {{run: api.RunState, contents: api.Contents, dataset: api.DatasetContents, query: URLSearchParams}} View */
+
+/**
+ * @param {import("./address.js").RunRef} ref
+ * @returns {import("./parts.js").Page}
+ */
+export function sweepPage(ref) {
+  /** @type {Resource<api.RunState>} */
+  const state = use(runURL(ref));
+  const run = state.data;
+  // Until the state has come, the results are asked for by the address, which may say "latest".
+  /** @type {Resource<api.Contents>} */
+  const contents = use(runURL(run ?? ref, ["contents"]), run && isOver(run) ? `${run.status} ${every(5)}` : connection.tick);
+  return { title: ref.name, body: [shown(state, heading), run && shown(contents, (found) => panels(run, found))] };
+}
+
+/**
+ * @param {api.RunState} run
+ * @param {api.Contents} contents
+ */
+function panels(run, contents) {
+  const { query } = here();
+  const dataset = contents.datasets.find(({ name }) => name === query.get("dataset")) ?? contents.datasets[0];
+  const view = { run, contents, dataset, query };
+  const where = query.getAll("where");
+  /** @param {string} key */
+  const setting = (key) => query.get(key) ?? "";
+  /** @type {(panel: string, settings?: import("./address.js").Query) => string} */
+  const url = (panel, settings) => runURL(run, [panel], { dataset: dataset.name, where, ...settings });
+
+  const order = { sort: setting("sort"), group: setting("group"), offset: setting("offset"), limit: pageSize };
+  /** @type {Resource<api.Leaderboard>} */
+  const board = use(url("leaderboard", order), contents.version);
+  /** @type {(panel: string, settings?: import("./address.js").Query, version?: unknown) => Resource<any>} */
+  const later = (panel, settings, version = contents.version) => use(url(panel, settings), version, board.loading || !!board.error);
+  const moving = isOver(run) ? contents.version : connection.tick;
+  /** @type {Resource<api.Coordinates>} */
+  const parallel = later("parallel");
+  /** @type {Resource<api.Answer>} */
+  const answer = later("answer");
+  /** @type {Resource<api.Figure[]>} */
+  const curves = later("curves", { metric: setting("curve") });
+  /** @type {Resource<api.Figure[]>} */
+  const figures = later("figures", { across: setting("across"), up: setting("up") });
+  /** @type {Resource<api.Figure[]>} */
+  const timeline = later("timeline", {}, moving);
+  /** @type {Resource<api.UnderWay> | undefined} */
+  const running = isOver(run) ? undefined : later("running", {}, moving);
+
+  /** @param {string} topic */
+  const on = (topic) => figures.data?.filter((f) => f.topic === topic) ?? [];
+  /** @type {(title: string, topic: string) => HTMLElement | false} */
+  const topic = (title, name) => on(name).length > 0 && section(title, gallery(on(name), run));
+  const groups = menu("Best of each", dataset.params, order.group, (group) => change({ group, offset: 0 }), "–");
+  const metrics = menu("Metric", contents.curves, setting("curve"), (curve) => change({ curve }), "the first two");
+  const sections = [
+    section(
+      "Leaderboard",
+      dataset.params.length > 1 && groups,
+      shown(board, (data) => leaderboard(data, run)),
+    ),
+    !!running?.data?.trials.length && section("Running now", runningTrials(running.data, run)),
+    !!answer.data?.failures.length &&
+      section(
+        "Failures",
+        answer.data.failures.map((f) => failure(f, run)),
+      ),
+    contents.curves.length > 0 &&
+      section(
+        "Learning curves",
+        metrics,
+        shown(curves, (data) => orNothing(data, run)),
+      ),
+    dataset.params.length > 0 &&
+      section(
+        "Parameters",
+        shown(parallel, (data) => data.axes.length > 1 && parallelCoordinates(data, where)),
+        heatMenus(view),
+        shown(figures, () => gallery(on("parameters"), run)),
+      ),
+    topic("Search", "search"),
+    topic("Bias and variance", "bias-variance"),
+    topic("Diagnostics", ""),
+    section(
+      "Running time",
+      gallery(on("time"), run),
+      shown(timeline, (data) => orNothing(data, run)),
+    ),
+    section("Tables", downloads(view), h("details", {}, h("summary", {}, "The sweep file"), block(contents.source))),
+  ];
+  return [answerCard(view, answer), selectionBar(view, board.data), contentsList(sections), ...sections];
+}
+
+/**
+ * @param {api.Figure[]} figures
+ * @param {api.RunState} run
+ */
+function orNothing(figures, run) {
+  return figures.length > 0 ? gallery(figures, run) : quiet("The selected trials have nothing to draw here.");
+}
+
+/**
+ * @param {View} view
+ * @param {Resource<api.Answer>} answer
+ */
+function answerCard({ run, dataset, query }, answer) {
+  const selecting = query.has("where");
+  const waiting = isOver(run) ? "No trial has finished with a score." : "No trial has finished yet. The answer appears here when one has.";
+  const lacking = selecting ? "No finished configuration matches the selection." : waiting;
+  const finding = answer.data ? answer.data.finding || lacking : (!selecting && dataset.leader) || "Loading…";
+  /** @param {string[]} lines */
+  const list = (lines) => h("ul", {}, ...lines.map((line) => h("li", {}, line)));
+  const scope = [!isOver(run) && "so far", selecting && "within the selection"].filter(Boolean).join(", ");
+  return h(
+    "section",
+    { class: "card answer", "aria-label": "Answer", "aria-busy": String(answer.loading) },
+    h("h2", {}, "Answer", scope && ` (${scope})`),
+    answer.error && !connection.lost && h("p", { class: "trouble" }, answer.error),
+    h("p", { class: "finding" }, finding),
+    !!answer.data?.effects.length && list(answer.data.effects),
+    !!answer.data?.caveats.length && h("details", {}, h("summary", {}, "How far this holds"), list(answer.data.caveats)),
+  );
+}
+
+/**
+ * @param {View} view
+ * @param {api.Leaderboard} [board]
+ */
+function selectionBar({ contents, dataset, query }, board) {
+  const where = query.getAll("where");
+  const text = where.map((term) => (/[\s"]/.test(term) ? JSON.stringify(term) : term)).join(" ");
+  const placeholder = `${dataset.params.length ? `${dataset.params[0]}=…  ` : ""}${contents.metric}>0.5`;
+  /** @param {{target: HTMLInputElement}} event */
+  const onchange = (event) => change({ where: termsOf(event.target.value), offset: 0 });
+  const names = contents.datasets.map(({ name }) => name);
+  return h(
+    "search",
+    { class: "row selection" },
+    names.length > 1 && menu("Data set", names, dataset.name, (name) => change({ dataset: name, offset: 0 })),
+    h("label", { class: "grow" }, "Select ", h("input", { type: "text", value: text, placeholder, spellcheck: "false", onchange })),
+    h("output", {}, board && `${board.selected.toLocaleString("en")} of ${count(board.configurations, "configuration")}`),
+    h("button", { type: "button", disabled: where.length === 0, onclick: () => change({ where: [], offset: 0 }) }, "Clear"),
+  );
+}
+
+/**
+ * Splits at spaces, but for those within quotes or around an operator.
+ * @param {string} text
+ */
+function termsOf(text) {
+  const terms = text.match(/(?:"(?:[^"\\]|\\.)*"|\s+(?=[=<>]|!=)|(?<=[<>]=?|\s=|!=)\s+|\S)+/g) ?? [];
+  /** @type {(whole: string, quoted?: string) => string} */
+  const unquote = (_, quoted) => quoted?.replace(/\\(.)/g, "$1") ?? "";
+  return terms.map((term) => term.replace(/"((?:[^"\\]|\\.)*)"|\s+/g, unquote));
+}
+
+/** @param {(HTMLElement | false)[]} sections */
+function contentsList(sections) {
+  const titles = sections.filter((s) => s !== false).map((s) => s.ariaLabel ?? "");
+  /** @param {string} title */
+  const jump = (title) => {
+    const target = /** @type {HTMLElement | null} */ (document.querySelector(`section[aria-label="${title}"] h2`));
+    target?.scrollIntoView();
+    target?.focus();
+  };
+  const buttons = titles.map((title) => h("button", { type: "button", onclick: () => jump(title) }, title));
+  return h("nav", { class: "contents", "aria-label": "On this page" }, buttons);
+}
+
+/** @param {View} view */
+function heatMenus({ dataset, query }) {
+  const across = query.get("across") ?? "";
+  const up = query.get("up") ?? "";
+  /** @param {string} taken */
+  const besides = (taken) => dataset.params.filter((name) => name !== taken);
+  return (
+    dataset.params.length > 1 &&
+    h(
+      "div",
+      { class: "row start" },
+      menu("Heat map of", besides(up), across, (name) => change({ across: name, up: name && (up || besides(name)[0]) }), "–"),
+      menu("against", besides(across), up, (name) => change({ up: name, across: name && (across || besides(name)[0]) }), "–"),
+    )
+  );
+}
+
+/**
+ * @param {api.UnderWay} underWay
+ * @param {api.RunState} run
+ */
+function runningTrials({ trials, figures }, run) {
+  const rows = trials.map((t) => [
+    link(runPage(run, "trials", t.trial), t.trial.slice(0, 8)),
+    t.configuration,
+    t.seed,
+    t.epoch,
+    number(t.score),
+    t.worker,
+  ]);
+  const wide = figures.map((f) => ({ ...f, wide: true }));
+  return [gallery(wide), grid("Running trials", ["trial", "configuration", "seed", "epoch", run.metric, "worker"], rows)];
+}
+
+/**
+ * @param {api.Failure} group
+ * @param {api.RunState} run
+ */
+function failure(group, run) {
+  const trials = group.trials.map((t) => h("li", {}, link(runPage(run, "trials", t.trial), `${t.configuration}, seed ${t.seed}`)));
+  const which = group.trials.length < group.count ? `The first ${group.trials.length} of them` : "Which trials";
+  return h(
+    "div",
+    { class: "card" },
+    h("h3", {}, count(group.count, "trial"), " ", badge(group.status)),
+    block(group.cause),
+    h("details", {}, h("summary", {}, which), h("ul", {}, trials)),
+  );
+}
+
+/** @param {View} view */
+function downloads({ run, contents, dataset, query }) {
+  /** @type {(table: string, format: string, label: string) => HTMLElement} */
+  const button = (table, format, label) => {
+    const url = runURL(run, ["tables", table], { format, dataset: dataset.name, where: query.getAll("where") });
+    return downloadButton(label, `${run.name}-${table}.${format}`, url);
+  };
+  const items = contents.tables.map((table) =>
+    h("li", { class: "card row" }, h("b", { class: "grow" }, table), button(table, "csv", "CSV"), button(table, "parquet", "Parquet")),
+  );
+  return [quiet("Each has the rows of the selected configurations."), h("ul", { class: "tables" }, items)];
+}

@@ -1,0 +1,78 @@
+// Numbers, times and counts, as people read them.
+
+export const missing = "–";
+
+/**
+ * @param {number | null | undefined} x
+ * @param {number} [digits]
+ */
+export function number(x, digits = 4) {
+  if (x === undefined || x === null) return missing;
+  const rounded = Number.isInteger(x) && Math.abs(x) < 1e9 ? x : Number(x.toPrecision(digits));
+  const plain = rounded === 0 || (Math.abs(rounded) >= 1e-4 && Math.abs(rounded) < 1e9);
+  return plain ? String(rounded) : rounded.toExponential().replace("e+", "e");
+}
+
+/** @param {unknown} cell */
+export function value(cell) {
+  return typeof cell === "number" ? number(cell) : String(cell ?? missing);
+}
+
+/** @param {{low?: number, high?: number} | undefined} estimate */
+export function interval(estimate) {
+  return estimate?.low === undefined ? missing : `${number(estimate.low, 3)} to ${number(estimate.high, 3)}`;
+}
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  if (seconds < 1) return `${number(seconds * 1000, 2)} ms`;
+  if (seconds < 59.5) return `${number(seconds, 2)} s`;
+  const whole = Math.round(seconds);
+  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  return `${Math.floor(whole / 3600)} h ${Math.floor((whole % 3600) / 60)} min`;
+}
+
+/**
+ * @param {string} from
+ * @param {string} to
+ */
+export function between(from, to) {
+  return duration((Date.parse(to) - Date.parse(from)) / 1000);
+}
+
+/** @param {string} time */
+export function date(time) {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
+/**
+ * @param {number} n
+ * @param {string} noun
+ */
+export function count(n, noun) {
+  return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+/** @param {number} n */
+export function bytes(n) {
+  const power = Math.min(Math.floor(Math.log2(Math.max(n, 1)) / 10), 3);
+  return `${number(n / 1024 ** power, 3)} ${["B", "KiB", "MiB", "GiB"][power]}`;
+}
+
+/**
+ * @param {string} text
+ * @param {number} most letters
+ */
+export function shorten(text, most) {
+  return text.length > most ? `${text.slice(0, Math.max(1, most - 1))}…` : text;
+}
+
+/**
+ * Adds to a text the counts that are not 0.
+ * @param {string} text
+ * @param {Record<string, number>} counts
+ */
+export function withCounts(text, counts) {
+  const parts = Object.entries(counts).filter(([, n]) => n > 0);
+  return [text, ...parts.map(([what, n]) => `${n.toLocaleString("en")} ${what}`)].join(", ");
+}
