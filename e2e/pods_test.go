@@ -32,6 +32,7 @@ type node struct {
 }
 
 func runPods(t *testing.T, objects []object, secret map[string]string) {
+	secret["PCSWEEP_UI_TOKEN"] = "chosen"
 	n := &node{t: t, root: Must(os.MkdirTemp("", "pods"))(t), objects: objects, secret: secret, addresses: map[string]string{}} //nolint:usetesting // other users must reach it
 	t.Cleanup(func() { _ = os.RemoveAll(n.root) })
 	Check(t, os.Chmod(n.root, 0o755))
@@ -59,6 +60,10 @@ func runPods(t *testing.T, objects []object, secret map[string]string) {
 		}
 	}
 	n.start(objects[slices.IndexFunc(objects, func(o object) bool { return o.Kind == "Job" })]).exits(0).says("36 computed").says("Report: s3://")
+	link := servedLink{base: "http://" + n.addresses["pcsweep-ui:8234"], token: secret["PCSWEEP_UI_TOKEN"]}
+	if sweeps := ask[[]state](t, link, "sweeps"); len(sweeps) != 1 || sweeps[0].Trials.Computed != 36 {
+		t.Errorf("the dashboard lists %+v", sweeps)
+	}
 }
 
 func (n *node) dataOf(configMap string) map[string]string {

@@ -51,8 +51,8 @@ func (a *app) up(ctx context.Context, o upOptions) error {
 	if c.worker == nil {
 		return usagef("another command already runs Temporal in %s, with its UI at %s", a.homeDir, c.local.UI)
 	}
-	a.console.Printf("Dashboard: %s\nTemporal: %s\nTemporal UI: %s\nStore: %s\nReady with %s. Ctrl-C stops.",
-		c.dashboard().link(), c.local.Address, c.local.UI, l.Store, phrase.Count(c.worker.Options.Slots, "slot"))
+	a.console.Printf("Temporal: %s\nTemporal UI: %s\nDashboard: %s\nStore: %s\nReady with %s. Ctrl-C stops.",
+		c.local.Address, c.local.UI, c.dashboard().link(), l.Store, phrase.Count(c.worker.Options.Slots, "slot"))
 	select {
 	case <-ctx.Done():
 		return nil

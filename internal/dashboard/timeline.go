@@ -111,8 +111,7 @@ func timelineFigure(spans []span) figure {
 	}
 	start := min(0, spans[0].from) // a worker's clock may be behind
 	end := slices.MaxFunc(spans, func(a, b span) int { return cmp.Compare(a.to, b.to) }).to
-	unit, unitName := timeUnit(end)
-	f.X = chart.AxisData{Label: unitName + " since the run was submitted", Low: start / unit, High: max(end, start+1e-3) / unit}
+	f.X = chart.AxisData{Label: "time since the run was submitted", Low: start, High: max(end, start+1e-3), Seconds: true}
 	f.Y = chart.AxisData{Low: float64(len(lanes)) - 0.5, High: -0.5, Levels: names}
 	moment := 0.0
 	if len(spans) > mostSpans {
@@ -123,7 +122,7 @@ func timelineFigure(spans []span) figure {
 		for y, lane := range lanes {
 			ofKind := slices.DeleteFunc(slices.Clone(lane), func(s span) bool { return s.kind() != kind.status })
 			for _, s := range joined(ofKind, moment) {
-				mark.Points = append(mark.Points, chart.Datum{X: s.from / unit, Y: float64(y), Value: new(s.to / unit), Trial: s.trial})
+				mark.Points = append(mark.Points, chart.Datum{X: s.from, Y: float64(y), Value: &s.to, Trial: s.trial})
 			}
 		}
 		if mark.Points != nil {
@@ -139,14 +138,4 @@ func (s span) kind() trial.Status {
 		return ""
 	}
 	return s.status
-}
-
-func timeUnit(seconds float64) (float64, string) {
-	switch {
-	case seconds > 5*60*60:
-		return 60 * 60, "hours"
-	case seconds > 5*60:
-		return 60, "minutes"
-	}
-	return 1, "seconds"
 }

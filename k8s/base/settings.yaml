@@ -11,5 +11,7 @@ metadata:
   name: pcsweep
 data:
   TEMPORAL_NAMESPACE: default
+  # Where a browser finds the dashboard: by default, at a forwarded port.
+  PCSWEEP_UI_URL: http://127.0.0.1:8234
   XDG_CACHE_HOME: /tmp/cache
   TMPDIR: /tmp

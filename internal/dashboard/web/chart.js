@@ -6,7 +6,7 @@ import { h, svg } from "./dom.js";
 import { drawMark } from "./marks.js";
 import { scale, ticks } from "./scale.js";
 import { pointAt } from "./tooltip.js";
-import { interval, number, shorten } from "./words.js";
+import { duration, interval, number, shorten } from "./words.js";
 
 /** @typedef {import("./address.js").RunRef} RunRef */
 
@@ -14,23 +14,33 @@ import { interval, number, shorten } from "./words.js";
 export const letter = 6.6;
 const legendRow = 18;
 
-/** Returns the widths of a narrow and a wide figure's drawing, as style.css lays them out. */
-export function widths() {
-  const gap = 16;
+const gap = 16;
+
+/** Returns the width of the page's content, as style.css lays it out. */
+function pageWidth() {
+  return Math.min(Math.max(document.documentElement.clientWidth, 320), 1500) - 2 * gap;
+}
+
+/**
+ * Returns the width of a drawing in a card, where some cards share a row.
+ * @param {number} columns
+ */
+export function drawingWidth(columns) {
   const frame = 26;
-  const page = Math.min(document.documentElement.clientWidth, 1500) - 2 * gap;
-  const columns = Math.max(1, Math.floor((page + gap) / (400 + gap)));
-  return { narrow: Math.floor((page + gap) / columns - gap - frame), wide: page - frame };
+  return Math.floor((pageWidth() + gap) / columns - gap - frame);
 }
 
 /**
  * @param {api.Figure[]} figures
  * @param {RunRef} [run] that of the configurations and trials to which marks lead
+ * @param {number} [most] in a row
  */
-export function gallery(figures, run) {
-  const { narrow, wide } = widths();
-  const cards = figures.map((f) => figureCard(f, drawing(f, f.wide ? wide : narrow, run)));
-  return h("div", { class: "figures" }, cards);
+export function gallery(figures, run, most = 3) {
+  const leastWidth = 400;
+  const fitting = Math.floor((pageWidth() + gap) / (leastWidth + gap));
+  const columns = Math.max(1, Math.min(fitting, most, Math.max(figures.length, 2)));
+  const cards = figures.map((f) => figureCard(f, drawing(f, drawingWidth(f.wide ? 1 : columns), run)));
+  return h("div", { class: `figures columns${columns}` }, cards);
 }
 
 /**
@@ -89,14 +99,15 @@ function drawing(f, width, run) {
   const isTimeline = f.marks.some((mark) => mark.kind === "spans");
   const plotHeight = isTimeline ? Math.min(24 * (f.y.levels?.length ?? 1), 480) : 220;
   const yTicks = ticks(f.y, f.y.levels ? plotHeight / 14 : 6);
-  const longest = Math.min(Math.max(...yTicks.map(({ label }) => label.length), 1), width / 3 / letter);
+  const longest = Math.min(Math.max(...yTicks.map(({ label }) => label.length), 1), width / 2.7 / letter);
 
   const left = Math.round((f.y.label ? 26 : 10) + letter * longest);
   const right = width - 14;
   const top = legend.height + 8;
   const bottom = top + plotHeight;
   const place = { x: scale(f.x, left, right).pixel, y: scale(f.y, bottom, top).pixel };
-  const xRoom = f.x.levels ? letter * Math.min(Math.max(...f.x.levels.map((level) => level.length)), 12) + 4 : 64;
+  const numberRoom = f.x.seconds ? 76 : 52;
+  const xRoom = f.x.levels ? letter * Math.min(Math.max(...f.x.levels.map((level) => level.length)), 12) + 4 : numberRoom;
   const xTicks = ticks(f.x, Math.floor((right - left) / xRoom));
   const xLetters = (right - left) / Math.max(xTicks.length, 1) / (letter - 0.8);
 
@@ -166,7 +177,7 @@ function legendSample(mark, width) {
  */
 function targets(f, place, run) {
   /** @type {(axis: api.AxisData, at: number) => string} */
-  const read = (axis, at) => `${axis.label}${axis.label && ": "}${axis.levels?.[at] ?? number(at)}`;
+  const read = (axis, at) => `${axis.label}${axis.label && ": "}${axis.levels?.[at] ?? (axis.seconds ? duration(at) : number(at))}`;
   const marks = f.marks.filter(({ kind }) => kind !== "vertical" && kind !== "horizontal");
   return marks.flatMap((mark) =>
     mark.points.map((p) => {

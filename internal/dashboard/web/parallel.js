@@ -1,11 +1,11 @@
 // Parallel coordinates. A drag along an axis becomes conditions of the page's one selection.
 
 import { change } from "./address.js";
-import { canvas, figureCard, letter, widths } from "./chart.js";
+import { canvas, drawingWidth, figureCard, letter } from "./chart.js";
 import { redraw, svg } from "./dom.js";
 import { scale, ticks } from "./scale.js";
 import { placeOf } from "./tooltip.js";
-import { shorten } from "./words.js";
+import { number, shorten } from "./words.js";
 
 const top = 40;
 const bottom = 280;
@@ -20,7 +20,7 @@ let drag;
  * @param {string[]} where
  */
 export function parallelCoordinates({ axes, lines, total }, where) {
-  const width = widths().wide;
+  const width = drawingWidth(1);
   const room = width / axes.length;
   /** @param {number} axis */
   const x = (axis) => Math.round(room * (axis + 0.5));
@@ -32,9 +32,10 @@ export function parallelCoordinates({ axes, lines, total }, where) {
     return svg("path", { class: `trace ${shadeOf(line, selected)}`, d: `M${corners.join("L")}` });
   });
   const rulers = axes.map((axis, i) => {
-    const lacking = lines.some((line) => line.values[i] === null);
+    const values = new Set(lines.map((line) => line.values[i]));
+    const lacking = values.delete(null);
     const extent = drag?.axis === i ? [drag.from, drag.to] : brushed(axis, where)?.map(scales[i].pixel);
-    return drawAxis(axis, { x: x(i), room, lacking, extent, raised: room < 130 && i % 2 === 1 });
+    return drawAxis(axis, { x: x(i), room, values: [...values].map(Number), lacking, extent, raised: room < 130 && i % 2 === 1 });
   });
 
   /** @param {PointerEvent} event */
@@ -86,11 +87,14 @@ function shadeOf(line, selected) {
 
 /**
  * @param {api.Coordinate} axis
- * @param {{x: number, room: number, lacking: boolean, extent?: number[], raised: boolean}} how
+ * @param {{x: number, room: number, values: number[], lacking: boolean, extent?: number[], raised: boolean}} how
  */
-function drawAxis(axis, { x, room, lacking, extent, raised }) {
+function drawAxis(axis, { x, room, values, lacking, extent, raised }) {
   const { pixel } = scale(axis, bottom, top);
   const letters = room / letter;
+  // A grid's few values say more than round numbers, as long as their labels keep apart.
+  const crowded = values.length > 8 || values.some((a) => values.some((b) => a < b && pixel(a) - pixel(b) < 14));
+  const marked = axis.levels.length || crowded ? ticks(axis, axis.levels.length ? 14 : 6) : values.map((at) => ({ at, label: number(at) }));
   /** @type {(text: string, y: number) => SVGElement} */
   const label = (text, y) => svg("text", { class: "middle halo", x, y: y + 4 }, shorten(text, letters));
   const brush = extent && { x: x - 14, y: Math.min(...extent) - 3, width: 28, height: Math.abs(extent[1] - extent[0]) + 6 };
@@ -101,7 +105,7 @@ function drawAxis(axis, { x, room, lacking, extent, raised }) {
     brush && svg("rect", { class: "brush", ...brush }),
     svg("text", { class: "middle title", x, y: raised ? 11 : 25 }, shorten(axis.label, room < 130 ? 1.3 * letters : letters)),
     lacking && label("n/a", absent),
-    ticks(axis, axis.levels.length ? 14 : 6).map((tick) => label(tick.label, pixel(tick.at))),
+    marked.map((tick) => label(tick.label, pixel(tick.at))),
   );
 }
 

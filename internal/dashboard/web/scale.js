@@ -1,8 +1,8 @@
 // Where values stand on an axis, and which of them get a tick.
 
-import { number } from "./words.js";
+import { duration, number } from "./words.js";
 
-/** @typedef {{low: number, high: number, log?: boolean, whole?: boolean, levels?: string[]}} Range */
+/** @typedef {{low: number, high: number, log?: boolean, whole?: boolean, seconds?: boolean, levels?: string[]}} Range */
 
 /**
  * @param {Range} range
@@ -39,7 +39,7 @@ export function ticks(range, most) {
     return range.levels.map((label, at) => ({ at, label })).filter(({ at }) => at % step === 0);
   }
   const values = range.log && range.high > 8 * range.low ? logTicks(range, most) : linearTicks(range, most);
-  return values.map((at) => ({ at, label: number(at, 8) }));
+  return values.map((at) => ({ at, label: range.seconds ? duration(at, 4) : number(at, 8) }));
 }
 
 /**
@@ -47,10 +47,11 @@ export function ticks(range, most) {
  * @param {Range} range
  * @param {number} most
  */
-function linearTicks({ low, high, whole }, most) {
+function linearTicks({ low, high, whole, seconds }, most) {
   if (!(high - low > 1e-12 * Math.abs(high))) return [low];
   const least = Math.max((high - low) / most, whole ? 1 : 0);
-  const power = 10 ** Math.floor(Math.log10(least));
+  const unit = (seconds && [3600, 60].find((length) => least > length / 2)) || 1;
+  const power = unit * 10 ** Math.floor(Math.log10(least / unit));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
   const first = Math.ceil(low / step - 1e-9);
   return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, i) => (first + i) * step);

@@ -63,8 +63,8 @@ function panels(run, contents) {
 
   /** @param {string} topic */
   const on = (topic) => figures.data?.filter((f) => f.topic === topic) ?? [];
-  /** @type {(title: string, topic: string) => HTMLElement | false} */
-  const topic = (title, name) => on(name).length > 0 && section(title, gallery(on(name), run));
+  /** @type {(title: string, topic: string, most?: number) => HTMLElement | false} */
+  const topic = (title, name, most) => on(name).length > 0 && section(title, gallery(on(name), run, most));
   const groups = menu("Best of each", dataset.params, order.group, (group) => change({ group, offset: 0 }), "–");
   const metrics = menu("Metric", contents.curves, setting("curve"), (curve) => change({ curve }), "the first two");
   const sections = [
@@ -93,7 +93,7 @@ function panels(run, contents) {
         shown(figures, () => gallery(on("parameters"), run)),
       ),
     topic("Search", "search"),
-    topic("Bias and variance", "bias-variance"),
+    topic("Bias and variance", "bias-variance", 2),
     topic("Diagnostics", ""),
     section(
       "Running time",

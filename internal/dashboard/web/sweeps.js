@@ -44,7 +44,7 @@ function byProject(runs) {
   const projects = [...new Set(runs.map((run) => run.project))].sort();
   return projects.map((project) => {
     const own = runs.filter((run) => run.project === project);
-    const table = runTable("sweep", own, (run) => [link(runPage(run), run.name), " ", h("small", {}, link(runsPage(run), "all runs"))]);
+    const table = runTable("sweep", own, (run) => h("b", {}, link(runPage(run), run.name)));
     return section(`Project ${project}`, table);
   });
 }
@@ -61,7 +61,7 @@ function runTable(noun, runs, name) {
     badge(run.status),
     progress(run),
     leader(run),
-    date(run.created),
+    [date(run.created), noun === "sweep" && h("small", {}, h("br"), link(runsPage(run), "All runs"))],
   ]);
   const compare = h("th", { scope: "col" }, h("span", { class: "unseen" }, "compare"));
   return grid(`${noun}s`, [compare, noun, "status", "progress", "leader", "started"], rows);

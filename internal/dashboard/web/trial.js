@@ -33,7 +33,7 @@ export function trialPage(ref, id) {
     t.has_log && section("Log", shown(use(runURL(ref, ["trials", id, "log"]), version), drawLog)),
     t.outputs.length > 0 && section("Outputs", outputs(ref, t)),
     t.explanations.length > 0 && section("Explanation", gallery(t.explanations)),
-    h("div", { class: "figures" }, section("Parameters", facts(t.params.map(pair))), section("Result", result(t))),
+    h("div", { class: "halves" }, section("Parameters", facts(t.params.map(pair))), section("Result", result(t))),
     section("To repeat it", block(t.command), !!t.program && [quiet("That runs"), block(t.program)]),
   ];
   const unfinished = trial.data?.status === "running" || trial.data?.status === "unfinished";

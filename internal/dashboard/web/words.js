@@ -23,13 +23,19 @@ export function interval(estimate) {
   return estimate?.low === undefined ? missing : `${number(estimate.low, 3)} to ${number(estimate.high, 3)}`;
 }
 
-/** @param {number} seconds */
-export function duration(seconds) {
-  if (seconds < 1) return `${number(seconds * 1000, 2)} ms`;
-  if (seconds < 59.5) return `${number(seconds, 2)} s`;
+/**
+ * @param {number} seconds
+ * @param {number} [digits]
+ */
+export function duration(seconds, digits = 2) {
+  if (seconds === 0) return "0";
+  if (seconds < 1e-3) return `${number(seconds * 1e6, digits)} µs`;
+  if (seconds < 1) return `${number(seconds * 1000, digits)} ms`;
+  if (seconds < 59.5) return `${number(seconds, digits)} s`;
   const whole = Math.round(seconds);
-  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
-  return `${Math.floor(whole / 3600)} h ${Math.floor((whole % 3600) / 60)} min`;
+  const minutes = Math.floor(whole / 60);
+  const text = whole < 3600 ? `${minutes} min ${whole % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return text.replace(/ 0 \w+$/, "");
 }
 
 /**

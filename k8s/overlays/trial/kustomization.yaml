@@ -11,10 +11,11 @@ patches:
         name: pcsweep
       data:
         TEMPORAL_ADDRESS: temporal:7233
+        PCSWEEP_TEMPORAL_UI: http://127.0.0.1:8233
         AWS_ENDPOINT_URL: http://minio:9000
         AWS_REGION: us-east-1
         PCSWEEP_STORE: s3://sweeps
   # The workers ask for little, so that all fits on a laptop with two cores. They may still use up to their limits.
-  - target: {kind: Deployment, name: pcsweep-.*}
+  - target: {kind: Deployment, name: pcsweep-(control|cpu)}
     patch: |-
       - {op: replace, path: /spec/template/spec/containers/0/resources/requests, value: {cpu: 200m, memory: 512Mi}}
