@@ -17,6 +17,7 @@ type contents struct {
 	Metric   string            `json:"metric"`
 	Goal     sweep.Goal        `json:"goal" enum:"min,max"`
 	Trials   protocol.Counts   `json:"trials" doc:"Those that the tables cover"`
+	Behind   int               `json:"behind" doc:"The configurations of a large unfinished run whose latest trials are so far only in the ranking"`
 	Datasets []datasetContents `json:"datasets"`
 	Curves   []string          `json:"curves" doc:"The metrics that are known by epoch"`
 	Tables   []string          `json:"tables"`
@@ -35,7 +36,7 @@ func (s *Server) contents(ctx context.Context, o *openRun, _ *RunRef) (c content
 		return c, err
 	}
 	spec := o.run.Spec
-	c = contents{Version: o.Version, Metric: spec.Metric, Goal: spec.Goal, Trials: o.Collected.Trials, Tables: o.study.Tables.Names(), Source: o.run.Source}
+	c = contents{Version: o.Version, Metric: spec.Metric, Goal: spec.Goal, Trials: o.Collected.Trials, Behind: o.Behind, Tables: o.study.Tables.Names(), Source: o.run.Source}
 	for _, d := range spec.Datasets {
 		found := datasetContents{Name: d.Name}
 		for _, axis := range swept(spec.On(d.Variant())) {

@@ -59,9 +59,9 @@ func (s *Server) findRun(ctx context.Context, ref RunRef) (*repo.Run, error) {
 type openRun struct {
 	sync.Mutex
 	*view.Monitor
-	run       *repo.Run
-	study     registry.Entry
-	refreshed time.Time
+	run        *repo.Run
+	study      registry.Entry
+	freshUntil time.Time
 
 	// report is the latest that was made. Its key has the version and the selection.
 	report    *report.Report
@@ -118,11 +118,12 @@ func (s *Server) withRun(ctx context.Context, ref RunRef, use func(*openRun) err
 	}
 	o.Lock()
 	defer o.Unlock()
-	if time.Since(o.refreshed) > freshFor {
+	if began := time.Now(); began.After(o.freshUntil) {
 		if err := o.Refresh(ctx); err != nil {
 			return err
 		}
-		o.refreshed = time.Now()
+		// A large run is refreshed less often, since this process may be training it too.
+		o.freshUntil = time.Now().Add(max(freshFor, 2*time.Since(began)))
 	}
 	return use(o)
 }

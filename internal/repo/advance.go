@@ -102,7 +102,7 @@ func (p *Part) Verify(ctx context.Context, models bool) error {
 			}
 		}
 	}
-	err := p.eachResult(ctx, outcomes, func(id string, result *trial.Result) {
+	err := p.EachResult(ctx, outcomes, func(id string, result *trial.Result) {
 		if result == nil {
 			p.add(trial.Event{Lost: id})
 		}

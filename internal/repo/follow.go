@@ -7,28 +7,53 @@ import (
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/parallel"
 	"github.com/pcsweep/pcsweep/internal/repo/segment"
+	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
 // Follower is a Part that keeps up with a run, at a cost that depends on what is new and not on what there is.
 type Follower struct {
 	*Part
-	// seen has the segments whose trials the part has, or will get from the journal.
+	// seen has the segments whose trials the part has.
 	seen map[segment.Name]bool
+	// caughtUp is set once the index has been asked for the trials that other runs have computed.
+	caughtUp bool
 }
 
 // Follow returns a data set's part of a run as it is now.
 func (l *Repo) Follow(ctx context.Context, run *Run, info *dataset.Info) (*Follower, error) {
-	seen, err := l.unlisted(run, info.Data.Hash).partition.Segments(ctx)
+	ended, err := l.Ended(ctx, run)
 	if err != nil {
 		return nil, err
 	}
-	part, err := l.Part(ctx, run, info)
-	return &Follower{part, seen}, err
+	f := &Follower{seen: map[segment.Name]bool{}}
+	if ended != nil || run.hasFormat1() {
+		f.caughtUp = true
+		f.Part, err = l.Part(ctx, run, info)
+		return f, err
+	}
+	f.Part, err = l.PartBefore(ctx, run, info, Turn{})
+	if err == nil {
+		_, err = f.takeNews(ctx)
+	}
+	return f, err
 }
 
-// Update takes in the journal's new chunks, and the run's new segments, which the journal
-// may not name for another minute. It reports whether there were any.
+// Update takes in what has happened since, and reports whether anything has.
 func (f *Follower) Update(ctx context.Context) (changed bool, err error) {
+	changed, err = f.takeNews(ctx)
+	if changed || err != nil || f.caughtUp {
+		return changed, err
+	}
+	// A run that stands still may have been killed. Asking for every unfinished trial takes long, so it is done only now.
+	err = f.catchUp(ctx, catching{decide: f.damaged})
+	changed = f.added != nil
+	f.added = nil
+	f.caughtUp = err == nil
+	return changed, err
+}
+
+// takeNews reads the journal's new chunks, and the run's new segments, which the journal may not name for another minute.
+func (f *Follower) takeNews(ctx context.Context) (changed bool, err error) {
 	var latest *journal
 	var segments map[segment.Name]bool
 	err = parallel.All(
@@ -46,7 +71,7 @@ func (f *Follower) Update(ctx context.Context) (changed bool, err error) {
 	}
 	grown := len(latest.attempts) > len(f.journal.attempts)
 	if err := f.applyChunks(ctx, latest); err != nil {
-		return true, err
+		return false, err
 	}
 
 	var fresh []string
@@ -75,12 +100,21 @@ func (f *Follower) applyChunks(ctx context.Context, latest *journal) error {
 	}
 	for _, c := range chunks {
 		if c == nil {
+			f.damaged = true
 			continue
 		}
 		for _, e := range c.events {
-			f.Apply(e)
+			f.apply(e)
 		}
 	}
 	f.journal = latest
 	return nil
+}
+
+// apply counts on the journal taking in a segment whole.
+func (f *Follower) apply(e trial.Event) {
+	f.Apply(e)
+	if e.Finished != nil {
+		f.seen[segment.Name(e.Finished.Segment)] = true
+	}
 }

@@ -84,7 +84,7 @@ func (l *learner) readPart(ctx context.Context, teacher *Part) error {
 		}
 	}
 	var scored []*trial.Outcome
-	err := l.eachResult(ctx, outcomes, func(id string, result *trial.Result) {
+	err := l.EachResult(ctx, outcomes, func(id string, result *trial.Result) {
 		scored = append(scored, l.lessonOutcome(id, result))
 	})
 	if err != nil {

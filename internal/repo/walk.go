@@ -55,8 +55,8 @@ func weightOf(o *trial.Outcome) int64 {
 	return weight(segment.Entry{Segment: segment.Name(o.Segment)}) + o.Length
 }
 
-// eachResult reads the results of some outcomes, a window at a time. One that is lost is nil.
-func (p *Part) eachResult(ctx context.Context, outcomes []*trial.Outcome, visit func(id string, result *trial.Result)) error {
+// EachResult reads the results of some outcomes, a window at a time. One that is lost is nil.
+func (p *Part) EachResult(ctx context.Context, outcomes []*trial.Outcome, visit func(id string, result *trial.Result)) error {
 	for len(outcomes) > 0 {
 		window := outcomes[:windowOf(outcomes)]
 		outcomes = outcomes[len(window):]

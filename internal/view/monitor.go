@@ -23,6 +23,9 @@ type Monitor struct {
 	Collected protocol.Collected
 	// Version changes whenever the tables do.
 	Version string
+	// Behind counts the configurations of an unfinished run whose latest trials are so far only in the ranking.
+	// Each Refresh reads some of those.
+	Behind int
 
 	frames map[string]*Frame
 	// datasets has nil for one whose journal has not been read.

@@ -2,18 +2,12 @@ package view
 
 import (
 	"context"
-	"hash/maphash"
-	"math"
 	"slices"
 	"strconv"
 	"time"
-	"unique"
 
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/repo"
-	"github.com/pcsweep/pcsweep/internal/scheduler"
-	"github.com/pcsweep/pcsweep/internal/table"
-	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
 // progress is what a Monitor keeps in order to make an unfinished run's tables again.
@@ -24,23 +18,9 @@ type progress struct {
 	// stale is set from any news until the frames have it, so that a failed refresh loses nothing.
 	stale bool
 
-	tables   []Table
 	reported Reported
 	layout   Layout
-	built    []*built // by data set
-}
-
-// built is what the builders have made of one data set.
-type built struct {
-	builders []Builder // by table
-	configs  []builtConfig
-}
-
-type builtConfig struct {
-	// signature changes with the outcomes of the configuration's trials.
-	signature uint64
-	summary   *Summary      // nil until a trial has finished
-	rows      [][]table.Row // by table
+	drafts   []*draft // by data set
 }
 
 func (m *Monitor) follow(ctx context.Context) error {
@@ -55,30 +35,26 @@ func (m *Monitor) follow(ctx context.Context) error {
 	// Once a run has ended, its journal alone says which trials it has.
 	if m.progress == nil || !endedAt.Equal(m.progress.ended) {
 		m.reset()
-		m.progress = newProgress(m.Source, endedAt)
-	}
-	p := m.progress
-	if ended != nil && !p.stale {
-		return nil
+		m.progress = &progress{
+			ended: endedAt, followers: make([]*repo.Follower, len(m.datasets)), stale: true,
+			layout: layoutWith(m.Source, Reported{}), drafts: make([]*draft, len(m.datasets)),
+		}
 	}
 	for i := range m.datasets {
 		if err := m.followDataset(ctx, i); err != nil {
 			return err
 		}
 	}
-	if !p.stale {
+	if !m.progress.stale && m.Behind == 0 {
 		return nil
 	}
-	return m.rebuild(ctx)
-}
-
-func newProgress(source *Source, ended time.Time) *progress {
-	datasets := len(source.Run.Spec.Datasets)
-	return &progress{
-		ended: ended, followers: make([]*repo.Follower, datasets), stale: true,
-		tables: slices.DeleteFunc(slices.Clone(source.Tables.Tables), func(t Table) bool { return t.Long }),
-		layout: layoutWith(source, Reported{}), built: make([]*built, datasets),
+	m.progress.stale = true
+	if err := m.revise(ctx); err != nil {
+		return err
 	}
+	m.makeFrames()
+	m.progress.stale = false
+	return nil
 }
 
 func (m *Monitor) followDataset(ctx context.Context, i int) error {
@@ -90,7 +66,7 @@ func (m *Monitor) followDataset(ctx context.Context, i int) error {
 		changed, err := p.followers[i].Update(ctx)
 		if changed {
 			p.stale = true
-			m.datasets[i] = newMonitored(p.followers[i].Part)
+			m.datasets[i].update()
 		}
 		return err
 	}
@@ -109,78 +85,35 @@ func (m *Monitor) followDataset(ctx context.Context, i int) error {
 	return nil
 }
 
-// rebuild reads the configurations that have changed, and makes the frames.
-func (m *Monitor) rebuild(ctx context.Context) error {
+// revise brings the drafts up to date, as far as one refresh's share of reading allows.
+func (m *Monitor) revise(ctx context.Context) error {
 	p := m.progress
+	var spent allowance
 	for i := 0; i < len(m.datasets); i++ {
-		if m.datasets[i] == nil {
+		d := m.datasets[i]
+		if d == nil {
 			continue
 		}
-		news, err := m.readChanged(ctx, i)
+		if p.drafts[i] == nil {
+			p.drafts[i] = newDraft(m.Source, d.scope(p.layout), m.hasEarlierTwin(i))
+		}
+		news := false
+		err := p.drafts[i].revise(ctx, d, &spent, func(trials []Trial) {
+			if m.Source.Tables.Discover != nil && p.reported.add(trials) {
+				news = true
+			}
+		})
 		if news { // every row needs the new columns
 			p.layout = layoutWith(m.Source, p.reported)
-			clear(p.built)
+			clear(p.drafts)
+			spent = allowance{}
 			i = -1
 		}
 		if err != nil {
 			return err
 		}
 	}
-
-	spec := m.Source.Run.Spec
-	m.frames = map[string]*Frame{}
-	m.Collected = protocol.Collected{Trials: protocol.Counts{Total: spec.Trials()}}
-	for _, t := range p.tables {
-		m.frames[t.Name] = &Frame{Columns: t.Columns(&Scope{Spec: spec, Layout: p.layout})}
-	}
-	for i, d := range m.datasets {
-		if d != nil {
-			m.finishDataset(i)
-		}
-	}
-	p.stale = false
-	m.Version = strconv.FormatInt(time.Now().UnixNano(), 36)
 	return nil
-}
-
-// readChanged reports whether the trials have named a metric that the layout lacks.
-func (m *Monitor) readChanged(ctx context.Context, dataset int) (news bool, err error) {
-	p := m.progress
-	d := m.datasets[dataset]
-	if p.built[dataset] == nil {
-		p.built[dataset] = &built{}
-		for _, t := range p.tables {
-			p.built[dataset].builders = append(p.built[dataset].builders, t.NewBuilder())
-		}
-	}
-	b := p.built[dataset]
-	b.configs = append(b.configs, make([]builtConfig, len(d.configs)-len(b.configs))...)
-
-	var places []int
-	var changed [][]scheduler.Row
-	for i, rows := range d.configs {
-		if signatureOf(rows) != b.configs[i].signature {
-			places = append(places, i)
-			changed = append(changed, rows)
-		}
-	}
-	scope := d.scope(p.layout)
-	twin := m.hasEarlierTwin(dataset)
-	err = d.part.WalkSome(ctx, slices.Values(changed), func(entries []repo.Entry) error {
-		place := places[0]
-		places = places[1:]
-		trials := finished(entries)
-		for i, t := range trials {
-			trials[i].Reused = !t.Result.Is(trial.Failed) && (twin || m.Source.Run.Reused(t.Result))
-		}
-		if m.Source.Tables.Discover != nil && p.reported.add(trials) {
-			news = true
-		}
-		b.add(scope, &b.configs[place], trials)
-		b.configs[place].signature = signatureOf(d.configs[place])
-		return nil
-	})
-	return news, err
 }
 
 // hasEarlierTwin reports whether an earlier data set has the same trials, and so has counted them as computed.
@@ -191,97 +124,25 @@ func (m *Monitor) hasEarlierTwin(dataset int) bool {
 	})
 }
 
-var signatureSeed = maphash.MakeSeed()
-
-// signatureOf is 0 until a trial has finished.
-func signatureOf(rows []scheduler.Row) (signature uint64) {
-	type ending struct {
-		outcome   *trial.Outcome
-		stoppedAt int
-	}
-	for _, row := range rows {
-		if row.Outcome != nil {
-			signature += maphash.Comparable(signatureSeed, ending{row.Outcome, row.StoppedAt})
+func (m *Monitor) makeFrames() {
+	spec := m.Source.Run.Spec
+	m.frames = map[string]*Frame{}
+	for _, t := range m.Source.Tables.Tables {
+		if !t.Long {
+			m.frames[t.Name] = &Frame{Columns: t.Columns(&Scope{Spec: spec, Layout: m.progress.layout})}
 		}
 	}
-	return signature
-}
-
-func (b *built) add(scope *Scope, into *builtConfig, trials []Trial) {
-	if trials == nil {
-		*into = builtConfig{}
-		return
-	}
-	c := newConfig(scope, trials)
-	if into.summary != nil { // builders know a configuration by this pointer
-		*into.summary = *c.Summary
-		c.Summary = into.summary
-	}
-	into.summary = c.Summary
-	into.rows = make([][]table.Row, len(b.builders))
-	for t, builder := range b.builders {
-		builder.Add(scope, c, func(row table.Row) { into.rows[t] = append(into.rows[t], kept(row)) })
-	}
-}
-
-// finishDataset adds a data set's rows to the frames, and its trials to the counts.
-func (m *Monitor) finishDataset(dataset int) {
-	d := m.datasets[dataset]
-	b := m.progress.built[dataset]
-	scope := d.scope(m.progress.layout)
-	var summaries []*Summary
-	for _, c := range b.configs {
-		if c.summary != nil {
-			c.summary.pareto = false
-			summaries = append(summaries, c.summary)
+	m.Collected = protocol.Collected{Trials: protocol.Counts{Total: spec.Trials()}}
+	m.Behind = 0
+	for i, d := range m.datasets {
+		if d == nil {
+			continue
 		}
+		draft := m.progress.drafts[i]
+		addLeader(&m.Collected, draft.scope, draft.addRows(m.frames))
+		m.Collected.Trials.Add(d.counts(draft.twin))
+		m.Collected.Trials.Total -= spec.TrialsOn(d.part.Data.Variant)
+		m.Behind += draft.behind()
 	}
-	rank(scope.Spec, summaries)
-	addLeader(&m.Collected, scope, summaries)
-
-	for t, builder := range b.builders {
-		f := m.frames[m.progress.tables[t].Name]
-		for _, c := range b.configs {
-			if c.summary != nil {
-				f.Rows = append(f.Rows, c.rows[t]...)
-			}
-		}
-		builder.Finish(scope, summaries, func(row table.Row) { f.Rows = append(f.Rows, asStored(slices.Clone(row))) })
-	}
-
-	counts := &m.Collected.Trials
-	counts.Total += d.part.Total() - d.part.Spec.TrialsOn(d.part.Data.Variant)
-	twin := m.hasEarlierTwin(dataset)
-	_, fresh := d.part.Confirmation()
-	for _, rows := range append(slices.Clip(d.configs), fresh) {
-		for _, row := range rows {
-			if row.Outcome != nil {
-				scheduler.Count(counts, row.Outcome.Status, twin || row.Outcome.Reused)
-			}
-		}
-	}
-}
-
-// asStored makes null of each number that is not finite, as storing a table does.
-func asStored(row table.Row) table.Row {
-	for i, cell := range row {
-		if x, isFloat := cell.(float64); isFloat && (math.IsNaN(x) || math.IsInf(x, 0)) {
-			row[i] = nil
-		}
-	}
-	return row
-}
-
-// kept returns a copy of a row that shares no memory with the segment that its result was read from.
-func kept(row table.Row) table.Row {
-	row = asStored(slices.Clone(row))
-	for i, cell := range row {
-		switch cell := cell.(type) {
-		case string:
-			row[i] = unique.Make(cell).Value()
-		case []float64:
-			row[i] = slices.Clone(cell)
-		}
-	}
-	return row
+	m.Version = strconv.FormatInt(time.Now().UnixNano(), 36)
 }

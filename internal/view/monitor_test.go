@@ -2,6 +2,8 @@ package view_test
 
 import (
 	"fmt"
+	"maps"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"testing"
@@ -80,6 +82,40 @@ func TestAMonitorFollowsAProgramsMetricsAndFailures(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestALargeRunIsRankedAtOnceAndThenCatchesUp(t *testing.T) {
+	Slow(t)
+	l := lab.New(t, lab.Toy+"seeds: 4\nparams: {method: pcsinit, epochs: 1, learning_rate: {from: 0.01, to: 0.2, count: 20}}")
+	result := l.Train(l.Trials[0])
+	random := rand.New(rand.NewPCG(1, 2))
+	padding := make([]float64, 100_000) // so that 80 results are more than a refresh reads
+	for i := range padding {
+		padding[i] = random.Float64()
+	}
+	l.SaveAll(func(sweep.Trial) *trial.Result {
+		own := *result
+		own.Values = maps.Clone(result.Values)
+		own.Values["test_accuracy"] = random.Float64()
+		own.Values["padding"] = padding
+		return &own
+	})
+	m := view.NewMonitor(l.Source())
+	Check(t, m.Refresh(t.Context()))
+	var ranked lab.Rows
+	Must(m.Frame(t.Context(), "summary"))(t).Each(func(row table.Record) { ranked = append(ranked, row) })
+	columns := []string{"config_id", "rank", "seeds_ok", "test_accuracy_mean", "test_accuracy_ci_low"}
+	if m.Behind == 0 || ranked.Show(columns...) != l.Table("summary").Show(columns...) {
+		t.Errorf("with %d behind, the ranking is %s", m.Behind, ranked.Show(columns...))
+	}
+	for m.Behind > 0 {
+		before := m.Behind
+		Check(t, m.Refresh(t.Context()))
+		if m.Behind >= before {
+			t.Fatalf("%d are still behind", m.Behind)
+		}
+	}
+	checkMonitor(t, t, l, m)
 }
 
 func TestIntervalsStayWithinTheirMetricsRange(t *testing.T) {

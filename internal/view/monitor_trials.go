@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/scheduler"
 )
@@ -18,6 +19,37 @@ type monitored struct {
 
 func newMonitored(part *repo.Part) *monitored {
 	return &monitored{part: part, configs: slices.Collect(part.Rows())}
+}
+
+// update follows the part. A grid's trials stay the same, which spares hashing their ids again.
+func (d *monitored) update() {
+	if d.part.Spec.Search != nil {
+		*d = *newMonitored(d.part)
+		return
+	}
+	for _, rows := range d.configs {
+		for i := range rows {
+			rows[i].Outcome = d.part.Outcome(rows[i].ID)
+		}
+	}
+}
+
+// all adds to the configurations the winner's trials on fresh seeds.
+func (d *monitored) all() [][]scheduler.Row {
+	_, fresh := d.part.Confirmation()
+	return append(slices.Clip(d.configs), fresh)
+}
+
+func (d *monitored) counts(twin bool) protocol.Counts {
+	counts := protocol.Counts{Total: d.part.Total()}
+	for _, rows := range d.all() {
+		for _, row := range rows {
+			if row.Outcome != nil {
+				scheduler.Count(&counts, row.Outcome.Status, twin || row.Outcome.Reused)
+			}
+		}
+	}
+	return counts
 }
 
 func (d *monitored) configIDs() []string {
@@ -103,8 +135,7 @@ func (m *Monitor) Locate(ctx context.Context, ids ...string) (map[string]Located
 		wanted[id] = true
 	}
 	for _, d := range datasets {
-		_, fresh := d.part.Confirmation()
-		for _, rows := range append(slices.Clip(d.configs), fresh) {
+		for _, rows := range d.all() {
 			for _, row := range rows {
 				if wanted[row.ID] {
 					found[row.ID] = Located{row, d.part, d.part.Spec.ConfigIDOf(d.part.Info.Name, row.Trial)}

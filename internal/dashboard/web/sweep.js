@@ -117,7 +117,7 @@ function orNothing(figures, run) {
  * @param {View} view
  * @param {Resource<api.Answer>} answer
  */
-function answerCard({ run, dataset, query }, answer) {
+function answerCard({ run, contents, dataset, query }, answer) {
   const selecting = query.has("where");
   const waiting = isOver(run) ? "No trial has finished with a score." : "No trial has finished yet. The answer appears here when one has.";
   const lacking = selecting ? "No finished configuration matches the selection." : waiting;
@@ -132,6 +132,7 @@ function answerCard({ run, dataset, query }, answer) {
     answer.error && !connection.lost && h("p", { class: "trouble" }, answer.error),
     h("p", { class: "finding" }, finding),
     !!answer.data?.effects.length && list(answer.data.effects),
+    contents.behind > 0 && quiet(`The ranking has every trial. Bias, variance and times are catching up on ${count(contents.behind, "configuration")}.`),
     !!answer.data?.caveats.length && h("details", {}, h("summary", {}, "How far this holds"), list(answer.data.caveats)),
   );
 }

@@ -1,0 +1,319 @@
+package view
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"unique"
+
+	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/scheduler"
+	"github.com/pcsweep/pcsweep/internal/table"
+	"github.com/pcsweep/pcsweep/internal/trial"
+)
+
+// draft holds the tables of one data set of an unfinished run. It learns of a trial in three steps:
+//
+//  1. The journal has its status and score at once, which is enough to rank.
+//  2. Its result is read once, for its row of trials and the summary's other means.
+//  3. Its whole configuration is read again, for the study's own tables, which need every seed's epochs or predictions.
+//
+// A small run takes all three in one refresh. In a large one, the last two catch up over several.
+type draft struct {
+	source *Source
+	scope  *Scope
+	// twin is set if an earlier data set has the same trials.
+	twin    bool
+	configs []draftConfig
+	// tables has all but Trials and the Long ones, each with its builder.
+	tables   []Table
+	builders []Builder
+	// next is the configuration at which the third step goes on, so that each has its turn.
+	next int
+}
+
+type draftConfig struct {
+	summary *Summary     // nil until a trial has finished
+	trials  []draftTrial // by seed
+	rows    [][]table.Row
+	// changed is set until the summary has been made again, and outdated until the rows have.
+	changed, outdated bool
+}
+
+type draftTrial struct {
+	outcome   *trial.Outcome // nil if it is unfinished
+	stoppedAt int
+	// result has only what a summary needs. It comes from the journal until read is set.
+	result *trial.Result
+	read   bool
+	row    table.Row
+}
+
+// allowance counts the bytes that one refresh has read in the second and the third step.
+type allowance struct{ results, configs int64 }
+
+const (
+	resultsAllowed = 32 << 20
+	configsAllowed = 8 << 20
+)
+
+// costOf adds to a result's bytes what decoding any result takes.
+func costOf(o *trial.Outcome) int64 {
+	if o == nil {
+		return 0
+	}
+	return o.Length + 2<<10
+}
+
+func newDraft(source *Source, scope *Scope, twin bool) *draft {
+	d := &draft{source: source, scope: scope, twin: twin}
+	for _, t := range source.Tables.Tables {
+		if !t.Long && t.Name != Trials.Name {
+			d.tables = append(d.tables, t)
+			d.builders = append(d.builders, t.NewBuilder())
+		}
+	}
+	return d
+}
+
+// revise takes the three steps. It shows each trial that it reads to discover.
+func (d *draft) revise(ctx context.Context, data *monitored, spent *allowance, discover func([]Trial)) error {
+	d.takeOutcomes(data.configs)
+	err := d.readConfigs(ctx, data, spent, discover) // first, since it spares the second step those trials
+	if err == nil {
+		err = d.readResults(ctx, data, spent, discover)
+	}
+	for i := range d.configs {
+		if d.configs[i].changed {
+			d.summarise(&d.configs[i], data.configs[i], expectedRowRatio(data.part))
+		}
+	}
+	return err
+}
+
+func (d *draft) takeOutcomes(configs [][]scheduler.Row) {
+	d.configs = append(d.configs, make([]draftConfig, len(configs)-len(d.configs))...)
+	for i, rows := range configs {
+		c := &d.configs[i]
+		c.trials = append(c.trials, make([]draftTrial, len(rows)-len(c.trials))...)
+		for seed, row := range rows {
+			t := &c.trials[seed]
+			if t.outcome != row.Outcome || row.Outcome != nil && t.stoppedAt != row.StoppedAt {
+				*t = draftTrial{outcome: row.Outcome, stoppedAt: row.StoppedAt}
+				c.changed = true
+				c.outdated = true
+			}
+		}
+	}
+}
+
+func (d *draft) readConfigs(ctx context.Context, data *monitored, spent *allowance, discover func([]Trial)) error {
+	var places []int
+	var wanted [][]scheduler.Row
+	for range d.configs {
+		if spent.configs >= configsAllowed {
+			break
+		}
+		if d.configs[d.next].outdated {
+			places = append(places, d.next)
+			wanted = append(wanted, data.configs[d.next])
+			for _, row := range data.configs[d.next] {
+				spent.configs += costOf(row.Outcome)
+			}
+		}
+		d.next = (d.next + 1) % len(d.configs)
+	}
+	return data.part.WalkSome(ctx, slices.Values(wanted), func(entries []repo.Entry) error {
+		c := &d.configs[places[0]]
+		places = places[1:]
+		trials := finished(entries)
+		discover(trials)
+		for seed := range c.trials {
+			c.trials[seed].read = true // or else it is lost, and keeps what the journal says
+		}
+		c.rows = make([][]table.Row, len(d.builders))
+		c.outdated = false
+		if trials == nil {
+			return nil
+		}
+		d.take(c, trials)
+		whole := newConfig(d.scope, trials)
+		whole.Summary = c.setSummary(whole.Summary)
+		for i, builder := range d.builders {
+			builder.Add(d.scope, whole, func(row table.Row) { c.rows[i] = append(c.rows[i], kept(row)) })
+		}
+		return nil
+	})
+}
+
+// readResults goes in the order in which results are stored, which takes the fewest requests.
+func (d *draft) readResults(ctx context.Context, data *monitored, spent *allowance, discover func([]Trial)) error {
+	type place struct{ config, seed int }
+	places := map[string]place{}
+	var unread []*trial.Outcome
+	for i, c := range d.configs {
+		for seed, t := range c.trials {
+			if t.outcome != nil && !t.read {
+				places[t.outcome.Trial] = place{i, seed}
+				unread = append(unread, t.outcome)
+			}
+		}
+	}
+	slices.SortFunc(unread, func(a, b *trial.Outcome) int {
+		return cmp.Or(cmp.Compare(a.Segment, b.Segment), cmp.Compare(a.Offset, b.Offset))
+	})
+	count := 0
+	for ; count < len(unread) && spent.results < resultsAllowed; count++ {
+		spent.results += costOf(unread[count])
+	}
+	return data.part.EachResult(ctx, unread[:count], func(id string, result *trial.Result) {
+		at := places[id]
+		c := &d.configs[at.config]
+		c.trials[at.seed].read = true
+		if result == nil {
+			return
+		}
+		row := data.configs[at.config][at.seed]
+		if row.StoppedAt > 0 {
+			result = result.StopAt(row.StoppedAt)
+		}
+		trials := []Trial{{Trial: row.Trial, Result: result, SeedIndex: at.seed}}
+		discover(trials)
+		d.take(c, trials)
+	})
+}
+
+// take keeps the rows of some trials of a configuration, and what its summary needs of their results.
+func (d *draft) take(c *draftConfig, trials []Trial) {
+	if c.summary == nil {
+		c.summary = newSummary(d.scope, trials[0].Trial)
+	}
+	for i, t := range trials {
+		trials[i].Reused = !t.Result.Is(trial.Failed) && (d.twin || c.trials[t.SeedIndex].outcome.Reused)
+	}
+	taken := 0
+	trialRows(d.scope, &Config{Summary: c.summary, Trials: trials}, func(row table.Row) {
+		t := trials[taken]
+		taken++
+		c.trials[t.SeedIndex].row = kept(row)
+		c.trials[t.SeedIndex].result = d.slim(t.Result)
+	})
+	c.changed = true
+}
+
+func (d *draft) slim(result *trial.Result) *trial.Result {
+	slim := &trial.Result{Status: unique.Make(result.Status).Value(), StoppedAt: result.StoppedAt, Values: map[string]any{}}
+	keep := func(name string) {
+		if _, has := result.Number(name); has {
+			slim.Values[name] = result.Values[name]
+		}
+	}
+	for _, column := range d.scope.Layout.Means {
+		keep(column.Name)
+	}
+	for _, name := range []string{"train_rows", "validation_rows", "test_rows"} {
+		keep(name)
+	}
+	return slim
+}
+
+// summarise lets the journal stand in for the results that have not been read.
+func (d *draft) summarise(c *draftConfig, rows []scheduler.Row, expectedRatio float64) {
+	var trials, unread []Trial
+	for seed, t := range c.trials {
+		if t.outcome != nil && t.result == nil {
+			result := resultOf(d.scope.Spec, rows[seed])
+			result.Error = t.outcome.Error
+			unread = append(unread, Trial{Trial: rows[seed].Trial, Result: result, SeedIndex: seed})
+		}
+	}
+	if unread != nil {
+		d.take(c, unread)
+	}
+	for seed, t := range c.trials {
+		if t.outcome != nil {
+			trials = append(trials, Trial{Trial: rows[seed].Trial, Result: t.result, SeedIndex: seed})
+		}
+	}
+	c.changed = false
+	if trials == nil {
+		c.summary = nil
+		return
+	}
+	c.setSummary(newConfig(d.scope, trials).Summary)
+	if c.summary.rowRatio == 0 && slices.ContainsFunc(c.trials, func(t draftTrial) bool { return t.outcome != nil && !t.read }) {
+		c.summary.rowRatio = expectedRatio
+	}
+}
+
+// setSummary keeps the pointer by which the builders know the configuration.
+func (c *draftConfig) setSummary(summary *Summary) *Summary {
+	if c.summary == nil {
+		c.summary = summary
+	}
+	*c.summary = *summary
+	return c.summary
+}
+
+// addRows ranks the configurations, adds every table's rows to its frame, and returns the summaries.
+func (d *draft) addRows(frames map[string]*Frame) (summaries []*Summary) {
+	trials := frames[Trials.Name]
+	for _, c := range d.configs {
+		if c.summary == nil {
+			continue
+		}
+		c.summary.pareto = false
+		summaries = append(summaries, c.summary)
+		for _, t := range c.trials {
+			if t.row != nil {
+				trials.Rows = append(trials.Rows, t.row)
+			}
+		}
+		for i, rows := range c.rows {
+			f := frames[d.tables[i].Name]
+			f.Rows = append(f.Rows, rows...)
+		}
+	}
+	rank(d.scope.Spec, summaries)
+	for i, builder := range d.builders {
+		f := frames[d.tables[i].Name]
+		builder.Finish(d.scope, summaries, func(row table.Row) { f.Rows = append(f.Rows, asStored(slices.Clone(row))) })
+	}
+	return summaries
+}
+
+// behind counts the configurations that the third step has yet to reach.
+func (d *draft) behind() (count int) {
+	for _, c := range d.configs {
+		if c.outdated {
+			count++
+		}
+	}
+	return count
+}
+
+// asStored makes null of each number that is not finite, as storing a table does.
+func asStored(row table.Row) table.Row {
+	for i, cell := range row {
+		if x, isFloat := cell.(float64); isFloat && (math.IsNaN(x) || math.IsInf(x, 0)) {
+			row[i] = nil
+		}
+	}
+	return row
+}
+
+// kept returns a copy of a row that shares no memory with the segment that its result was read from.
+func kept(row table.Row) table.Row {
+	row = asStored(slices.Clone(row))
+	for i, cell := range row {
+		switch cell := cell.(type) {
+		case string:
+			row[i] = strings.Clone(cell)
+		case []float64:
+			row[i] = slices.Clone(cell)
+		}
+	}
+	return row
+}
