@@ -197,7 +197,7 @@ func TestFailedTrialsFailTheWorkflow(t *testing.T) {
 				}
 			}
 		}
-		if !strings.Contains(metadata, "\n  ```\n  Traceback\n  ValueError: seed ") || !strings.Contains(metadata, "n 1 leads") {
+		if !strings.Contains(metadata, "\n```\nTraceback\nValueError: seed ") || !strings.Contains(metadata, "n 1 leads") {
 			t.Errorf("got\n%s", metadata)
 		}
 		if len(o.env) > 0 && !strings.Contains(metadata, "(<http://dashboard.test/#/sweeps/default/s/"+s.Run+">)") {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -51,4 +52,24 @@ params: {method: [pcsinit, pca-nn, raw-mlp], freeze: [0, 30], epochs: 60}`))
 	if *screenshot != "" {
 		Check(t, os.WriteFile(*screenshot, Must(chromedp.Run(tab, chromedp.CaptureScreenshot()))(t), 0o600))
 	}
+}
+
+func TestTheUIShowsAProgramsLastLinesAsTheyWere(t *testing.T) {
+	t.Parallel()
+	Program(t, "sh")
+	tab, u := browser.Open(t), newUser(t)
+	u.start("up").says("Ready")
+	const log = "Traceback\n```\n- <b>bold</b>\n# [a](b)\nValueError\n"
+	u.write("train.sh", "cat <<'END'\n"+log+"END\nexit 1")
+	run := u.start("run", u.write("s.yaml", "study: command\nmetric: loss\nseeds: 2\ncommand: [sh, train.sh, '{seed}']")).exits(1)
+	link := regexp.MustCompile(`Temporal UI: (\S+)`).FindStringSubmatch(run.err.String())[1]
+
+	Check(t, chromedp.Do(tab, chromedp.Navigate(link+"/user-metadata")))
+	const blocks = `[...document.querySelectorAll("iframe")].flatMap(f => [...f.contentDocument?.querySelectorAll("pre") ?? []]).map(p => p.innerText).join("")`
+	Eventually(t, "the log, once and in a block", func() error {
+		if got, err := chromedp.Run(tab, chromedp.Evaluate[string](blocks)); got != log {
+			return fmt.Errorf("%q, %w", got, err)
+		}
+		return nil
+	})
 }

@@ -79,7 +79,7 @@ func TestALongNoteKeepsWholeWordsAndItsLastLine(t *testing.T) {
 
 func TestALogCannotLeaveItsCodeBlock(t *testing.T) {
 	log := strings.Join([]string{"```", "````\n# [a](b)", "<img src=x>"}, LineBreak)
-	const want = "- a \\*b\\*; its log ends:\n  `````\n  ```\n  ```` # [a](b)\n  <img src=x>\n  `````\n- next\n"
+	const want = "- a \\*b\\*; its log ends:\n\n`````\n```\n```` # [a](b)\n<img src=x>\n`````\n\n- next\n"
 	if got := Bullets([]string{"a *b*" + LogEnds + log, "next"}); got != want {
 		t.Errorf("got\n%s", got)
 	}

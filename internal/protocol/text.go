@@ -24,7 +24,7 @@ func Markdown(text string) string {
 	return escaped.String()
 }
 
-// Bullets returns lines of text as a Markdown list. A program's last lines become a code block within their item.
+// Bullets returns lines of text as a Markdown list. A program's last lines become a code block after their item.
 func Bullets(lines []string) (list string) {
 	for _, line := range lines {
 		text, log := splitLog(line)
@@ -37,18 +37,18 @@ func Bullets(lines []string) (list string) {
 	return list
 }
 
-// codeBlock is indented to stand in a list. Its fence is longer than any backticks in the lines, so none can end it.
+// codeBlock has a fence that is longer than any backticks in the lines, so none can end it.
+// It interrupts the list, since within an item the UI would join its lines.
 func codeBlock(lines []string) string {
 	fence := "```"
 	for strings.Contains(strings.Join(lines, " "), fence) {
 		fence += "`"
 	}
-	const indent = "  "
-	block := indent + fence + "\n"
+	block := "\n" + fence + "\n"
 	for _, line := range lines {
-		block += indent + strings.Join(strings.FieldsFunc(line, unicode.IsControl), " ") + "\n"
+		block += strings.Join(strings.FieldsFunc(line, unicode.IsControl), " ") + "\n"
 	}
-	return block + indent + fence + "\n"
+	return block + fence + "\n\n"
 }
 
 // Summary is a sweep in one line of Markdown.
