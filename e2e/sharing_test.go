@@ -125,7 +125,8 @@ func TestAWebhookIsToldOfEachEnd(t *testing.T) {
 	const networks = toy + "seeds: 1\nparams: {epochs: 1}\nnotify: {webhook: %s}"
 	u.ok("schedule", "create", u.write("nightly.yaml", fmt.Sprintf(networks, "my-team")), "--cron", "@yearly")
 	u.ok("schedule", "trigger", "nightly")
-	if post := <-posts; post["status"] != "completed" || !strings.HasPrefix(post["text"].(string), "pcsweep: default/nightly completed with 6 of 6 trials") {
+	if post := <-posts; post["status"] != "completed" || !strings.HasPrefix(post["text"].(string), "pcsweep: default/nightly completed with 6 of 6 trials") ||
+		!strings.Contains(post["text"].(string), "leads, with a mean test_accuracy") {
 		t.Errorf("got %v", post)
 	}
 

@@ -40,7 +40,7 @@ func runSweep(t *rapid.T, l *repo.Repo, number int, name string) *repo.Run {
 	w.Flush(t.Context())
 	Must(w.Wait(t.Context()))(t)
 	if rapid.Bool().Draw(t, "ended") { // or else its journal is still empty
-		counts := Must(l.Close(t.Context(), run))(t)
+		counts := Must(l.Close(t.Context(), run, func(*repo.Part) {}))(t)
 		Check(t, l.End(t.Context(), run, protocol.Outcome{Status: protocol.Completed, Trials: counts}))
 	}
 	return run
