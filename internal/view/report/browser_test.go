@@ -53,7 +53,7 @@ func TestPageInChromium(t *testing.T) {
 	const freezes = `[...document.querySelectorAll(".configurations tbody tr:not([hidden])")].map(row => row.cells[3].textContent.trim())`
 	byFreeze := chromedp.Click(chromedp.CSS(".configurations th:nth-child(4) button"))
 
-	cells := evaluate(`[document.querySelector("section h2").textContent, String(document.images.length)]`, chromedp.Navigate(address))
+	cells := evaluate(`[document.querySelector(".finding a").textContent, String(document.images.length)]`, chromedp.Navigate(address))
 	if !slices.Equal(cells, []string{name, "0"}) {
 		t.Errorf("the data set's name became %q", cells)
 	}

@@ -8,9 +8,9 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/phrase"
 )
 
@@ -22,51 +22,44 @@ var (
 	//go:embed page.js
 	pageScript string
 
-	page = template.Must(template.New("page").Parse(pageSource))
+	page = template.Must(template.New("page").Funcs(template.FuncMap{"count": phrase.Count}).Parse(pageSource))
 )
 
-// These keep the file small enough to open and to send, whatever the sweep.
-const (
-	mostIllustrated = 12
-	mostTableRows   = 12_000
-)
-
-type pageFigure struct {
-	SVG            template.HTML
-	Title, Caption string
-	Wide           bool
-}
-
-type pageSection struct {
-	Name, Finding, Hash, Credit         string
-	Remarks                             []string
-	Figures, Explanations               []pageFigure
-	Unillustrated                       bool
-	Overview, Changes, Configs, Quality Grid
-	Front, Schedule                     Grid
+// answer is what the top of the page says of one data set.
+type answer struct {
+	// Name is "" in a sweep without data. Link is the id of the data set's first part.
+	Name, Link string
+	// Headline is the finding's first sentence.
+	Headline, Rest string
+	Effects        []string
+	EffectsNote    string
 }
 
 // WriteHTML writes the report.
 func (r *Report) WriteHTML(w io.Writer) error {
-	var sections []pageSection
-	for i, s := range r.sections {
-		sections = append(sections, r.pageSection(s, i < mostIllustrated))
-	}
 	var hardware []string
 	for _, name := range slices.Sorted(maps.Keys(r.Hardware)) {
 		hardware = append(hardware, name+": "+phrase.Count(r.Hardware[name], "trial"))
 	}
+	var hashes []string
+	for _, s := range r.sections {
+		if s.shownName() != "" {
+			hashes = append(hashes, s.Info.Data.Hash+" "+s.Info.Name)
+		}
+	}
+	parts := r.pageParts()
 	counts := r.collected.Trials
 	return page.Execute(w, map[string]any{
 		"Run":      r.run,
 		"Created":  r.run.Created.UTC().Format(time.DateTime + " UTC"),
 		"Trials":   counts,
 		"Finished": counts.Finished(),
-		"Sections": sections,
-		"Caveats":  r.Caveats(),
-		"Notes":    r.notes(),
+		"Answers":  r.answers(),
+		"Caveats":  slices.Concat(r.Caveats(), r.notes()),
+		"Contents": contentsOf(parts),
+		"Parts":    parts,
 		"Hardware": hardware,
-		"Troubles": r.Troubles(),
+		"Hashes":   hashes,
 		"Style":    template.CSS(pageStyle),
 		"Script":   template.JS(pageScript),
 		"Policy":   securityPolicy(),
@@ -79,41 +72,38 @@ func securityPolicy() string {
 	return "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'"
 }
 
-func (r *Report) pageSection(s *Section, illustrated bool) pageSection {
-	p := pageSection{
-		Name:          s.shownName(),
-		Finding:       r.Finding(s),
-		Hash:          s.Info.Data.Hash,
-		Credit:        credit(s),
-		Remarks:       r.remarks(s),
-		Unillustrated: !illustrated,
-		Overview:      r.content.Overview(s),
-		Front:         frontTable(s),
-		Schedule:      scheduleTable(s),
-		Changes:       changeTable(s, r.content),
-		Configs:       configTable(s, r.content, mostTableRows/len(r.sections)),
-		Quality:       r.content.ExplanationTable(s),
+func (r *Report) answers() (answers []answer) {
+	for i, s := range r.sections {
+		a := answer{Name: s.shownName(), Link: partID(leaderboardTitle, i), Effects: r.Effects(s), EffectsNote: effectsNote(s)}
+		a.Headline, a.Rest = cutSentence(r.Finding(s))
+		answers = append(answers, a)
 	}
-	if illustrated {
-		p.Figures = pageFigures(r.Figures(s))
-		p.Explanations = pageFigures(r.explanationFigures(s))
-	}
-	return p
+	return answers
 }
 
-func pageFigures(figures []Figure) (drawn []pageFigure) {
-	for _, f := range figures {
-		svg := template.HTML(f.Chart.SVG()) // which escapes its text
-		drawn = append(drawn, pageFigure{SVG: svg, Title: f.Title, Caption: f.Caption, Wide: f.Chart.Wide})
+// cutSentence returns a text's first sentence, and all that follows it.
+func cutSentence(text string) (first, rest string) {
+	end := strings.Index(text, ". ")
+	if end < 0 {
+		return text, ""
 	}
-	return drawn
+	return text[:end+1], text[end+1:]
 }
 
-func credit(s *Section) string {
-	for _, d := range s.Spec.Datasets {
-		if d.Name == s.Info.Name {
-			return dataset.Credit(d.From)
+// contentsRow is a line of the table of contents.
+type contentsRow struct {
+	Group string
+	Parts []pagePart
+}
+
+// contentsOf puts neighbours of one group in a row.
+func contentsOf(parts []pagePart) (rows []contentsRow) {
+	for _, part := range parts {
+		if len(rows) == 0 || rows[len(rows)-1].Group != part.Group {
+			rows = append(rows, contentsRow{Group: part.Group})
 		}
+		last := &rows[len(rows)-1]
+		last.Parts = append(last.Parts, part)
 	}
-	return ""
+	return rows
 }
