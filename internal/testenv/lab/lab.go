@@ -69,6 +69,26 @@ func submit(t testing.TB, file string, spec *sweep.Spec, study registry.Entry) *
 	return l
 }
 
+// Again ends the run, and submits the sweep once more in the same store.
+func (l *Lab) Again() *Lab {
+	l.upload()
+	counts := Must(l.Repo.Close(l.t.Context(), l.Run))(l.t)
+	Check(l.t, l.Repo.End(l.t.Context(), l.Run, protocol.Outcome{Trials: counts}))
+
+	var infos []*dataset.Info
+	for i := range l.Run.Spec.Datasets {
+		infos = append(infos, Must(l.Repo.Info(l.t.Context(), l.Run, i))(l.t))
+	}
+	run := &repo.Run{Run: l.Run.Run, Spec: l.Run.Spec, Source: l.Run.Source}
+	run.ID = repo.NewRunID(time.Now().Add(time.Hour))
+	Check(l.t, l.Repo.Submit(l.t.Context(), run, infos))
+
+	later := *l
+	later.Run = run
+	later.workspaces = map[string]*repo.Workspace{}
+	return &later
+}
+
 func (l *Lab) workspace(t sweep.Trial) *repo.Workspace {
 	if l.workspaces[t.Data] == nil {
 		l.workspaces[t.Data] = repotest.Workspace(l.t, l.Repo, l.Run, t.Data)

@@ -166,6 +166,25 @@ func levelWidth(levels []string) (width vg.Length) {
 	return width
 }
 
+// inTwoLines breaks a long name after the separator that is nearest to its middle.
+func inTwoLines(name string) string {
+	const longest = 11
+	if len(name) <= longest {
+		return name
+	}
+	longerLine := func(end int) int { return max(end, len(name)-end) }
+	best := 0
+	for i, r := range name {
+		if strings.ContainsRune("_/.- ", r) && longerLine(i+1) < longerLine(best) {
+			best = i + 1
+		}
+	}
+	if best == 0 {
+		return name
+	}
+	return name[:best] + "\n" + name[best:]
+}
+
 // roundStep rounds up to 1, 2 or 5 times a power of ten.
 func roundStep(least float64) float64 {
 	step := math.Pow(10, math.Floor(math.Log10(least)))

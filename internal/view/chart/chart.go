@@ -64,10 +64,24 @@ func (ch *Chart) width() vg.Length {
 		return 2 * width
 	}
 	if ch.AllLevels {
-		needed := levelWidth(ch.X.Levels)*vg.Length(len(ch.X.Levels)) + otherAxis + 3*margin
+		const leastColumn = 56 // which has room for a Note
+		column := max(leastColumn, levelWidth(ch.across().Levels))
+		needed := column*vg.Length(len(ch.X.Levels)) + otherAxis + 3*margin
 		return max(width, needed+1)
 	}
 	return width
+}
+
+// across returns the horizontal axis as it is drawn. With AllLevels, long labels take two lines.
+func (ch *Chart) across() *Axis {
+	axis := ch.X
+	if ch.AllLevels {
+		axis.Levels = nil
+		for _, level := range ch.X.Levels {
+			axis.Levels = append(axis.Levels, inTwoLines(level))
+		}
+	}
+	return &axis
 }
 
 // LegibleWidth is the width in pixels at which the smallest text is 11 pixels high.
@@ -85,7 +99,7 @@ func (ch *Chart) draw(c draw.Canvas) {
 	c = draw.Crop(c, margin, -2*margin, margin, -margin)
 	p := plot.New()
 	p.BackgroundColor = nil
-	ch.X.apply(&p.X, c.Size().X, true)
+	ch.across().apply(&p.X, c.Size().X, true)
 	ch.Y.apply(&p.Y, c.Size().Y, false)
 	// Adding a plotter may widen the axes, so their limits are put back afterwards.
 	lowX, highX := p.X.Min, p.X.Max

@@ -23,6 +23,7 @@ type Axis struct {
 	levels  map[any]int // by the value's cell in a table
 	tickOf  []int       // by level
 	numbers []float64   // by level
+	scale   scale       // of a numeric parameter
 	// param is as it was declared, and so makes the cells that the tables have.
 	param sweep.Param
 }
@@ -48,6 +49,9 @@ func newAxes(swept []sweep.Axis, declared []sweep.Param) (axes Axes) {
 		}
 		if a.HasLiteral(sweep.Null) { // which has no place on a scale
 			a.Type = table.Text
+		}
+		if a.Numeric() && len(a.Values) > 0 {
+			a.scale = newScale(a.numbers, a.Distribution)
 		}
 		a.setTicks()
 		axes = append(axes, a)
@@ -144,6 +148,11 @@ func (a *Axis) positionOf(level int) float64 {
 // levelIn returns the level of the value that some parameters have.
 func (a *Axis) levelIn(params sweep.Config) int { return a.levels[a.param.Cell(params)] }
 
+// continuous reports whether a search draws the values from a range that has too many to list.
+func (a *Axis) continuous() bool {
+	return a.Distribution != "" && a.Numeric() && (a.Type != table.Int || a.scale.high-a.scale.low >= mostMarks)
+}
+
 func (a *Axis) isMethod() bool { return a.Name == sweep.MethodParam }
 
 // Range returns the first and the last tick of a numeric parameter.
@@ -151,14 +160,12 @@ func (a *Axis) Range() (low, high float64) {
 	return Parse(a.Ticks[0]), Parse(a.Ticks[len(a.Ticks)-1])
 }
 
-// ChartAxis is logarithmic if the values span a factor of 30, or were drawn on that scale.
+// ChartAxis is the parameter as a figure's axis.
 func (a *Axis) ChartAxis() chart.Axis {
 	if !a.Numeric() {
 		return chart.Axis{Label: a.Title, Levels: a.Ticks}
 	}
-	low, high := a.Range()
-	log := low > 0 && (high >= 30*low || a.Distribution == sweep.LogUniform)
-	return chart.Axis{Label: a.Title, Log: log, Whole: a.Type == table.Int}
+	return chart.Axis{Label: a.Title, Log: a.scale.log, Whole: a.Type == table.Int}
 }
 
 // Parse returns a parameter's value as a number, or 0 if it is none.

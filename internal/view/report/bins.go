@@ -1,10 +1,8 @@
 package report
 
 import (
-	"math"
 	"slices"
 
-	"github.com/pcsweep/pcsweep/internal/table"
 	"github.com/pcsweep/pcsweep/internal/view/chart"
 )
 
@@ -25,27 +23,17 @@ func ownBins(a *Axis) bins { return bins{labels: a.Ticks, of: a.tickOf} }
 
 // binsOf cuts a numeric range into equal parts, on the scale of its axis. Categories and short lists stay as they are.
 func binsOf(a *Axis, count int) bins {
-	continuous := a.Distribution != "" && a.Type != table.Int
-	if !a.Numeric() || (!continuous && len(a.Values) <= count+count/2) {
+	if !a.Numeric() || (!a.continuous() && len(a.Values) <= count+count/2) {
 		return ownBins(a)
 	}
-	scale := func(x float64) float64 { return x }
-	unscale := scale
-	if a.ChartAxis().Log {
-		scale = math.Log
-		unscale = math.Exp
-	}
-	low := scale(slices.Min(a.numbers))
-	width := (scale(slices.Max(a.numbers)) - low) / float64(count)
-
 	b := bins{merged: true}
 	for _, x := range a.numbers {
-		bin := int((scale(x) - low) / width)
+		bin := int(a.scale.shareOf(x) * float64(count))
 		b.of = append(b.of, min(max(bin, 0), count-1))
 	}
 	var middles []float64
 	for bin := range count {
-		middles = append(middles, unscale(low+(float64(bin)+0.5)*width))
+		middles = append(middles, a.scale.at((float64(bin)+0.5)/float64(count)))
 	}
 	b.labels = distinctLabels(middles)
 	return b

@@ -9,23 +9,31 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
+	"github.com/pcsweep/pcsweep/internal/sweep"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
 	"github.com/pcsweep/pcsweep/internal/testenv/browser"
 	"github.com/pcsweep/pcsweep/internal/testenv/lab"
+	"github.com/pcsweep/pcsweep/internal/trial"
 )
+
+// addressOf writes the report to a file.
+func addressOf(t *testing.T, l *lab.Lab) string {
+	path := filepath.Join(t.TempDir(), "report.html")
+	Check(t, os.WriteFile(path, []byte(l.Page()), 0o600))
+	return (&url.URL{Scheme: "file", Path: path}).String()
+}
 
 func TestPageInChromium(t *testing.T) {
 	tab := browser.Open(t)
 	const name = `</pre></svg><img src=x onerror=alert(1)>{{.}}`
 	l := lab.New(t, "datasets: [{name: '"+name+"', generate: ssin, rows: 120, features: 9}]\nseeds: 3\nparams: {epochs: 4, freeze: [2, 10, 100], variance: [0.3, 0.99]}")
-	path := filepath.Join(t.TempDir(), "report.html")
-	Check(t, os.WriteFile(path, []byte(l.TrainAll().Page()), 0o600))
-	address := (&url.URL{Scheme: "file", Path: path}).String()
+	address := addressOf(t, l.TrainAll())
 
 	var mu sync.Mutex
 	var complaints []any
@@ -77,5 +85,44 @@ func TestPageInChromium(t *testing.T) {
 	defer mu.Unlock()
 	if len(cells) > 0 || len(complaints) > 0 || !sawPage {
 		t.Errorf("misplaced labels %q; errors and requests %+v", cells, complaints)
+	}
+}
+
+func TestAProgramsPageInANarrowDarkWindow(t *testing.T) {
+	tab := browser.Open(t)
+	const params = "params: {Optimizer: [sgd, adam], seconds: [7500, 0.00042, 105, 4.2, 120, 0.035], weight_decay: [0, 1], label_smoothing: [0, 1], warmup_fraction: [0, 1]}"
+	l := program(t, "seeds: 1\n"+params).SaveAll(func(tr sweep.Trial) *trial.Result {
+		result := scored(0.5 + tr.Params.Float("weight_decay")/4)
+		result.Values["train_seconds"] = tr.Params.Float("seconds")
+		return result
+	})
+	evaluate := func(script string, first ...chromedp.Action[chromedp.Void]) []string {
+		Check(t, chromedp.Do(tab, first...))
+		return Must(chromedp.Run(tab, chromedp.Evaluate[[]string](script)))(t)
+	}
+	dark := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}
+	Must(chromedp.Call(tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: dark}))(t)
+	got := evaluate(`[getComputedStyle(document.body).backgroundColor]`, chromedp.EmulateViewport(640, 900), chromedp.Navigate(addressOf(t, l)))
+	if got[0] != "rgb(16, 20, 24)" {
+		t.Errorf("the page is %s", got[0])
+	}
+
+	got = evaluate(`[...document.querySelectorAll("html, .picture")].filter(box => box.scrollWidth > box.clientWidth).map(box => box.ariaLabel ?? "the page")`)
+	if len(got) > 0 {
+		t.Errorf("%q must be scrolled sideways", got)
+	}
+	const parallel = `[...document.querySelectorAll("[aria-label='Parallel coordinates'] text")]`
+	got = evaluate(parallel + `.filter(text => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a >= 11).map(text => text.textContent)`)
+	if all := evaluate(parallel + `.map(text => text.textContent)`); !slices.Equal(got, all) || !strings.Contains(strings.Join(got, ""), "label_smoothing") {
+		t.Errorf("of %q only %q are legible", all, got)
+	}
+
+	const times = `[...document.querySelectorAll(".configurations tbody tr:not([hidden])")].map(row => row.lastElementChild.textContent.trim())`
+	got = evaluate(times, chromedp.SendKeys(chromedp.CSS(".configurations th:last-child button"), "\r"))
+	if want := []string{"420 µs", "35 ms", "4.2 s", "1 min 45 s", "2 min", "2 h 5 min"}; !slices.Equal(slices.Compact(got), want) {
+		t.Errorf("the keyboard sorted the times as %q", got)
+	}
+	if got = evaluate(times, chromedp.SendKeys(chromedp.CSS("input"), "Optimizer=sgd")); len(got) != len(l.Trials)/2 {
+		t.Errorf("the filter left %d of %d rows", len(got), len(l.Trials))
 	}
 }

@@ -79,7 +79,7 @@ func (e *effect) move(m Measure) string {
 	case math.IsNaN(from) || math.IsNaN(to):
 		return ""
 	case words(from) == words(to):
-		return m.Words + " stays at " + words(from)
+		return m.Words + " is " + words(from) + " at both"
 	case to > from:
 		return fmt.Sprintf("%s rises from %s to %s", m.Words, words(from), words(to))
 	}

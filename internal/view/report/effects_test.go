@@ -22,8 +22,8 @@ func TestEffectsInAGrid(t *testing.T) {
 	}).Report()
 	want := []string{
 		"As depth goes from 1 to 3, accuracy rises from 0.6 to 0.7 (best at 2, with 0.8) and running time rises from 35 s to 1 min 45 s.",
-		"As momentum goes from 0 to 0.9 for depth 2, opt sgd, accuracy rises from 0.4 to 0.49 and running time stays at 1 min 10 s.",
-		"As opt goes from sgd to adam (the worst and the best of 3), accuracy rises from 0.49 to 0.8 and running time stays at 1 min 10 s.",
+		"As momentum goes from 0 to 0.9 for depth 2, opt sgd, accuracy rises from 0.4 to 0.49 and running time is 1 min 10 s at both.",
+		"As opt goes from sgd to adam (the worst and the best of 3), accuracy rises from 0.49 to 0.8 and running time is 1 min 10 s at both.",
 	}
 	got := r.Effects(r.Sections()[0])
 	slices.Sort(got)

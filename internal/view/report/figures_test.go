@@ -147,3 +147,13 @@ func TestASearchFindsTheParameterThatMatters(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIdleParameterGetsNoCreditFromASampler(t *testing.T) {
+	const file = "seeds: 1\nsearch: {algorithm: tpe, configurations: 80, mode: rounds}\nparams: {idle: {min: 0.0, max: 1}, x: {min: 0.0, max: 1}}"
+	l := program(t, file).Search(func(tr sweep.Trial) *trial.Result { return scored(tr.Params.Float("x")) })
+	data := figureNamed(t, l.Report(), "parameter-shares").Chart.Data()
+	// Eight bins leave little of a straight line unexplained, and the idle parameter can have no more than that.
+	if percent := data.Marks[0].Points[0].X; data.Y.Levels[0] != "idle" || percent > 5 {
+		t.Errorf("%s has %.1f%%", data.Y.Levels[0], percent)
+	}
+}

@@ -12,6 +12,9 @@ import (
 	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
 
+// A second name longer than this would bury the answer.
+const longestInHeadline = 60
+
 // leaderFinding is for a section whose configurations all face one problem.
 // It starts with the metric that ranks, as status does, and goes on to the test rows.
 func leaderFinding(s *Section) string {
@@ -24,15 +27,19 @@ func leaderFinding(s *Section) string {
 	text += fmt.Sprintf(", with a mean %s of %s", Words(metric), Score(metric, first.Mean(metric)))
 
 	next := nextBest(s)
+	var named string // the other configuration that the first sentence names, if any
 	if next == nil {
 		text += intervalAside(metric, first.Interval(metric)) + "."
 	} else {
 		gap := rankedMargin(first, next)
-		text += ": it " + gap.words(next.Describe(), "") + "." + intervalsSentence(first, gap)
+		if name := next.Describe(); len(name) <= longestInHeadline {
+			named = name
+		}
+		text += ": it " + gap.words(cmp.Or(named, "the next best"), "") + "." + intervalsSentence(first, gap)
 	}
 
 	lead := leadOf(s)
-	return text + reservations(lead, next) + testFinding(first) + rivalFinding(s, next, lead)
+	return text + reservations(lead, named) + testFinding(first) + rivalFinding(s, next, lead)
 }
 
 // leadOf returns the leader with its ties, as status has them.
@@ -63,12 +70,12 @@ func nextBest(s *Section) *Config {
 	return nil
 }
 
-// reservations leaves out a tie with the next best, which the first sentence has told of.
-func reservations(lead protocol.Leader, next *Config) string {
-	if next == nil || !slices.Contains(lead.Tied, next.Describe()) {
+// reservations leaves out a tie that the first sentence has named.
+func reservations(lead protocol.Leader, named string) string {
+	i := slices.Index(lead.Tied, named)
+	if i < 0 {
 		return lead.Reservations()
 	}
-	i := slices.Index(lead.Tied, next.Describe())
 	lead.Tied = slices.Concat(lead.Tied[:i], lead.Tied[i+1:])
 	lead.Ties--
 	return strings.Replace(lead.Reservations(), " It is tied", " It is also tied", 1)
@@ -81,7 +88,7 @@ func intervalsSentence(first *Config, gap margin) string {
 		return ""
 	}
 	text := " Its 95% interval is " + ScoreLimits(metric, score)
-	if gap.Pairs > 1 {
+	if gap.Corrected.Low < gap.Corrected.High {
 		text += ", and the corrected interval of its lead is " + ScoreLimits(metric, gap.Corrected)
 	}
 	return text + "."

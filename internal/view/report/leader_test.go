@@ -83,3 +83,14 @@ func TestThePlaceholderDataSetIsNeverPrinted(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestALongNameStaysOutOfTheFirstSentence(t *testing.T) {
+	long := strings.Repeat("x", 70)
+	l := program(t, "seeds: 2\nparams: {model: [a, "+long+"]}").SaveAll(func(tr sweep.Trial) *trial.Result {
+		if tr.Params["model"] == "a" {
+			return scored(0.5 + float64(tr.Seed)/4)
+		}
+		return scored(0.5)
+	})
+	l.Says("it leads the next best by 0.125, but the 2 seeds cannot tell them apart.", "It is tied with model "+long+".")
+}

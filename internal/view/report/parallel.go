@@ -11,6 +11,9 @@ import (
 // Values stand at heights from 0 to 1. A parameter that does not apply stands below them.
 const absentHeight = -0.14
 
+// quarters are the heights at which a continuous scale has its labels.
+var quarters = []float64{0, 0.25, 0.5, 0.75, 1}
+
 // ParallelCoordinates draws each configuration as a line across the swept parameters and the metric.
 func ParallelCoordinates(s *Section) []Figure {
 	configs, sampleNote := s.Configs.Sample(300)
@@ -51,13 +54,21 @@ func ParallelCoordinates(s *Section) []Figure {
 		drawScale(ch, float64(i), axis, configs)
 	}
 	ch.Vertical(metricX, chart.Plain(chart.Faint))
-	for _, height := range []float64{0, 0.25, 0.5, 0.75, 1} {
+	for _, height := range quarters {
 		ch.Note(metricX, height, Number(low+height*span))
 	}
 	return []Figure{{
 		Chart: ch, Name: "parallel-coordinates", Title: "Parallel coordinates", Topic: TopicParallel,
 		Caption: "A line for each configuration, ending at its mean over seeds." + sampleNote,
 	}}
+}
+
+// heightOf spaces listed values evenly, and puts drawn ones on the scale that they were drawn on.
+func heightOf(axis *Axis, c *Config) float64 {
+	if !axis.continuous() {
+		return tickHeight(axis, axis.Tick(c))
+	}
+	return axis.scale.shareOf(axis.Position(c))
 }
 
 func tickHeight(axis *Axis, tick int) float64 { return float64(tick) / float64(len(axis.Ticks)-1) }
@@ -68,7 +79,7 @@ func parameterPoints(c *Config) (points []chart.Point) {
 	for i, axis := range c.Section.Swept {
 		height := absentHeight
 		if axis.AppliesTo(c) {
-			height = tickHeight(axis, axis.Tick(c))
+			height = heightOf(axis, c)
 		}
 		points = append(points, c.At(float64(i), height+offset))
 	}
@@ -78,8 +89,14 @@ func parameterPoints(c *Config) (points []chart.Point) {
 func drawScale(ch *chart.Chart, x float64, axis *Axis, configs Configs) {
 	const mostLabels = 10
 	ch.Vertical(x, chart.Plain(chart.Faint))
-	for tick := 0; tick < len(axis.Ticks); tick += stride(len(axis.Ticks), mostLabels) {
-		ch.Note(x, tickHeight(axis, tick), axis.Ticks[tick])
+	if axis.continuous() {
+		for _, height := range quarters {
+			ch.Note(x, height, Number(axis.scale.at(height)))
+		}
+	} else {
+		for tick := 0; tick < len(axis.Ticks); tick += stride(len(axis.Ticks), mostLabels) {
+			ch.Note(x, tickHeight(axis, tick), axis.Ticks[tick])
+		}
 	}
 	if len(configs.Where(axis.AppliesTo)) < len(configs) {
 		ch.Note(x, absentHeight, "n/a")

@@ -33,7 +33,7 @@ func drawMetricAlong(ch *chart.Chart, s *Section, axis *Axis) (caption string) {
 	slice := SliceOf(s, axis)
 	slice.Draw(ch, func(c *Config) chart.Point { return c.MeanAt(axis.Position(c), s.Spec.Metric) })
 	shape := "Bars"
-	if len(axis.Values) > mostMarks {
+	if axis.Numeric() && len(axis.Values) > mostMarks {
 		shape = "Bands"
 	}
 	return strings.TrimSpace(IntervalsNote(s, shape) + slice.Note)

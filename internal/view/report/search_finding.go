@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/phrase"
@@ -34,24 +33,19 @@ func searchFinding(s *Section, hasWinner bool) string {
 		text += ". It also learnt from " + phrase.Count(s.trace.Learned, "configuration") + " of other runs"
 	}
 	if hasWinner {
-		text += honestScores(s)
+		text += freshScore(s)
 	}
 	return text + "."
 }
 
-// honestScores warns of a winner's score that has no test score beside it, and gives that on fresh seeds.
-func honestScores(s *Section) (text string) {
-	winner := s.Configs[0]
+// freshScore gives the winner's score on seeds that took no part in the choice, if there are any.
+func freshScore(s *Section) string {
+	if s.fresh == nil || s.fresh.ConfigID != s.Configs[0].ID {
+		return ""
+	}
 	metric := s.Spec.Metric
-	hasTestScore := s.TestedMetric != metric || !math.IsNaN(winner.Mean(sweep.TestTwin(metric)))
-	if !hasTestScore {
-		text = ". The best of many scores looks better than it is"
-	}
-	if s.fresh == nil || s.fresh.ConfigID != winner.ID {
-		return text
-	}
 	fresh := view.Bounded(metric, s.fresh.Score)
-	text += fmt.Sprintf(". On %s the winner's %s is %s", phrase.Count(len(s.fresh.Trials), "fresh seed"), Words(metric), Amount(metric, fresh.Mean))
+	text := fmt.Sprintf(". On %s the winner's %s is %s", phrase.Count(len(s.fresh.Trials), "fresh seed"), Words(metric), Amount(metric, fresh.Mean))
 	text += intervalAside(metric, fresh)
 	if s.fresh.Lost > 0 {
 		text += fmt.Sprintf(", without %d more that diverged or failed", s.fresh.Lost)

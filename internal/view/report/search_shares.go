@@ -2,17 +2,50 @@ package report
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 )
 
-// searchShares has each parameter's main effect over its binned values. It takes the
-// scores at the first rung, since only the best candidates have later ones.
+// searchShares has each parameter's main effect over its binned values. A sampler
+// narrows all parameters at once, so an idle one goes along with those that matter.
+// The largest effect is therefore taken out of the scores before the next is measured.
 func searchShares(s *Section) (shares []share) {
 	const fewest = 4
-	var scored []candidate
-	var scores []float64
-	var largest float64
+	scored, scores := firstScores(s)
+	if len(scores) < fewest {
+		return nil
+	}
+	total := stat.Variance(scores, nil) * float64(len(scores)-1)
+	if total < 1e-24 { // no more than rounding
+		return nil
+	}
+
+	binCount := min(mostBins, int(math.Sqrt(float64(len(scores)))))
+	var factors []factor
+	for _, axis := range s.Swept {
+		factors = append(factors, newFactor(axis, binCount, scored))
+	}
+	for len(factors) > 0 {
+		var effects []float64
+		for _, f := range factors {
+			effects = append(effects, f.explains(scores))
+		}
+		largest := slices.Index(effects, slices.Max(effects))
+		f := factors[largest]
+		shares = append(shares, share{name: f.axis.Name, value: effects[largest] / total, axis: f.axis})
+		if effects[largest] > 0 {
+			f.takeOut(scores)
+		}
+		factors = slices.Delete(factors, largest, largest+1)
+	}
+	return shares
+}
+
+// firstScores returns the candidates that have a score at the first rung, since only the best have later ones.
+// The scores are scaled to at most 1, or their squares might overflow.
+func firstScores(s *Section) (scored []candidate, scores []float64) {
+	largest := math.SmallestNonzeroFloat64
 	for _, c := range s.candidates {
 		score := scoreAt(s.Spec, c.Candidate, 0)
 		if !math.IsNaN(score) && !math.IsInf(score, 0) {
@@ -21,57 +54,73 @@ func searchShares(s *Section) (shares []share) {
 			largest = max(largest, math.Abs(score))
 		}
 	}
-	if len(scores) < fewest || largest == 0 {
-		return nil
-	}
 	for i := range scores {
-		scores[i] /= largest // or the squares might overflow
+		scores[i] /= largest
 	}
-	total := sumOfSquares(scores)
-	if total < 1e-24 { // no more than rounding
-		return nil
-	}
-
-	binCount := min(mostBins, int(math.Sqrt(float64(len(scores)))))
-	for _, axis := range s.Swept {
-		b := binsOf(axis, binCount)
-		groups := make([][]float64, len(b.labels))
-		for i, c := range scored {
-			if level := axis.levelIn(c.Params); level != notApplicable {
-				groups[b.of[level]] = append(groups[b.of[level]], scores[i])
-			}
-		}
-		shares = append(shares, share{name: axis.Name, value: explainedBy(groups) / total, axis: axis})
-	}
-	return shares
+	return scored, scores
 }
 
-// explainedBy returns the sum of squares between groups, less what the spread within
-// them would give by chance. Over the total sum of squares, that is Kelley's ε².
-func explainedBy(groups [][]float64) float64 {
-	var all []float64
-	var within float64
-	var filled int
-	for _, group := range groups {
-		if len(group) > 0 {
-			all = append(all, group...)
-			within += sumOfSquares(group)
-			filled++
+// factor groups the scores by one parameter's bins.
+type factor struct {
+	axis *Axis
+	// groups has the indices of the scores in each bin that has any. count is their number in all.
+	groups [][]int
+	count  int
+}
+
+func newFactor(axis *Axis, binCount int, scored []candidate) factor {
+	b := binsOf(axis, binCount)
+	f := factor{axis: axis, groups: make([][]int, len(b.labels))}
+	for i, c := range scored {
+		if level := axis.levelIn(c.Params); level != notApplicable {
+			bin := b.of[level]
+			f.groups[bin] = append(f.groups[bin], i)
+			f.count++
 		}
 	}
-	if filled < 2 || len(all) == filled {
+	f.groups = slices.DeleteFunc(f.groups, func(group []int) bool { return group == nil })
+	return f
+}
+
+// means returns that of each group, and that of them all.
+func (f factor) means(scores []float64) (byGroup []float64, overall float64) {
+	for _, group := range f.groups {
+		var sum float64
+		for _, i := range group {
+			sum += scores[i]
+		}
+		byGroup = append(byGroup, sum/float64(len(group)))
+		overall += sum / float64(f.count)
+	}
+	return byGroup, overall
+}
+
+// explains returns the sum of squares between the groups, less what the spread within
+// them would give by chance. Over the total sum of squares, that is Kelley's ε².
+func (f factor) explains(scores []float64) float64 {
+	if len(f.groups) < 2 || f.count == len(f.groups) {
 		return 0
 	}
-	between := sumOfSquares(all) - within
-	chance := within * float64(filled-1) / float64(len(all)-filled)
+	means, overall := f.means(scores)
+	var between, within float64
+	for g, group := range f.groups {
+		between += float64(len(group)) * square(means[g]-overall)
+		for _, i := range group {
+			within += square(scores[i] - means[g])
+		}
+	}
+	chance := within * float64(len(f.groups)-1) / float64(f.count-len(f.groups))
 	return max(between-chance, 0)
 }
 
-// sumOfSquares is about the mean.
-func sumOfSquares(values []float64) (sum float64) {
-	mean := stat.Mean(values, nil)
-	for _, x := range values {
-		sum += (x - mean) * (x - mean)
+// takeOut moves the scores so that all groups have one mean.
+func (f factor) takeOut(scores []float64) {
+	means, overall := f.means(scores)
+	for g, group := range f.groups {
+		for _, i := range group {
+			scores[i] -= means[g] - overall
+		}
 	}
-	return sum
 }
+
+func square(x float64) float64 { return x * x }

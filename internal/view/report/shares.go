@@ -25,8 +25,8 @@ func Shares(s *Section) []Figure {
 	slices.Reverse(shares) // levels count from the bottom
 	caption := "Each parameter's main effect, as a share of the sum of squares over all trials. It depends on the values that were swept."
 	if s.Spec.Scattered() {
-		caption = "Each parameter's main effect over its binned values, less what chance would give. A score is " + firstCutNote(s.Spec) +
-			". This is a rough guide: a search picks its values together, so the shares overlap, and need not add up to 100%."
+		caption = "Each parameter's main effect over its binned values, once the larger effects are taken out, and less what chance would give. " +
+			"A score is " + firstCutNote(s.Spec) + ". This is a rough guide: it leaves out interactions, and depends on where the search went."
 	} else {
 		rest := 1.0
 		for _, part := range shares {

@@ -90,11 +90,13 @@ func (slice Slice) Draw(ch *chart.Chart, at func(*Config) chart.Point) {
 		case slice.axis.isMethod(): // the axis names it
 			series.Label = ""
 			series.Style = series.Style.Marks()
-		case slice.scattered:
+		case slice.scattered || !slice.axis.Numeric(): // nothing lies between categories
 			series.Style = series.Style.Marks()
 		case len(configs) > mostMarks:
 			series.Style = series.Style.Bare(chart.Solid)
-		case !math.IsNaN(series.Points[0].Low):
+		}
+		hasBars := series.Style.Shape != nil && !math.IsNaN(series.Points[0].Low)
+		if hasBars && !slice.axis.isMethod() {
 			series.Shift = 2.5 * FromMiddle(i, len(slice.byMethod))
 		}
 		ch.Add(series)

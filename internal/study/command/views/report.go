@@ -133,6 +133,12 @@ func (c *content) Overview(s *report.Section) report.Grid {
 			g.Rows = append(g.Rows, []string{leader.Describe(), metric, report.Score(metric, score.Mean), report.ScoreLimits(metric, score)})
 		}
 	}
+	if len(s.Leaders) == 1 { // whose name may be long, and heads the page
+		g.Head = g.Head[1:]
+		for i, row := range g.Rows {
+			g.Rows[i] = row[1:]
+		}
+	}
 	return g
 }
 

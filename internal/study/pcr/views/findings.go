@@ -20,10 +20,10 @@ func (c content) Finding(s *report.Section) string {
 	}
 	all := problems(s)
 	text := fmt.Sprintf("Each setting of %s is a problem of its own, so configurations are compared only within one.", strings.Join(s.Axes.ProblemNames(), " and "))
-	return text + winnersFinding(s, all) + pretrainingFinding(s, all) + hardestFinding(s, all) + theoryFinding(s)
+	return winnersFinding(s, all) + text + pretrainingFinding(s, all) + hardestFinding(s, all) + theoryFinding(s)
 }
 
-// winnersFinding counts the problems that each method wins.
+// winnersFinding counts the problems that each method wins. It is empty or ends with a space.
 func winnersFinding(s *report.Section, problems []report.Configs) string {
 	if s.Axes.Varying(pcr.Method) == nil {
 		return ""
@@ -38,7 +38,7 @@ func winnersFinding(s *report.Section, problems []report.Configs) string {
 			tally = append(tally, fmt.Sprintf("%s in %d", method, wins[method]))
 		}
 	}
-	return fmt.Sprintf(" Of the %d settings, the first in rank is %s.", len(problems), strings.Join(tally, ", "))
+	return fmt.Sprintf("Of the %d settings of %s, the first in rank is %s. ", len(problems), strings.Join(s.Axes.ProblemNames(), " and "), strings.Join(tally, ", "))
 }
 
 // hardestFinding sets pcr beside direct on the problem where direct does worst.

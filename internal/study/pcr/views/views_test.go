@@ -12,7 +12,7 @@ const smallPCR = "study: pcr\nseeds: 3\n"
 func TestPCRComparesOnlyWithinAProblem(t *testing.T) {
 	l := lab.New(t, smallPCR+"datasets: [isotropic]\nparams: {train_rows: 40, gamma: [0.5, 1, 2], components: [2, 30]}")
 	l.Says("No trial has finished")
-	l.TrainAll().Says("Each setting of gamma is a problem of its own", "The risk of direct is highest at gamma 1,", "differs from its limit",
+	l.TrainAll().Says("isotropic: Of the 3 settings of gamma, the first in rank is ", "Each setting of gamma is a problem of its own", "The risk of direct is highest at gamma 1,", "differs from its limit",
 		"components 30 is more than the rank", "direct goes above the plot", "Ranks count only the configurations with the same gamma")
 	if page := l.Page(); strings.Contains(page, "ranks first") || strings.Contains(page, "Inf") {
 		t.Error("the report names a winner across gamma, or shows an infinity")
