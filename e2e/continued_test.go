@@ -93,7 +93,7 @@ func TestPBTGivesAProgramTheCheckpointsOfItsSchedule(t *testing.T) {
 	if math.Abs(winner.Score-want) > 1e-3 || u.starts() != 24 {
 		t.Errorf("the winner %+v should score %v; %d programs were started", winner, want, u.starts())
 	}
-	u.shows(s, "The winner's schedule")
+	u.shows(s, "The winner&#39;s schedule")
 	u.runs(0, 6, "s.yaml")
 }
 

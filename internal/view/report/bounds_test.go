@@ -70,3 +70,16 @@ func TestAMetricInSecondsReadsAsATime(t *testing.T) {
 	})
 	l.Says("with a mean fit seconds of 1 min 45 s: it leads x 7500 by 2 h 3 min")
 }
+
+func TestScoresNearTheLargestFloatGiveNoInfinity(t *testing.T) {
+	huge := func(tr sweep.Trial) *trial.Result { return scored(1.6e308 * tr.Params.Float("sign")) }
+	for _, l := range []*lab.Lab{
+		program(t, "seeds: 3\nparams: {sign: [-1, 1]}").SaveAll(huge),
+		program(t, "seeds: 3\nsearch: {algorithm: tpe, configurations: 14, mode: rounds}\nparams: {sign: [-1, 1], x: {min: 0.0, max: 1}}").Search(huge),
+	} {
+		l.Says("1.6e308")
+		if strings.Contains(l.Page(), "Inf") {
+			t.Error(l.Text())
+		}
+	}
+}

@@ -157,3 +157,22 @@ func TestAnIdleParameterGetsNoCreditFromASampler(t *testing.T) {
 		t.Errorf("%s has %.1f%%", data.Y.Levels[0], percent)
 	}
 }
+
+func TestEachMemberOfAPopulationHasItsMark(t *testing.T) {
+	l := lab.New(t, lab.Toy+`seeds: 1
+keep_models: false
+search: {algorithm: random, configurations: 6, stopping: {algorithm: pbt, min_epochs: 2, perturb: [learning_rate]}}
+params: {method: pcsinit, epochs: 6, learning_rate: {min: 1e-3, max: 0.1, log: true}}`)
+	r := l.Search(l.Train).Report()
+	unmarked := map[string]bool{}
+	for _, c := range r.Sections()[0].Configs {
+		unmarked[c.ID] = true
+	}
+	marks := figureNamed(t, r, "search-history").Chart.Data().Marks[0].Points
+	for _, point := range marks {
+		delete(unmarked, point.Config)
+	}
+	if len(marks) != 6 || len(unmarked) > 0 {
+		t.Errorf("there are %d marks, and none for %v", len(marks), unmarked)
+	}
+}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/view"
@@ -52,14 +53,15 @@ func (m margin) words(other, aside string) string {
 		return "shares no finished seed with " + other
 	}
 	size := m.Difference.Mean
-	var text string
-	switch {
-	case Number(size) == "0":
+	if Number(size) == "0" {
 		return "is level with " + other + aside
-	case size > 0:
-		text = fmt.Sprintf("leads %s by %s%s", other, Amount(m.metric, size), aside)
-	default:
-		text = fmt.Sprintf("trails %s by %s%s", other, Amount(m.metric, -size), aside)
+	}
+	text := "leads " + other
+	if size < 0 {
+		text = "trails " + other
+	}
+	if !math.IsInf(size, 0) { // the difference of two finite scores may overflow
+		text += " by " + Amount(m.metric, math.Abs(size)) + aside
 	}
 	switch {
 	case m.Pairs == 1:

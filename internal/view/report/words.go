@@ -29,7 +29,7 @@ func FileWord(name string) string { return strings.ReplaceAll(name, "_", "-") }
 // Number has three digits.
 func Number(x float64) string {
 	switch {
-	case math.IsNaN(x):
+	case math.IsNaN(x) || math.IsInf(x, 0):
 		return Missing
 	case math.Abs(x) < 1e-14: // the rounding in a difference of equal means
 		return "0"
