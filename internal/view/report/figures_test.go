@@ -147,3 +147,32 @@ func TestASearchFindsTheParameterThatMatters(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIdleParameterGetsNoCreditFromASampler(t *testing.T) {
+	const file = "seeds: 1\nsearch: {algorithm: tpe, configurations: 80, mode: rounds}\nparams: {idle: {min: 0.0, max: 1}, x: {min: 0.0, max: 1}}"
+	l := program(t, file).Search(func(tr sweep.Trial) *trial.Result { return scored(tr.Params.Float("x")) })
+	data := figureNamed(t, l.Report(), "parameter-shares").Chart.Data()
+	// Eight bins leave little of a straight line unexplained, and the idle parameter can have no more than that.
+	if percent := data.Marks[0].Points[0].X; data.Y.Levels[0] != "idle" || percent > 5 {
+		t.Errorf("%s has %.1f%%", data.Y.Levels[0], percent)
+	}
+}
+
+func TestEachMemberOfAPopulationHasItsMark(t *testing.T) {
+	l := lab.New(t, lab.Toy+`seeds: 1
+keep_models: false
+search: {algorithm: random, configurations: 6, stopping: {algorithm: pbt, min_epochs: 2, perturb: [learning_rate]}}
+params: {method: pcsinit, epochs: 6, learning_rate: {min: 1e-3, max: 0.1, log: true}}`)
+	r := l.Search(l.Train).Report()
+	unmarked := map[string]bool{}
+	for _, c := range r.Sections()[0].Configs {
+		unmarked[c.ID] = true
+	}
+	marks := figureNamed(t, r, "search-history").Chart.Data().Marks[0].Points
+	for _, point := range marks {
+		delete(unmarked, point.Config)
+	}
+	if len(marks) != 6 || len(unmarked) > 0 {
+		t.Errorf("there are %d marks, and none for %v", len(marks), unmarked)
+	}
+}
