@@ -101,7 +101,7 @@ func (a *app) printWinner(spec *sweep.Spec, w winner) error {
 		out.Row("trial", id)
 	}
 	if w.Arguments != nil {
-		out.Row("program", shellLine(w.Arguments))
+		out.Row("program", phrase.ShellLine(w.Arguments))
 	}
 	if w.ContinuedAt != nil && w.Schedule == nil {
 		out.Row("continued", fmt.Sprintf("from checkpoints at the epochs %v; one run straight through may end otherwise", w.ContinuedAt))
@@ -138,13 +138,4 @@ func variedParams(spec *sweep.Spec, params map[string]json.RawMessage) string {
 		}
 	}
 	return "{" + strings.Join(parts, ", ") + "}"
-}
-
-// shellLine quotes a command that the user may copy.
-func shellLine(args []string) string {
-	words := make([]string, len(args))
-	for i, arg := range args {
-		words[i] = shellWord(arg)
-	}
-	return strings.Join(words, " ")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
@@ -48,7 +49,7 @@ func (a *app) cancelTrial(ctx context.Context, name, prefix string) error {
 		}
 	}
 	if place.Run.ID != s.ID {
-		return usagef("trial %s is not in the latest run of %q; `pcsweep status %s` shows those that are running", place.ID, name, shellWord(name))
+		return usagef("trial %s is not in the latest run of %q; `pcsweep status %s` shows those that are running", place.ID, name, phrase.ShellWord(name))
 	}
 	if s.Spec.Command == nil && s.Spec.Device == sweep.CUDA {
 		return usagef("the trials of this sweep train together on a GPU, and cannot be stopped one by one")

@@ -10,10 +10,8 @@ import (
 	"github.com/pcsweep/pcsweep/internal/protocol"
 )
 
-// dashboardPage returns the address of a run's page, or "" if no dashboard is known.
+// pageOf returns the address of a run's page, or "" if no dashboard is known.
 // It has no token, since all who can read a workflow see it.
-func (a *app) dashboardPage(c *connection, run protocol.Run) string { return c.pageOf(run) }
-
 func (c *connection) pageOf(run protocol.Run) string {
 	base := os.Getenv("PCSWEEP_UI_URL")
 	if c.local != nil {

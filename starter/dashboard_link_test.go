@@ -24,7 +24,7 @@ func TestTheAddressOfARunsPage(t *testing.T) {
 		{"https://lab.example", &home.Server{Dashboard: "http://127.0.0.1:1"}, "http://127.0.0.1:1" + page},
 	} {
 		t.Setenv("PCSWEEP_UI_URL", c.variable)
-		if got := new(app).dashboardPage(&connection{local: c.local}, run); got != c.want {
+		if got := (&connection{local: c.local}).pageOf(run); got != c.want {
 			t.Errorf("%+v gave %q", c, got)
 		}
 	}

@@ -163,7 +163,7 @@ func (a *app) concludeExplaining(s stored, outcome protocol.Outcome, asJSON bool
 	if a.printExplained(outcome.Explained); outcome.Report != "" {
 		a.console.Printf("Report: %s", outcome.Report)
 	}
-	a.console.Printf("More: pcsweep results %s --table attributions", shellWord(s.Name))
+	a.console.Printf("More: pcsweep results %s --table attributions", phrase.ShellWord(s.Name))
 	return err
 }
 
@@ -198,7 +198,7 @@ func (a *app) submitRequest(ctx context.Context, c *connection, s stored, reques
 			return nil, err
 		}
 		in := s.Input(c.poolFor(s.Spec), a.searchable(ctx, c))
-		in.Dashboard = a.dashboardPage(c, s.Run.Run)
+		in.Dashboard = c.pageOf(s.Run.Run)
 		if in.Request, err = requests.Add(ctx, request); err != nil {
 			return nil, err
 		}

@@ -95,7 +95,7 @@ func whyNoOutputs(p repo.Place, result *trial.Result) error {
 	case c.Outputs == nil:
 		return usagef("the sweep %q keeps no files; name them in it, as in `outputs: [model.pt]`, or see `pcsweep rerun %s`", p.Run.Name, p.ID)
 	case result == nil:
-		return usagef("trial %s is not finished; see `pcsweep status %s`", p.ID, shellWord(p.Run.Name))
+		return usagef("trial %s is not finished; see `pcsweep status %s`", p.ID, phrase.ShellWord(p.Run.Name))
 	case result.Is(trial.Failed):
 		return usagef("trial %s failed, and so kept no files; see `pcsweep logs %[1]s`", p.ID)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/repo"
 )
 
@@ -49,7 +50,7 @@ func (a *app) logs(ctx context.Context, prefix string, follow bool) error {
 		return err
 	case trial.Run.Spec.Command == nil:
 		return usagef("trial %s is of the study %s, which runs no program and so has no log; see `pcsweep results %s --table trials`",
-			trial.ID, trial.Run.Spec.Study, shellWord(trial.Run.Name))
+			trial.ID, trial.Run.Spec.Study, phrase.ShellWord(trial.Run.Name))
 	case follow:
 		return a.followLog(ctx, l, trial)
 	}
@@ -58,7 +59,7 @@ func (a *app) logs(ctx context.Context, prefix string, follow bool) error {
 	case err != nil:
 		return err
 	case !found:
-		return usagef("trial %s has no log yet; see `pcsweep status %s`", trial.ID, shellWord(trial.Run.Name))
+		return usagef("trial %s has no log yet; see `pcsweep status %s`", trial.ID, phrase.ShellWord(trial.Run.Name))
 	case len(log.Output) == 0:
 		a.console.Printf("The program of trial %s printed nothing.", trial.ID)
 	}

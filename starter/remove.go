@@ -71,7 +71,7 @@ func (a *app) remove(ctx context.Context, o removeOptions, name string) error {
 		case i < 0:
 			return nil, usagef("the store has no objects of the sweep %q", name)
 		case held.Sweeps[i].Scheduled && run == "":
-			return nil, usagef("the sweep %q has a schedule; delete that first with `pcsweep schedule delete %s`", name, shellWord(name))
+			return nil, usagef("the sweep %q has a schedule; delete that first with `pcsweep schedule delete %s`", name, phrase.ShellWord(name))
 		}
 		if err := a.requireIdle(ctx, l, name, o); err != nil {
 			return nil, err
@@ -119,14 +119,14 @@ func (a *app) requireIdle(ctx context.Context, l *repo.Repo, name string, o remo
 		case err != nil:
 			return err
 		case !seen.over() && seen.Workers != nil:
-			return usagef("the sweep %q is %s; stop it first with `pcsweep cancel %s`", name, seen.Status, shellWord(name))
+			return usagef("the sweep %q is %s; stop it first with `pcsweep cancel %s`", name, seen.Status, phrase.ShellWord(name))
 		case !seen.over() && !o.force:
 			return usagef("run %s has not ended, and its Temporal server did not say so; cancel it there, or add --force if it is not running", id)
 		}
 	}
 	if _, _ = observer.latest(ctx, name); observer.connection != nil { // a server that cannot be asked explains nothing either
 		if e, _ := observer.connection.latestOf(ctx, protocol.ExplainID(a.project, name)); e.running() && !observer.connection.isOrphan(e.memo) {
-			return usagef("the sweep %q is being explained; stop that first with `pcsweep cancel %s`", name, shellWord(name))
+			return usagef("the sweep %q is being explained; stop that first with `pcsweep cancel %s`", name, phrase.ShellWord(name))
 		}
 	}
 	return nil

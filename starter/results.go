@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -61,7 +60,7 @@ func (a *app) results(ctx context.Context, o resultsOptions, name string) error 
 	}
 	defer tables.Close()
 	if table.Explains && tables.Explained == 0 {
-		a.console.Printf("No trial of this run has been explained; see `pcsweep explain %s`.", shellWord(s.Name))
+		a.console.Printf("No trial of this run has been explained; see `pcsweep explain %s`.", phrase.ShellWord(s.Name))
 	}
 	file, err := tables.File(o.table)
 	if err != nil {
@@ -92,14 +91,11 @@ func (a *app) openTables(ctx context.Context, s stored, names ...string) (*view.
 		if source.Live, err = liveResults(ctx, s); err != nil {
 			return nil, err
 		}
-		for _, result := range source.Live { // the table takes a start to mean that there is an end too
-			result.Started = time.Time{}
-		}
 	}
 	tables, err := view.Open(ctx, source, names...)
 	if err == nil && len(tables.Incomplete) > 0 {
 		a.console.Printf("Run %s is unfinished: this covers %d of %d trials. `pcsweep list %s` shows the other runs.",
-			s.ID, tables.Trials.Finished(), tables.Trials.Total, shellWord(s.Name))
+			s.ID, tables.Trials.Finished(), tables.Trials.Total, phrase.ShellWord(s.Name))
 	}
 	return tables, err
 }

@@ -99,7 +99,7 @@ func (a *app) run(ctx context.Context, o *runOptions, args []string) error {
 
 	outcome := protocol.Outcome{Status: protocol.Running, Trials: protocol.Counts{Total: s.Spec.Trials()}}
 	if o.detach {
-		a.console.Printf("Watch it with `pcsweep status %s --watch`.", shellWord(s.Name))
+		a.console.Printf("Watch it with `pcsweep status %s --watch`.", phrase.ShellWord(s.Name))
 	} else {
 		outcome, err = a.attend(ctx, c, e, s)
 	}
@@ -120,7 +120,7 @@ func (a *app) run(ctx context.Context, o *runOptions, args []string) error {
 		if s.Spec.GoalGuessed {
 			a.console.Printf("%s", s.Spec.GoalWarning())
 		}
-		a.console.Printf("More: pcsweep ui, or pcsweep results %s --table trials", shellWord(s.Name))
+		a.console.Printf("More: pcsweep ui, or pcsweep results %s --table trials", phrase.ShellWord(s.Name))
 	}
 	return err
 }
@@ -202,7 +202,7 @@ func (a *app) attend(ctx context.Context, c *connection, e *commonpb.WorkflowExe
 // interrupt stops a local run, and only detaches from any other.
 func (a *app) interrupt(ctx context.Context, c *connection, e *commonpb.WorkflowExecution, s stored) protocol.Outcome {
 	if c.lasting() {
-		a.console.Printf("Detached; the sweep goes on. Watch it with `pcsweep status %[1]s --watch`, or stop it with `pcsweep cancel %[1]s`.", shellWord(s.Name))
+		a.console.Printf("Detached; the sweep goes on. Watch it with `pcsweep status %[1]s --watch`, or stop it with `pcsweep cancel %[1]s`.", phrase.ShellWord(s.Name))
 		snapshot, _ := c.snapshot(ctx, e)
 		snapshot.Trials.Total = s.Spec.Trials()
 		return protocol.Outcome{Status: protocol.Running, Trials: snapshot.Trials}

@@ -88,7 +88,7 @@ func (a *app) createSchedule(ctx context.Context, o *scheduleOptions, source *so
 	spec := client.ScheduleSpec{CronExpressions: []string{o.cron}, TimeZoneName: o.timezone}
 	tick := protocol.TickInput{
 		Schedule: sub.run.Run, Pool: c.poolFor(source.spec), Searchable: a.searchable(ctx, c),
-		Webhook: source.spec.Webhook, Dashboard: a.dashboardPage(c, sub.run.Run),
+		Webhook: source.spec.Webhook, Dashboard: c.pageOf(sub.run.Run),
 	}
 	action := &client.ScheduleWorkflowAction{
 		ID: id + "/tick", Workflow: protocol.TickWorkflow, TaskQueue: protocol.ControlQueue(artifacts.StoreFormat),

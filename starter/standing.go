@@ -14,6 +14,7 @@ import (
 	"go.temporal.io/sdk/converter"
 
 	"github.com/pcsweep/pcsweep/internal/cluster"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
@@ -173,7 +174,7 @@ func poolNotes(workers []protocol.Worker, pool, run string) (notes []string) {
 }
 
 func workerCommandLine(pool string) string {
-	line := "pcsweep worker --pool " + shellWord(pool)
+	line := "pcsweep worker --pool " + phrase.ShellWord(pool)
 	if pool == sweep.GPUPool {
 		line += " --device cuda"
 	}

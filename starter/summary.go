@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/render"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
@@ -74,7 +73,7 @@ func (a *app) printSummary(ctx context.Context, s stored) error {
 		a.console.Printf("For each setting of the data, these are the best configuration and the baseline.")
 	}
 	if all > 0 {
-		a.console.Printf("… and %d more configurations in `pcsweep results %s`.", all, shellWord(s.Name))
+		a.console.Printf("… and %d more configurations in `pcsweep results %s`.", all, phrase.ShellWord(s.Name))
 	}
 	if len(s.Spec.Seeds) == 1 {
 		a.console.Printf("One seed gives no intervals; raise `seeds` to get them.")
@@ -190,14 +189,4 @@ func summaryLine(cell func(column string) any, params []any, metrics []string) [
 func describeInterval(metric string, interval stats.Interval) string {
 	interval = view.Bounded(metric, interval)
 	return fmt.Sprintf("[%#.4g, %#.4g]", interval.Low, interval.High)
-}
-
-var plainWord = regexp.MustCompile(`^[\pL\pN_.+/-][\pL\pN_.+/=-]*$`)
-
-// shellWord quotes a name for a command that the user may copy.
-func shellWord(name string) string {
-	if plainWord.MatchString(name) {
-		return name
-	}
-	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
 }

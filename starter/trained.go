@@ -11,6 +11,7 @@ import (
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/model"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/sweep"
@@ -89,7 +90,7 @@ func whyNoModel(ctx context.Context, l *repo.Repo, p repo.Place) error {
 	case !p.Run.Spec.KeepModels:
 		return usagef("trial %s has no model, since the sweep %q has `keep_models: false`; remove that and run it again", p.ID, name)
 	case result == nil:
-		return usagef("trial %s is not finished; see `pcsweep status %s`", p.ID, shellWord(name))
+		return usagef("trial %s is not finished; see `pcsweep status %s`", p.ID, phrase.ShellWord(name))
 	}
 	return usagef("the model of trial %s is not in the store; run the sweep %q again, which trains it afresh", p.ID, p.Run.Name)
 }
@@ -106,7 +107,7 @@ func (a *app) withOtherNames(ctx context.Context, l *repo.Repo, used repo.Place,
 	for p, err := range l.Places(ctx, a.project, used.ID) {
 		if err == nil && !slices.Equal(p.Info.FeatureNames, used.Info.FeatureNames) {
 			return fmt.Errorf("%w\n  with --sweep %s --dataset %s, the trial's features are %s",
-				fault, shellWord(p.Run.Name), shellWord(p.Info.Name), dataset.QuoteSome(p.Info.FeatureNames))
+				fault, phrase.ShellWord(p.Run.Name), phrase.ShellWord(p.Info.Name), dataset.QuoteSome(p.Info.FeatureNames))
 		}
 	}
 	return fault

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/dataset"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/scheduler"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
@@ -97,9 +98,9 @@ func (a *app) readWinners(ctx context.Context, s stored) (winners []winner, err 
 	case err != nil:
 		return nil, err
 	case winners == nil && unmet != nil:
-		return nil, fmt.Errorf("no configuration of run %s meets the constraints; `pcsweep results %s` shows how near they come", s.ID, shellWord(s.Name))
+		return nil, fmt.Errorf("no configuration of run %s meets the constraints; `pcsweep results %s` shows how near they come", s.ID, phrase.ShellWord(s.Name))
 	case winners == nil:
-		return nil, fmt.Errorf("no trial of run %s has a score; see `pcsweep status %s`", s.ID, shellWord(s.Name))
+		return nil, fmt.Errorf("no trial of run %s has a score; see `pcsweep status %s`", s.ID, phrase.ShellWord(s.Name))
 	case unmet != nil:
 		a.console.Printf("No configuration meets the constraints on %s.", strings.Join(unmet, ", "))
 	}

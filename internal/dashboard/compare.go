@@ -155,7 +155,7 @@ func pair(item, first compared, metric string, lowerIsBetter bool) *paired {
 	}
 
 	c := stats.Compare(own, others, item.config.RowRatio())
-	p := &paired{Pairs: c.Pairs, Difference: estimateOf(c.Corrected), P: finite(c.P)}
+	p := &paired{Pairs: c.Pairs, Difference: estimateOf(view.BoundedDifference(metric, own[0], c.Corrected)), P: finite(c.P)}
 	switch {
 	case c.Pairs == 1:
 		p.Verdict = "One seed cannot tell them apart."

@@ -59,7 +59,7 @@ func (k curve) points(metric string) (points []chart.Point) {
 				values = append(values, value)
 			}
 		}
-		points = append(points, report.Point(epoch, view.Bounded(metric, stats.MeanInterval(values))))
+		points = append(points, report.Point(epoch, stats.MeanInterval(values)))
 	}
 	return points
 }
@@ -68,7 +68,7 @@ func (k curve) points(metric string) (points []chart.Point) {
 var curveLines = []chart.Line{chart.Solid, chart.Dashed, chart.DashDotted, chart.Dotted}
 
 func curveFigure(metric, caption string, curves ...curve) report.Figure {
-	ch := &chart.Chart{X: chart.Axis{Label: "epoch", Whole: true}, Y: chart.Axis{Label: report.Words(metric)}}
+	ch := &chart.Chart{X: chart.Axis{Label: "epoch", Whole: true}, Y: report.MetricAxis(report.Words(metric), metric)}
 	for i, k := range curves {
 		style := chart.Numbered(i).Bare(curveLines[i%len(curveLines)])
 		ch.Add(chart.Series{Label: k.label, Style: style, Points: k.points(metric)})

@@ -8,6 +8,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
 	"github.com/pcsweep/pcsweep/internal/view"
+	"github.com/pcsweep/pcsweep/internal/view/report"
 	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
 
@@ -54,6 +55,7 @@ type leaderboard struct {
 	Total          int        `json:"total" doc:"The rows on all pages"`
 	Params         []string   `json:"params"`
 	Metrics        []string   `json:"metrics" doc:"The first ranks"`
+	Baseline       string     `json:"baseline" doc:"A sentence on what the differences are from"`
 	Rows           []standing `json:"rows"`
 }
 
@@ -77,6 +79,7 @@ func (s *Server) leaderboard(ctx context.Context, o *openRun, in *leaderboardReq
 	}
 	rows := chosen.chosen
 	board = leaderboard{Configurations: len(rows) + len(chosen.others), Selected: len(rows), Metrics: o.shownMetrics(chosen.columns)}
+	board.Baseline = report.BaselineCaption(chosen.spec)
 	for _, axis := range swept(chosen.spec) {
 		board.Params = append(board.Params, axis.Column())
 	}
@@ -111,7 +114,8 @@ func (s *Server) leaderboard(ctx context.Context, o *openRun, in *leaderboardReq
 	}
 	return board, o.Scan(ctx, view.Comparisons.Name, chosen.idsOf(rows), func(row table.Record) {
 		line := &board.Rows[places[row.Text("config_id")]]
-		line.Difference = estimateOf(stats.Interval{Mean: row.Number("difference"), Low: row.Number("corrected_ci_low"), High: row.Number("corrected_ci_high")})
+		difference := stats.Interval{Mean: row.Number("difference"), Low: row.Number("corrected_ci_low"), High: row.Number("corrected_ci_high")}
+		line.Difference = estimateOf(view.BoundedDifference(chosen.spec.Metric, line.Means[chosen.spec.Metric].Mean, difference))
 		line.HolmP = finite(row.Number("p_holm"))
 	})
 }

@@ -50,14 +50,17 @@ func (s *Server) state(ctx context.Context, in *RunRef) (runState, error) {
 		return runState{}, err
 	}
 	return s.states.get(string(run.Keys()), func() (runState, time.Duration, error) {
+		began := time.Now()
 		seen, err := s.Cluster.Observe(ctx, run)
 		seen.Error = protocol.UnfoldLog(seen.Error)
 		state := runState{
 			Project: run.Project, Name: run.Name, Run: run.ID, Study: run.Spec.Study, Metric: run.Spec.Metric,
 			Created: run.Created, Scheduled: run.Schedule != "", Observation: seen,
 		}
-		if seen.Finished != nil {
-			return state, 10 * time.Second, err // only a reset in Temporal starts it again
+		// A run that is over moves only if Temporal resets it or comes back, and one that is unfinished takes long to count.
+		const rest = 50
+		if seen.over() {
+			return state, max(5*time.Second, rest*time.Since(began)), err
 		}
 		return state, freshFor, err
 	})
@@ -137,7 +140,7 @@ func (s *Server) history(ctx context.Context, in *historyRequest) (h history, er
 }
 
 func leadersOverTime(spec *sweep.Spec, runs []runState) report.Figure {
-	ch := &chart.Chart{X: chart.Axis{Label: "run, by its start in UTC"}, Y: chart.Axis{Label: report.Words(spec.Metric)}}
+	ch := &chart.Chart{X: chart.Axis{Label: "run, by its start in UTC"}, Y: report.MetricAxis(report.Words(spec.Metric), spec.Metric)}
 	var datasets []string
 	points := map[string][]chart.Point{}
 	for _, run := range slices.Backward(runs) {

@@ -27,7 +27,7 @@ func stampColumns(s *Scope) []string {
 func stampCell(r *trial.Result, column string) any {
 	const layout = "2006-01-02T15:04:05.000Z"
 	switch {
-	case r.Started.IsZero():
+	case r.Started.IsZero(), column == "finished_at" && r.Finished.IsZero():
 		return nil
 	case column == "started_at":
 		return r.Started.UTC().Format(layout)

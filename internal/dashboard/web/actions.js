@@ -80,8 +80,7 @@ export function pick(items) {
  * @param {string} name
  */
 export function pickBox(item, name) {
-  const items = picked();
-  const checked = items.includes(item);
-  const onchange = () => pick(checked ? items.filter((other) => other !== item) : [...items, item]);
+  const checked = picked().includes(item);
+  const onchange = () => pick(checked ? picked().filter((other) => other !== item) : [...picked(), item]);
   return h("input", { type: "checkbox", checked, onchange, "aria-label": `Compare ${name}` });
 }

@@ -48,6 +48,7 @@ declare namespace api {
     metric: string;
   }
   interface Contents {
+    behind: number;
     curves: string[];
     datasets: DatasetContents[];
     goal: "min" | "max";
@@ -162,6 +163,7 @@ declare namespace api {
     trials: number;
   }
   interface Leaderboard {
+    baseline: string;
     configurations: number;
     metrics: string[];
     params: string[];

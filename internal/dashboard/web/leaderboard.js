@@ -45,7 +45,7 @@ export function leaderboard(board, run) {
     interval(row.difference),
     row.p_holm === undefined ? missing : number(row.p_holm, 2),
   ]);
-  return [grid("Configurations", head, rows), pager(board)];
+  return [grid("Configurations", head, rows), h("div", { class: "row" }, h("p", { class: "quiet grow" }, board.baseline), pager(board))];
 }
 
 /** @param {string} text */

@@ -25,7 +25,7 @@ export function sweepPage(ref) {
   // Until the state has come, the results are asked for by the address, which may say "latest".
   /** @type {Resource<api.Contents>} */
   const contents = use(runURL(run ?? ref, ["contents"]), run && isOver(run) ? `${run.status} ${every(5)}` : connection.tick);
-  return { title: ref.name, body: [shown(state, heading), run && shown(contents, (found) => panels(run, found))] };
+  return { title: ref.name, body: [!run && h("h1", {}, ref.name), shown(state, heading), run && shown(contents, (found) => panels(run, found))] };
 }
 
 /**

@@ -72,7 +72,7 @@ func submit(t testing.TB, file string, spec *sweep.Spec, study registry.Entry) *
 // Again ends the run, and submits the sweep once more in the same store.
 func (l *Lab) Again() *Lab {
 	l.upload()
-	counts := Must(l.Repo.Close(l.t.Context(), l.Run))(l.t)
+	counts := Must(l.Repo.Close(l.t.Context(), l.Run, func(*repo.Part) {}))(l.t)
 	Check(l.t, l.Repo.End(l.t.Context(), l.Run, protocol.Outcome{Trials: counts}))
 
 	var infos []*dataset.Info

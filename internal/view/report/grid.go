@@ -41,7 +41,7 @@ func MeanColumn(head, name string) Column {
 // configTable lists the highest-ranked configurations.
 func configTable(s *Section, content Content, most int) Grid {
 	columns := configColumns(s, content)
-	g := Grid{Caption: baselineCaption(s.Spec)}
+	g := Grid{Caption: BaselineCaption(s.Spec)}
 	for _, column := range columns {
 		g.Head = append(g.Head, column.Head)
 	}
@@ -106,7 +106,8 @@ func describeSeeds(seeds view.SeedCounts) string {
 	return Number(float64(seeds.OK)) + others(seeds.Diverged, "diverged") + others(seeds.Failed, "failed") + others(seeds.Stopped, "stopped")
 }
 
-func baselineCaption(spec *sweep.Spec) string {
+// BaselineCaption says what a configuration is compared with.
+func BaselineCaption(spec *sweep.Spec) string {
 	if spec.Baseline == "" {
 		return "The baseline is the first in rank."
 	}

@@ -38,26 +38,13 @@ func ScoreLimits(metric string, i stats.Interval) string {
 	return Amount(metric, i.Low) + " to " + Amount(metric, i.High)
 }
 
-// possibleRange returns the least and the most that a metric with some value can be.
-func possibleRange(metric string, value float64) (least, most float64) {
-	widest := view.Bounded(metric, stats.Interval{Mean: value, Low: math.Inf(-1), High: math.Inf(1)})
-	return widest.Low, widest.High
-}
-
-// boundedDifference cuts the interval of a difference from c to the width of the metric's range.
 func (c *Config) boundedDifference(metric string, difference stats.Interval) stats.Interval {
-	least, most := possibleRange(metric, c.Mean(metric))
-	width := most - least
-	if math.Abs(difference.Mean) <= width { // or else the metric's name has misled
-		difference.Low = max(difference.Low, -width)
-		difference.High = min(difference.High, width)
-	}
-	return difference
+	return view.BoundedDifference(metric, c.Mean(metric), difference)
 }
 
 // MetricAxis keeps itself and its intervals to the range that a metric can have.
 func MetricAxis(label, metric string) chart.Axis {
-	possible := func(value float64) (least, most float64) { return possibleRange(metric, value) }
+	possible := func(value float64) (least, most float64) { return view.PossibleRange(metric, value) }
 	return chart.Axis{Label: label, Seconds: isTime(metric), Possible: possible}
 }
 
