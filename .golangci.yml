@@ -46,6 +46,7 @@ linters:
             - "**/internal/study/**"
             - "**/internal/dataset/**"
             - "**/internal/view/**"
+            - "**/internal/dashboard/**"
             - "**/internal/repo/**"
             - "**/internal/executor/**"
             - "**/internal/scheduler/**"

@@ -32,6 +32,7 @@ var forbidden = map[string][]string{
 	"internal/study$":    slices.Concat(storage, []string{"pcacore"}),
 	"internal/dataset":   temporal,
 	"internal/view":      temporal,
+	"internal/dashboard": temporal,
 	"internal/repo":      temporal,
 	"internal/executor":  temporal,
 	"internal/scheduler": slices.Concat(temporal, storage),

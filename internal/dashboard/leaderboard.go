@@ -80,6 +80,9 @@ func (s *Server) leaderboard(ctx context.Context, o *openRun, in *leaderboardReq
 	rows := chosen.chosen
 	board = leaderboard{Configurations: len(rows) + len(chosen.others), Selected: len(rows), Metrics: o.shownMetrics(chosen.columns)}
 	board.Baseline = report.BaselineCaption(chosen.spec)
+	if chosen.spec.HasProblems() {
+		board.Baseline += " Ranks count only the configurations with the same setting of the data."
+	}
 	for _, axis := range swept(chosen.spec) {
 		board.Params = append(board.Params, axis.Column())
 	}

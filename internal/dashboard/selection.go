@@ -208,8 +208,8 @@ func (o *openRun) choose(ctx context.Context, in Selecting) (*selection, error) 
 	}
 	rank := table.Index(summary.Columns, "rank")
 	byRank := func(a, b table.Row) int { return cmp.Compare(a[rank].(int64), b[rank].(int64)) }
-	slices.SortFunc(s.chosen, byRank)
-	slices.SortFunc(s.others, byRank)
+	slices.SortStableFunc(s.chosen, byRank)
+	slices.SortStableFunc(s.others, byRank)
 	return s, nil
 }
 

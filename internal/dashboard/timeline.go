@@ -81,9 +81,12 @@ func lanesOf(spans []span) (names []string, lanes [][]span) {
 	return names, lanes
 }
 
-// joined merges the spans of one kind that start within a moment of the first's end, since a pixel could not part them.
-func joined(spans []span, moment float64) (kept []span) {
-	for _, s := range spans {
+// joined returns a lane's spans of one kind. It merges short ones that follow within a moment, since a pixel could not part them.
+func joined(lane []span, kind trial.Status, moment float64) (kept []span) {
+	for _, s := range lane {
+		if s.kind() != kind {
+			continue
+		}
 		if last := len(kept) - 1; last >= 0 && s.from-kept[last].to < moment && s.to-s.from < moment {
 			kept[last].to = s.to
 			kept[last].trial = ""
@@ -120,8 +123,7 @@ func timelineFigure(spans []span) figure {
 	for _, kind := range spanKinds {
 		mark := chart.Mark{Kind: "spans", Label: cmp.Or(string(kind.status), "not selected"), Colour: kind.colour}
 		for y, lane := range lanes {
-			ofKind := slices.DeleteFunc(slices.Clone(lane), func(s span) bool { return s.kind() != kind.status })
-			for _, s := range joined(ofKind, moment) {
+			for _, s := range joined(lane, kind.status, moment) {
 				mark.Points = append(mark.Points, chart.Datum{X: s.from, Y: float64(y), Value: &s.to, Trial: s.trial})
 			}
 		}

@@ -3,7 +3,6 @@ package sweep
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -109,9 +108,12 @@ func (s Split) Shares() string {
 
 // Digest returns 128 bits of the SHA-256 of a list of texts, in hexadecimal.
 func Digest(parts ...string) string {
-	var text []byte
+	text := make([]byte, 0, 512) // a large grid hashes a million ids
 	for _, part := range parts {
-		text = fmt.Appendf(text, "%d:%s\n", len(part), part)
+		text = strconv.AppendInt(text, int64(len(part)), 10)
+		text = append(text, ':')
+		text = append(text, part...)
+		text = append(text, '\n')
 	}
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:16])

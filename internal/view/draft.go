@@ -151,6 +151,9 @@ func (d *draft) readConfigs(ctx context.Context, data *monitored, spent *allowan
 // readResults goes in the order in which results are stored, which takes the fewest requests.
 func (d *draft) readResults(ctx context.Context, data *monitored, spent *allowance, discover func([]Trial)) error {
 	type place struct{ config, seed int }
+	if spent.results >= resultsAllowed {
+		return nil
+	}
 	places := map[string]place{}
 	var unread []*trial.Outcome
 	for i, c := range d.configs {
@@ -175,11 +178,7 @@ func (d *draft) readResults(ctx context.Context, data *monitored, spent *allowan
 		if result == nil {
 			return
 		}
-		row := data.configs[at.config][at.seed]
-		if row.StoppedAt > 0 {
-			result = result.StopAt(row.StoppedAt)
-		}
-		trials := []Trial{{Trial: row.Trial, Result: result, SeedIndex: at.seed}}
+		trials := []Trial{trialOf(data.configs[at.config][at.seed], at.seed, result)}
 		discover(trials)
 		d.take(c, trials)
 	})
@@ -190,17 +189,22 @@ func (d *draft) take(c *draftConfig, trials []Trial) {
 	if c.summary == nil {
 		c.summary = newSummary(d.scope, trials[0].Trial)
 	}
+	d.makeRows(c, trials)
+	for _, t := range trials {
+		c.trials[t.SeedIndex].result = d.slim(t.Result)
+	}
+	c.changed = true
+}
+
+func (d *draft) makeRows(c *draftConfig, trials []Trial) {
 	for i, t := range trials {
 		trials[i].Reused = !t.Result.Is(trial.Failed) && (d.twin || c.trials[t.SeedIndex].outcome.Reused)
 	}
-	taken := 0
+	made := 0
 	trialRows(d.scope, &Config{Summary: c.summary, Trials: trials}, func(row table.Row) {
-		t := trials[taken]
-		taken++
-		c.trials[t.SeedIndex].row = kept(row)
-		c.trials[t.SeedIndex].result = d.slim(t.Result)
+		c.trials[trials[made].SeedIndex].row = kept(row)
+		made++
 	})
-	c.changed = true
 }
 
 func (d *draft) slim(result *trial.Result) *trial.Result {
@@ -221,21 +225,17 @@ func (d *draft) slim(result *trial.Result) *trial.Result {
 
 // summarise lets the journal stand in for the results that have not been read.
 func (d *draft) summarise(c *draftConfig, rows []scheduler.Row, expectedRatio float64) {
-	var trials, unread []Trial
-	for seed, t := range c.trials {
-		if t.outcome != nil && t.result == nil {
-			result := resultOf(d.scope.Spec, rows[seed])
-			result.Error = t.outcome.Error
-			unread = append(unread, Trial{Trial: rows[seed].Trial, Result: result, SeedIndex: seed})
+	var trials []Trial
+	for seed := range c.trials {
+		t := &c.trials[seed]
+		if t.outcome == nil {
+			continue
 		}
-	}
-	if unread != nil {
-		d.take(c, unread)
-	}
-	for seed, t := range c.trials {
-		if t.outcome != nil {
-			trials = append(trials, Trial{Trial: rows[seed].Trial, Result: t.result, SeedIndex: seed})
+		if t.result == nil {
+			t.result = resultOf(d.scope.Spec, rows[seed])
+			t.result.Error = t.outcome.Error
 		}
+		trials = append(trials, Trial{Trial: rows[seed].Trial, Result: t.result, SeedIndex: seed})
 	}
 	c.changed = false
 	if trials == nil {
@@ -257,20 +257,35 @@ func (c *draftConfig) setSummary(summary *Summary) *Summary {
 	return c.summary
 }
 
-// addRows ranks the configurations, adds every table's rows to its frame, and returns the summaries.
+// addTrialRows makes those of the unread trials only now, since the ranking does not wait for them.
+func (d *draft) addTrialRows(f *Frame, data *monitored) {
+	for i := range d.configs {
+		c := &d.configs[i]
+		var unread []Trial
+		for seed, t := range c.trials {
+			if t.outcome != nil && t.row == nil {
+				unread = append(unread, Trial{Trial: data.configs[i][seed].Trial, Result: t.result, SeedIndex: seed})
+			}
+		}
+		if unread != nil {
+			d.makeRows(c, unread)
+		}
+		for _, t := range c.trials {
+			if t.row != nil {
+				f.Rows = append(f.Rows, t.row)
+			}
+		}
+	}
+}
+
+// addRows ranks the configurations, adds the rows of every table but Trials to its frame, and returns the summaries.
 func (d *draft) addRows(frames map[string]*Frame) (summaries []*Summary) {
-	trials := frames[Trials.Name]
 	for _, c := range d.configs {
 		if c.summary == nil {
 			continue
 		}
 		c.summary.pareto = false
 		summaries = append(summaries, c.summary)
-		for _, t := range c.trials {
-			if t.row != nil {
-				trials.Rows = append(trials.Rows, t.row)
-			}
-		}
 		for i, rows := range c.rows {
 			f := frames[d.tables[i].Name]
 			f.Rows = append(f.Rows, rows...)

@@ -115,6 +115,9 @@ func (m *Monitor) Frame(ctx context.Context, name string) (*Frame, error) {
 	if err := m.Fetch(ctx, name); err != nil {
 		return nil, err
 	}
+	if m.frames[name] == nil && name == Trials.Name && m.progress != nil {
+		m.frames[name] = m.trialsFrame()
+	}
 	if m.frames[name] == nil {
 		return nil, fmt.Errorf("the table %q is not held in memory", name)
 	}

@@ -89,6 +89,9 @@ func (m *Monitor) followDataset(ctx context.Context, i int) error {
 func (m *Monitor) revise(ctx context.Context) error {
 	p := m.progress
 	var spent allowance
+	if m.Version == "" && m.isLarge() { // its first answer does not wait for any result
+		spent = allowance{resultsAllowed, configsAllowed}
+	}
 	for i := 0; i < len(m.datasets); i++ {
 		d := m.datasets[i]
 		if d == nil {
@@ -116,6 +119,22 @@ func (m *Monitor) revise(ctx context.Context) error {
 	return nil
 }
 
+// isLarge reports whether one refresh cannot read all the results.
+func (m *Monitor) isLarge() bool {
+	var cost int64
+	for _, d := range m.datasets {
+		if d == nil {
+			continue
+		}
+		for _, rows := range d.configs {
+			for _, row := range rows {
+				cost += costOf(row.Outcome)
+			}
+		}
+	}
+	return cost > resultsAllowed
+}
+
 // hasEarlierTwin reports whether an earlier data set has the same trials, and so has counted them as computed.
 func (m *Monitor) hasEarlierTwin(dataset int) bool {
 	data := m.datasets[dataset].part.Data
@@ -128,8 +147,8 @@ func (m *Monitor) makeFrames() {
 	spec := m.Source.Run.Spec
 	m.frames = map[string]*Frame{}
 	for _, t := range m.Source.Tables.Tables {
-		if !t.Long {
-			m.frames[t.Name] = &Frame{Columns: t.Columns(&Scope{Spec: spec, Layout: m.progress.layout})}
+		if !t.Long && t.Name != Trials.Name {
+			m.frames[t.Name] = m.emptyFrame(t)
 		}
 	}
 	m.Collected = protocol.Collected{Trials: protocol.Counts{Total: spec.Trials()}}
@@ -145,4 +164,18 @@ func (m *Monitor) makeFrames() {
 		m.Behind += draft.behind()
 	}
 	m.Version = strconv.FormatInt(time.Now().UnixNano(), 36)
+}
+
+func (m *Monitor) emptyFrame(t Table) *Frame {
+	return &Frame{Columns: t.Columns(&Scope{Spec: m.Source.Run.Spec, Layout: m.progress.layout})}
+}
+
+func (m *Monitor) trialsFrame() *Frame {
+	f := m.emptyFrame(Trials)
+	for i, draft := range m.progress.drafts {
+		if draft != nil {
+			draft.addTrialRows(f, m.datasets[i])
+		}
+	}
+	return f
 }

@@ -108,6 +108,9 @@ func TestALargeRunIsRankedAtOnceAndThenCatchesUp(t *testing.T) {
 	if m.Behind == 0 || ranked.Show(columns...) != l.Table("summary").Show(columns...) {
 		t.Errorf("with %d behind, the ranking is %s", m.Behind, ranked.Show(columns...))
 	}
+	if rows := len(Must(m.Frame(t.Context(), "trials"))(t).Rows); rows != len(l.Trials) {
+		t.Errorf("%d trials have rows", rows)
+	}
 	for m.Behind > 0 {
 		before := m.Behind
 		Check(t, m.Refresh(t.Context()))

@@ -7,6 +7,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/scheduler"
+	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
 // monitored is one data set of a Monitor.
@@ -15,6 +16,9 @@ type monitored struct {
 	// configs has each configuration's trials, and ids its id, in the part's order.
 	configs [][]scheduler.Row
 	ids     []string
+	// held has the results that Configs read last, and heldCost their costOf. The same few configurations are asked for again and again.
+	held     map[*trial.Outcome]*trial.Result
+	heldCost int64
 }
 
 func newMonitored(part *repo.Part) *monitored {
@@ -24,7 +28,8 @@ func newMonitored(part *repo.Part) *monitored {
 // update follows the part. A grid's trials stay the same, which spares hashing their ids again.
 func (d *monitored) update() {
 	if d.part.Spec.Search != nil {
-		*d = *newMonitored(d.part)
+		d.configs = slices.Collect(d.part.Rows())
+		d.ids = nil
 		return
 	}
 	for _, rows := range d.configs {
@@ -106,17 +111,53 @@ func (m *Monitor) Configs(ctx context.Context, ids map[string]bool, visit func(*
 			}
 		}
 		scope := d.scope(layout)
-		err := d.part.WalkSome(ctx, slices.Values(wanted), func(entries []repo.Entry) error {
-			if trials := finished(entries); trials != nil {
-				visit(scope, newConfig(scope, trials))
+		const atOnce = 16
+		for some := range slices.Chunk(wanted, atOnce) {
+			if err := d.hold(ctx, slices.Concat(some...)); err != nil {
+				return err
 			}
-			return nil
-		})
-		if err != nil {
-			return err
+			for _, rows := range some {
+				if trials := d.heldTrials(rows); trials != nil {
+					visit(scope, newConfig(scope, trials))
+				}
+			}
 		}
 	}
 	return nil
+}
+
+// hold reads those results of some trials that are not held yet.
+func (d *monitored) hold(ctx context.Context, rows []scheduler.Row) error {
+	const mostHeld = 32 << 20
+	if d.held == nil || d.heldCost > mostHeld {
+		d.held = map[*trial.Outcome]*trial.Result{}
+		d.heldCost = 0
+	}
+	var missing []*trial.Outcome
+	for _, row := range rows {
+		if row.Outcome != nil && d.held[row.Outcome] == nil {
+			missing = append(missing, row.Outcome)
+			d.heldCost += costOf(row.Outcome)
+		}
+	}
+	return d.part.EachResult(ctx, missing, func(id string, result *trial.Result) { d.held[d.part.Outcome(id)] = result })
+}
+
+func (d *monitored) heldTrials(rows []scheduler.Row) (trials []Trial) {
+	for seed, row := range rows {
+		if result := d.held[row.Outcome]; result != nil {
+			trials = append(trials, trialOf(row, seed, result))
+		}
+	}
+	return trials
+}
+
+// trialOf returns a trial as the run's tables show it.
+func trialOf(row scheduler.Row, seedIndex int, result *trial.Result) Trial {
+	if row.StoppedAt > 0 {
+		result = result.StopAt(row.StoppedAt)
+	}
+	return Trial{Trial: row.Trial, Result: result, SeedIndex: seedIndex}
 }
 
 // Located is a trial of a run, finished or not.

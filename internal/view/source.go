@@ -80,24 +80,35 @@ func (s *Source) FirstTrial(ctx context.Context, info *dataset.Info, matches fun
 		return nil, err
 	}
 	var candidates []sweep.Trial
-	var ids []string
 	for rows := range part.Rows() {
 		if i := slices.IndexFunc(rows, hasResult); i >= 0 {
 			candidates = append(candidates, rows[i].Trial)
-			ids = append(ids, rows[i].ID)
 		}
+		const atOnce = 16
+		if len(candidates) < atOnce {
+			continue
+		}
+		if found, err := firstAmong(ctx, part, candidates, matches); found != nil || err != nil {
+			return found, err
+		}
+		candidates = nil
 	}
-	const atOnce = 64
-	for first := 0; first < len(ids); first += atOnce {
-		results, err := part.Results(ctx, ids[first:min(first+atOnce, len(ids))]...)
-		if err != nil {
-			return nil, err
-		}
-		for i, result := range results {
-			found := Trial{Trial: candidates[first+i], Result: result}
-			if result != nil && matches(found) {
-				return &found, nil
-			}
+	return firstAmong(ctx, part, candidates, matches)
+}
+
+func firstAmong(ctx context.Context, part *repo.Part, candidates []sweep.Trial, matches func(Trial) bool) (*Trial, error) {
+	var ids []string
+	for _, t := range candidates {
+		ids = append(ids, t.ID)
+	}
+	results, err := part.Results(ctx, ids...)
+	if err != nil {
+		return nil, err
+	}
+	for i, result := range results {
+		found := Trial{Trial: candidates[i], Result: result}
+		if result != nil && matches(found) {
+			return &found, nil
 		}
 	}
 	return nil, nil

@@ -5,13 +5,12 @@ import { comparePage, itemOf, runPage } from "./address.js";
 import { h, svg } from "./dom.js";
 import { drawMark } from "./marks.js";
 import { scale, ticks } from "./scale.js";
+import { fit, widthOf } from "./text.js";
 import { pointAt } from "./tooltip.js";
-import { duration, interval, number, shorten } from "./words.js";
+import { duration, interval, number } from "./words.js";
 
 /** @typedef {import("./address.js").RunRef} RunRef */
 
-/** About the width of a letter, in pixels. */
-export const letter = 6.6;
 const legendRow = 18;
 
 const gap = 16;
@@ -99,25 +98,26 @@ function drawing(f, width, run) {
   const isTimeline = f.marks.some((mark) => mark.kind === "spans");
   const plotHeight = isTimeline ? Math.min(24 * (f.y.levels?.length ?? 1), 480) : 220;
   const yTicks = ticks(f.y, f.y.levels ? plotHeight / 14 : 6);
-  const longest = Math.min(Math.max(...yTicks.map(({ label }) => label.length), 1), width / 2.7 / letter);
+  const longest = Math.min(Math.max(...yTicks.map(({ label }) => widthOf(label)), 0), width / 2.7);
 
-  const left = Math.round((f.y.label ? 26 : 10) + letter * longest);
+  const left = Math.round((f.y.label ? 26 : 10) + longest);
   const right = width - 14;
   const top = legend.height + 8;
   const bottom = top + plotHeight;
   const place = { x: scale(f.x, left, right).pixel, y: scale(f.y, bottom, top).pixel };
   const numberRoom = f.x.seconds ? 76 : 52;
-  const xRoom = f.x.levels ? letter * Math.min(Math.max(...f.x.levels.map((level) => level.length)), 12) + 4 : numberRoom;
+  const xRoom = f.x.levels ? Math.min(Math.max(...f.x.levels.map(widthOf)), 90) + 6 : numberRoom;
   const xTicks = ticks(f.x, Math.floor((right - left) / xRoom));
-  const xLetters = (right - left) / Math.max(xTicks.length, 1) / (letter - 0.8);
+  const levelRoom = (right - left) / Math.max(xTicks.length, 1) - 4;
 
+  const xLabel = fit(f.x.label, width);
   const yAxis = yTicks.flatMap(({ at, label }) => [
     !f.y.levels && svg("path", { class: "rule", d: `M${left},${place.y(at)}H${right}` }),
-    svg("text", { class: "y end", x: left - 6, y: place.y(at), dy: 4 }, shorten(label, Math.ceil(longest))),
+    svg("text", { class: "y end", x: left - 6, y: place.y(at), dy: 4 }, fit(label, longest)),
   ]);
   const xAxis = xTicks.flatMap(({ at, label }) => [
     svg("path", { class: "axis", d: `M${place.x(at)},${bottom}v4` }),
-    svg("text", { class: "x middle", x: place.x(at), y: bottom + 17 }, f.x.levels ? shorten(label, xLetters) : label),
+    svg("text", { class: "x middle", x: place.x(at), y: bottom + 17 }, f.x.levels ? fit(label, levelRoom) : label),
   ]);
   return canvas(
     `${f.title}. ${f.caption}`,
@@ -126,8 +126,12 @@ function drawing(f, width, run) {
     pointAt(() => targets(f, place, run)),
     legend.entries,
     svg("g", {}, yAxis, xAxis, svg("path", { class: "axis", d: `M${left},${top}V${bottom}H${right}` })),
-    svg("text", { class: "middle", x: (left + right) / 2, y: bottom + 36 }, f.x.label),
-    svg("text", { class: "middle", transform: `translate(12 ${(top + bottom) / 2}) rotate(-90)` }, shorten(f.y.label, 42)),
+    svg("text", { class: "middle", x: Math.min((left + right) / 2, width - widthOf(xLabel) / 2), y: bottom + 36 }, xLabel),
+    svg(
+      "text",
+      { class: "middle", transform: `translate(12 ${(top + bottom) / 2}) rotate(-90)` },
+      fit(f.y.label, plotHeight + 2 * Math.min(top, 40)),
+    ),
     svg("g", { class: "marks" }, ...f.marks.map((mark) => drawMark(mark, place))),
   );
 }
@@ -142,14 +146,14 @@ function drawLegend(legend, width) {
   let left = 0;
   let row = 0;
   const entries = legend.map((mark) => {
-    const label = shorten(mark.label ?? "", (width - sample) / (letter - 0.6));
-    const length = sample + 14 + (letter - 0.6) * label.length;
+    const label = fit(mark.label ?? "", width - sample - 4);
+    const length = sample + 4 + widthOf(label);
     if (left > 0 && left + length > width) {
       left = 0;
       row++;
     }
     const at = `translate(${left} ${(row + 0.5) * legendRow})`;
-    left += length;
+    left += length + 14;
     return svg("g", { transform: at }, legendSample(mark, sample), svg("text", { x: sample + 4, y: 4 }, label));
   });
   return { entries: svg("g", {}, entries), height: legend.length ? (row + 1) * legendRow : 0 };

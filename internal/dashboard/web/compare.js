@@ -71,15 +71,15 @@ function sideBySide({ items, metric }, names) {
   /** @type {(label: string, cell: (item: api.Compared, i: number) => import("./dom.js").Child) => import("./dom.js").Child[]} */
   const row = (label, cell) => [label, ...items.map(cell)];
   const params = new Set(items.flatMap((item) => item.params.map(({ name }) => name)));
-  const paramRows = [...params].map((name) => {
-    const values = items.map((item) => value(item.params.find((param) => param.name === name)?.value));
-    return row(name, (_, i) => (new Set(values).size > 1 ? h("mark", {}, values[i]) : values[i]));
-  });
+  /** @type {(item: api.Compared, name: string) => string} */
+  const setting = (item, name) => value(item.params.find((param) => param.name === name)?.value);
+  const differing = [...params].filter((name) => new Set(items.map((item) => setting(item, name))).size > 1);
+  const shared = [...params].filter((name) => !differing.includes(name));
   const metrics = new Set([metric, ...items.flatMap((item) => Object.keys(item.means))]);
   const metricRows = [...metrics].map((name) =>
     row(name, ({ means }) => [
       h("b", {}, number(means[name]?.mean)),
-      means[name]?.low !== undefined && h("small", {}, ` ${interval(means[name])}`),
+      means[name]?.low !== undefined && h("small", {}, ` (${interval(means[name])})`),
     ]),
   );
   /** @param {number} i */
@@ -90,8 +90,9 @@ function sideBySide({ items, metric }, names) {
     row("sweep", (item) => [link(runPage(item), item.name), h("small", {}, ` ${item.run}`)]),
     ...(items.some((item) => item.dataset) ? [row("data set", (item) => item.dataset || missing)] : []),
     row("rank", (item) => item.rank),
+    ...differing.map((name) => row(name, (item) => h("mark", {}, setting(item, name)))),
     ...metricRows,
-    ...paramRows,
+    ...shared.map((name) => row(name, (item) => setting(item, name))),
   ];
   return grid("Configurations", ["name", ...head], rows);
 }

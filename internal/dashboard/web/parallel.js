@@ -1,11 +1,12 @@
 // Parallel coordinates. A drag along an axis becomes conditions of the page's one selection.
 
 import { change } from "./address.js";
-import { canvas, drawingWidth, figureCard, letter } from "./chart.js";
+import { canvas, drawingWidth, figureCard } from "./chart.js";
 import { redraw, svg } from "./dom.js";
 import { scale, ticks } from "./scale.js";
+import { fit, widthOf } from "./text.js";
 import { placeOf } from "./tooltip.js";
-import { number, shorten } from "./words.js";
+import { number } from "./words.js";
 
 const top = 40;
 const bottom = 280;
@@ -91,19 +92,21 @@ function shadeOf(line, selected) {
  */
 function drawAxis(axis, { x, room, values, lacking, extent, raised }) {
   const { pixel } = scale(axis, bottom, top);
-  const letters = room / letter;
+  // In a narrow window, titles take turns on two lines, and the outer ones move inwards.
+  const title = fit(axis.label, room < 130 ? 1.5 * room : room - 8);
+  const titleX = Math.min(Math.max(x, widthOf(title) / 2), drawingWidth(1) - widthOf(title) / 2);
   // A grid's few values say more than round numbers, as long as their labels keep apart.
   const crowded = values.length > 8 || values.some((a) => values.some((b) => a < b && pixel(a) - pixel(b) < 14));
   const marked = axis.levels.length || crowded ? ticks(axis, axis.levels.length ? 14 : 6) : values.map((at) => ({ at, label: number(at) }));
   /** @type {(text: string, y: number) => SVGElement} */
-  const label = (text, y) => svg("text", { class: "middle halo", x, y: y + 4 }, shorten(text, letters));
+  const label = (text, y) => svg("text", { class: "middle halo", x, y: y + 4 }, fit(text, room));
   const brush = extent && { x: x - 14, y: Math.min(...extent) - 3, width: 28, height: Math.abs(extent[1] - extent[0]) + 6 };
   return svg(
     "g",
     { "data-axis": axis.column },
     svg("path", { class: "axis", d: `M${x},${top}V${bottom}` }),
     brush && svg("rect", { class: "brush", ...brush }),
-    svg("text", { class: "middle title", x, y: raised ? 11 : 25 }, shorten(axis.label, room < 130 ? 1.3 * letters : letters)),
+    svg("text", { class: "middle title", x: titleX, y: raised ? 11 : 25 }, title),
     lacking && label("n/a", absent),
     marked.map((tick) => label(tick.label, pixel(tick.at))),
   );

@@ -25,7 +25,10 @@ export function sweepPage(ref) {
   // Until the state has come, the results are asked for by the address, which may say "latest".
   /** @type {Resource<api.Contents>} */
   const contents = use(runURL(run ?? ref, ["contents"]), run && isOver(run) ? `${run.status} ${every(5)}` : connection.tick);
-  return { title: ref.name, body: [!run && h("h1", {}, ref.name), shown(state, heading), run && shown(contents, (found) => panels(run, found))] };
+  return {
+    title: ref.name,
+    body: [!run && h("h1", {}, ref.name), shown(state, heading), run && shown(contents, (found) => panels(run, found))],
+  };
 }
 
 /**
@@ -132,7 +135,8 @@ function answerCard({ run, contents, dataset, query }, answer) {
     answer.error && !connection.lost && h("p", { class: "trouble" }, answer.error),
     h("p", { class: "finding" }, finding),
     !!answer.data?.effects.length && list(answer.data.effects),
-    contents.behind > 0 && quiet(`The ranking has every trial. Bias, variance and times are catching up on ${count(contents.behind, "configuration")}.`),
+    contents.behind > 0 &&
+      quiet(`The ranking has every trial. Bias, variance and times are catching up on ${count(contents.behind, "configuration")}.`),
     !!answer.data?.caveats.length && h("details", {}, h("summary", {}, "How far this holds"), list(answer.data.caveats)),
   );
 }

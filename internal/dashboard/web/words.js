@@ -66,14 +66,6 @@ export function bytes(n) {
 }
 
 /**
- * @param {string} text
- * @param {number} most letters
- */
-export function shorten(text, most) {
-  return text.length > most ? `${text.slice(0, Math.max(1, most - 1))}…` : text;
-}
-
-/**
  * Adds to a text the counts that are not 0.
  * @param {string} text
  * @param {Record<string, number>} counts

@@ -1,9 +1,7 @@
-"use strict";
-
 const missing = "–";
 
 /** @type {Record<string, number>} */
-const secondsIn = { "µs": 1e-6, ms: 1e-3, s: 1, min: 60, h: 3600 };
+const secondsIn = { µs: 1e-6, ms: 1e-3, s: 1, min: 60, h: 3600 };
 
 /** Matches a length of time at the start of a cell, such as "35 ms" or "1 min 45 s". */
 const lengthOfTime = /^(-?)([\d.e-]+) (µs|ms|s|min|h)(?: (\d+) (s|min))?(?= |$)/;

@@ -50,7 +50,7 @@ params: {epochs: 2, method: [pcsinit-sub, raw-mlp], variance: {min: 0.5, max: 1}
 			figures[f.Name] = f
 		}
 		for i, param := range []string{"method", "variance", "freeze", "subset"} {
-			sentence := regexp.MustCompile("^As " + param + " goes from .* accuracy .*, bias² .*, Brier variance .* and running time .*s\\.$")
+			sentence := regexp.MustCompile("^As " + param + " goes from .* accuracy .*, bias² .*, Brier variance .* and running time .*s( at both)?\\.$") // measured times may be equal
 			if !sentence.MatchString(effects[i]) {
 				t.Errorf("got %q", effects[i])
 			}
