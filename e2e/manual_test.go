@@ -27,7 +27,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	u.write("search.yaml", toy+"seeds: 1\nsearch: {algorithm: tpe, configurations: 3}\nparams: {method: pca-nn, epochs: 1, learning_rate: {min: 1e-4, max: 1}}")
 	u.start("up").says("Ready")
 	// These need a cluster or a GPU, or have tests of their own, so only their flags are checked.
-	elsewhere, ran := regexp.MustCompile(`^(worker|up) |--device cuda|examples/`), 0
+	elsewhere, ran := regexp.MustCompile(`^(worker|up|ui)( |$)|--device cuda|examples/`), 0
 	var done state
 	for _, block := range Blocks(t, "sh") {
 		for _, line := range commandLine.FindAllStringSubmatch(block.Text, -1) {
