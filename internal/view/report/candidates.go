@@ -14,7 +14,8 @@ type candidate struct {
 	// number counts from 1, in the order tried.
 	number int
 	// configID is "" until the tables have the configuration.
-	configID string
+	configID   string
+	infeasible bool
 }
 
 // at returns a point that stands for the candidate.
@@ -31,6 +32,9 @@ func (c candidate) firstLoss() float64 {
 	}
 	return c.Losses[0]
 }
+
+// beats reports whether the candidate is a new best, after a loss.
+func (c candidate) beats(loss float64) bool { return !c.infeasible && c.firstLoss() < loss }
 
 // addDrawnValues gives each distribution, whose values are only its ends, those that the search drew.
 func addDrawnValues(axes []sweep.Axis, trace *sweep.Trace) {
@@ -65,17 +69,18 @@ func matchCandidates(s *Section) (candidates []candidate) {
 	}
 
 	// Under pbt two members may end on the same values. They are matched in their order.
-	ids := map[string][]string{}
+	configs := map[string]Configs{}
 	for _, c := range s.Configs {
 		key := keyOf(func(a *Axis) int { return a.Level(c) })
-		ids[key] = append(ids[key], c.ID)
+		configs[key] = append(configs[key], c)
 	}
 	for i, traced := range s.trace.Candidates {
 		c := candidate{Candidate: traced, number: i + 1}
 		key := keyOf(func(a *Axis) int { return a.levelIn(traced.Params) })
-		if matches := ids[key]; len(matches) > 0 {
-			c.configID = matches[0]
-			ids[key] = matches[1:]
+		if matches := configs[key]; len(matches) > 0 {
+			c.configID = matches[0].ID
+			c.infeasible = matches[0].infeasible
+			configs[key] = matches[1:]
 		}
 		if c.configID != "" || !s.selected {
 			candidates = append(candidates, c)
@@ -89,10 +94,12 @@ func thinCandidates(candidates []candidate, most int) (kept []candidate) {
 	step := stride(len(candidates), most)
 	least := sweep.Lost
 	for i, c := range candidates {
-		if i%step == 0 || c.firstLoss() < least {
+		if i%step == 0 || c.beats(least) {
 			kept = append(kept, c)
 		}
-		least = min(least, c.firstLoss())
+		if c.beats(least) {
+			least = c.firstLoss()
+		}
 	}
 	return kept
 }

@@ -176,3 +176,32 @@ params: {method: pcsinit, epochs: 6, learning_rate: {min: 1e-3, max: 0.1, log: t
 		t.Errorf("there are %d marks, and none for %v", len(marks), unmarked)
 	}
 }
+
+func TestTheBestSoFarIsFeasible(t *testing.T) {
+	const file = "seeds: 1\nconstraints: ['size <= 0.5']\nsearch: {algorithm: sobol, configurations: 16, mode: rounds}\nparams: {x: {min: 0.0, max: 1}}"
+	r := program(t, file).Search(func(tr sweep.Trial) *trial.Result {
+		result := scored(tr.Params.Float("x"))
+		result.Values["size"] = tr.Params.Float("x")
+		return result
+	}).Report()
+	marks := figureNamed(t, r, "search-history").Chart.Data().Marks
+	line := marks[len(marks)-1].Points
+	if got, want := line[len(line)-1].Y, r.Sections()[0].Configs[0].Mean("accuracy"); got != want || got > 0.5 {
+		t.Errorf("the line ends at %v, and the winner has %v", got, want)
+	}
+}
+
+func TestAnUnfinishedSearchClaimsNoSavings(t *testing.T) {
+	l := program(t, "seeds: 1\nsearch: {algorithm: sobol, configurations: 9, mode: rounds, stopping: {algorithm: halving, min_epochs: 3}}\nparams: {x: {min: 0.0, max: 1}, epochs: 27}")
+	var meanwhile string
+	l.Search(func(tr sweep.Trial) *trial.Result {
+		if r := l.Report(); tr.Params.Int("epochs") == 9 && meanwhile == "" {
+			meanwhile = r.Finding(r.Sections()[0])
+		}
+		return scored(tr.Params.Float("x"))
+	})
+	if strings.Contains(meanwhile, "saved") || !strings.Contains(meanwhile, "The ranking lacks 3 of them") {
+		t.Errorf("at the second rung it says %q", meanwhile)
+	}
+	l.Says("stopped 8 early")
+}

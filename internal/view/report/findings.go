@@ -11,9 +11,9 @@ import (
 // Finding says who leads on a data set, and whether that can be believed. Its first sentence is the answer.
 func (r *Report) Finding(s *Section) string {
 	if reason := whyNoWinner(s); reason != "" {
-		return reason + searchFinding(s, false)
+		return reason + r.searchFinding(s, false)
 	}
-	return r.content.Finding(s) + frontFinding(s) + searchFinding(s, s.Configs[0].Rank == 1)
+	return r.content.Finding(s) + frontFinding(s) + r.searchFinding(s, s.Configs[0].Rank == 1)
 }
 
 // whyNoWinner is "" if the first in rank has a score and is feasible.
@@ -36,10 +36,12 @@ func whyNoWinner(s *Section) string {
 	return ""
 }
 
+func (r *Report) unfinished() bool { return r.collected.Trials.Finished() < r.collected.Trials.Total }
+
 // Caveats say how far the findings can be trusted.
 func (r *Report) Caveats() (caveats []string) {
 	counts := r.collected.Trials
-	if counts.Finished() < counts.Total {
+	if r.unfinished() {
 		caveats = append(caveats, fmt.Sprintf("This run is unfinished: the report covers %d of %d trials, and its ranking may change.", counts.Finished(), counts.Total))
 	}
 	caveats = append(caveats, r.content.Caveats(r)...)

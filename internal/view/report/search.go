@@ -82,6 +82,9 @@ func historyFigure(s *Section) Figure {
 	ch := &chart.Chart{X: chart.Axis{Label: "configuration, in the order tried", Whole: true}, Y: s.MetricAxis()}
 	caption := drawCandidates(ch, s, func(c candidate) float64 { return float64(c.number) })
 	ch.Add(chart.Series{Label: "best so far", Style: chart.Plain(chart.Solid), Points: bestSoFar(s)})
+	if s.Spec.Constraints != nil {
+		caption += " The line follows only those that have ended feasible."
+	}
 	return Figure{Chart: ch, Name: "search-history", Title: "The search's history", Caption: caption, Topic: TopicSearch}
 }
 
@@ -90,7 +93,7 @@ func bestSoFar(s *Section) (points []chart.Point) {
 	least := sweep.Lost
 	for i, c := range s.candidates {
 		x := float64(c.number)
-		improves := c.firstLoss() < least
+		improves := c.beats(least)
 		if points != nil && (improves || i == len(s.candidates)-1) {
 			points = append(points, chart.At(x, s.Spec.Loss(least)))
 		}

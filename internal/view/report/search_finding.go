@@ -10,7 +10,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/view"
 )
 
-func searchFinding(s *Section, hasWinner bool) string {
+func (r *Report) searchFinding(s *Section, hasWinner bool) string {
 	if s.trace == nil || len(s.trace.Candidates) == 0 {
 		return ""
 	}
@@ -18,6 +18,9 @@ func searchFinding(s *Section, hasWinner bool) string {
 	about := search.About()
 	if search.Algorithm == sweep.Auto {
 		about = strings.Replace(about, sweep.Auto, s.trace.Algorithm+", chosen by auto", 1)
+	}
+	if r.unfinished() { // what it has yet to spend would count as saved
+		return searchSoFar(s, about)
 	}
 	text := fmt.Sprintf(" The search (%s) tried %s", about, phrase.Count(len(s.trace.Candidates), "configuration"))
 	if search.Stopping != nil && !search.Stopping.Is(sweep.PBT) {
@@ -36,6 +39,14 @@ func searchFinding(s *Section, hasWinner bool) string {
 		text += freshScore(s)
 	}
 	return text + "."
+}
+
+func searchSoFar(s *Section, about string) string {
+	text := fmt.Sprintf(" The search (%s) has proposed %s so far.", about, phrase.Count(len(s.trace.Candidates), "configuration"))
+	if waiting := len(s.trace.Candidates) - len(s.Configs); waiting > 0 && !s.selected {
+		text += fmt.Sprintf(" The ranking lacks %d of them, of which no trial has ended.", waiting)
+	}
+	return text
 }
 
 // freshScore gives the winner's score on seeds that took no part in the choice, if there are any.

@@ -43,7 +43,7 @@ func Shares(s *Section) []Figure {
 	return []Figure{{Chart: ch, Name: "parameter-shares", Title: "What the variation comes from", Caption: caption, Topic: TopicParameters}}
 }
 
-// sharesOf returns the largest first, or nil if the scores are too few or all alike.
+// sharesOf returns the largest first, or nil if the scores are too few or all alike, or a search shows no more than chance.
 func sharesOf(s *Section) (shares []share) {
 	switch {
 	case len(s.Swept) == 0:
@@ -54,6 +54,9 @@ func sharesOf(s *Section) (shares []share) {
 		shares = gridShares(s)
 	}
 	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(b.value, a.value) })
+	if s.Spec.Scattered() && shares != nil && shares[0].value <= 0 {
+		return nil
+	}
 	return shares
 }
 
