@@ -156,7 +156,7 @@ func TestWatchingAndSteeringInTheDashboard(t *testing.T) {
 	for _, name := range strings.Fields("mended 1-1 1-2 4-1 4-2") {
 		allow(name)
 	}
-	p.Press("Retry")
+	p.Press("Run the rest")
 	p.Shows("completed", "4 of 4 trials", "x 4 ranks first")
 	if trials := u.table("s", "trials"); trials[1]["reused"] != true || trials[2]["reused"] != false {
 		t.Errorf("want the finished trial reused and the failed one computed, got %v", trials)
@@ -209,4 +209,20 @@ func TestTheDashboardOfACluster(t *testing.T) {
 		return nil
 	})
 	run.exits(1).says("cancelled")
+}
+
+func TestAPageSeesTheEndOfTheRunThatServesIt(t *testing.T) {
+	t.Parallel()
+	Program(t, "sh")
+	p := browser.NewPage(t)
+	u := newUser(t)
+	gates := t.TempDir()
+	u.write("step.sh", steppingProgram)
+	run := u.start("run", u.write("s.yaml", commandStudy+fmt.Sprintf("command: [sh, step.sh, %q, '{x}']\nseeds: 1\nparams: {x: 1}", gates)))
+	p.Do(chromedp.Navigate(dashboardOf(run).whole))
+	Check(t, os.WriteFile(gates+"/1-1", nil, 0o600))
+	p.Shows("Running now", "0.11")
+	Check(t, os.WriteFile(gates+"/1-2", nil, 0o600))
+	run.exits(0)
+	p.Shows("does not answer", "completed", "1 of 1 trials")
 }

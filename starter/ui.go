@@ -104,14 +104,15 @@ func (a *app) serveDashboard(ctx context.Context, store artifacts.Store, o uiOpt
 
 	l := &repo.Repo{Store: store, Cache: cache.New(readerCacheBytes)}
 	commands := &uiCluster{settings: a.settings, repo: l}
+	handler := dashboard.New(dashboard.Options{Repo: l, Cluster: commands, Project: a.project, Token: token, URL: public, ReadOnly: o.readOnly})
 	server := &http.Server{
-		Handler:           dashboard.New(dashboard.Options{Repo: l, Cluster: commands, Project: a.project, Token: token, URL: public, ReadOnly: o.readOnly}),
+		Handler:           handler,
 		ReadHeaderTimeout: dialTimeout,
 		ErrorLog:          log.New(consoleWriter{a}, "The dashboard: ", 0),
 	}
 	go func() { _ = server.Serve(listener) }()
 	served.stop = func() {
-		// A cancel from the dashboard ends `run`, and should still get its answer.
+		handler.Linger(ctx)
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 		defer cancel()
 		_ = server.Shutdown(grace)

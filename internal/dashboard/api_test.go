@@ -209,3 +209,28 @@ func TestEveryPanelOfEveryStudy(t *testing.T) {
 		}
 	}
 }
+
+func TestAConditionIsWrittenAsTheSweepFileHasIt(t *testing.T) {
+	l := lab.New(t, "study: command\ncommand: [train, '{args}']\nmetric: loss\nseeds: 1\nparams: {opt: [SGD, sgd], rank: [40, 80], +model.sizes: [[32, 32], [8]], clip: [null, 1]}")
+	r := serve(t, l.SaveAll(func(sweep.Trial) *trial.Result {
+		return &trial.Result{Status: trial.OK, Values: map[string]any{"loss": 1.0}}
+	}))
+	for where, want := range map[string]int{
+		"opt=SGD": 8, "opt==sgd": 8, "opt=Sgd": 16, "rank=40": 8, "param_rank>50": 8,
+		"+model.sizes=[32, 32]": 8, "model.sizes=[32,32]": 8, "clip=null": 8, "clip!=": 8,
+	} {
+		if got := get[board](r, latest+"/leaderboard?where="+url.QueryEscape(where)).Selected; got != want {
+			t.Errorf("%s selects %d, want %d", where, got, want)
+		}
+	}
+}
+
+func TestComparingSaysWhenTrialsAreTheSame(t *testing.T) {
+	l := networks(t)
+	first := l.Run.ID
+	l.Source() // which uploads what has been saved
+	got := serve(t, l.Again().TrainAll()).send(http.MethodGet, "/api/v1/compare?item=p/s/latest&item=p/s/"+first)
+	if !strings.Contains(got.body, "the same stored trials") {
+		t.Errorf("got %.300s", got.body)
+	}
+}

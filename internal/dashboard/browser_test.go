@@ -15,10 +15,12 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
 	"github.com/pcsweep/pcsweep/internal/testenv/browser"
 	"github.com/pcsweep/pcsweep/internal/testenv/lab"
+	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
 const sweepPage = "#/sweeps/p/s/latest"
@@ -180,4 +182,55 @@ func TestEveryPageIsAccessibleAndShowsUsersTextAsText(t *testing.T) {
 	proxy.CloseClientConnections()
 	proxy.Close()
 	audit("disconnected", "does not answer", "24 of 24 trials")
+}
+
+func TestTypedConditionsAreSplitAsMeant(t *testing.T) {
+	t.Parallel()
+	p := open(t, serve(t, programs(t)).URL, "")
+	for text, want := range map[string][]string{
+		"":                          {},
+		"a = 1  b>= 2 word":         {"a=1", "b>=2", "word"},
+		"opt!= clip == 1 c=":        {"opt!=", "clip=1", "c="},
+		`a='x y' "two words" it's`:  {"a=x y", "two words", "it's"},
+		`sizes=[32, 32] b="=1 \"!"`: {"sizes=[32, 32]", `b==1 "!`},
+	} {
+		got := browser.Eval[[][]string](p, fmt.Sprintf(`import("./conditions.js").then(({conditionsOf, textOf}) => {
+			const conditions = conditionsOf(%q);
+			return [conditions, conditionsOf(textOf(conditions))];
+		})`, text))
+		if !slices.Equal(got[0], want) || !slices.Equal(got[1], want) {
+			t.Errorf("%s gives %q, and once shown again %q", text, got[0], got[1])
+		}
+	}
+}
+
+func TestMistakesShowWhereTheyWereMadeAndBackKeepsThePlace(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, "study: command\ncommand: [train, '{args}']\nmetric: loss\nseeds: 1\nparams: {lr: [0.123451, 0.123459], opt: [momentum, adagrad, adadelta, rmsprop, nesterov, adafactor, shampoo, lookahead]}")
+	l.SaveAll(func(tr sweep.Trial) *trial.Result {
+		return &trial.Result{Status: trial.OK, Values: map[string]any{"loss": tr.Params.Float("lr") + float64(len(tr.Params["opt"]))}}
+	})
+	p := open(t, serve(t, l).URL, sweepPage)
+	p.Look(900, "light")
+	p.Shows("0.123451", "0.123459", "Running time")
+	p.Await(`document.querySelectorAll('[data-name="metric-by-opt"] text.x').length === 8`)
+
+	p.Run(`scrollTo(0, 500); document.querySelector("td a").click()`)
+	p.Shows("Parameters and means")
+	p.Run("history.back()")
+	p.Shows("Running time")
+	p.Await("scrollY === 500")
+
+	p.Run(`document.querySelector("search input").focus()`)
+	p.Do(chromedp.KeyEvent("otp=sgd\r"))
+	p.Shows(`did you mean "opt"`)
+	p.Await(`document.activeElement.matches("search input") && !document.querySelector("table, figure")`)
+	p.Press("Clear")
+	p.Shows("16 of 16 configurations")
+
+	p.Run(`location.hash = "#/compare?item=p/s/latest&item=p/gone/latest"`)
+	p.Press("Remove: p/gone")
+	p.Shows("Parameters and means")
+	p.Run(`localStorage.setItem("pcsweep token /", "old")`)
+	p.Shows("is wrong")
 }

@@ -104,6 +104,9 @@ func (o *openRun) compared(ctx context.Context, id, metric string) (c compared, 
 		row.Row = cells
 		return row.Text("config_id") == id || id == "" && row.Int("rank") == 1
 	})
+	if !found && id == "" {
+		return c, huma.Error404NotFound(fmt.Sprintf("run %s of %s has no leader, since none of its trials has finished", o.run.ID, o.run.Name))
+	}
 	if !found {
 		return c, fmt.Errorf("%w configuration %s in run %s of %s, or none of its trials has finished", repo.ErrUnknown, id, o.run.ID, o.run.Name)
 	}
@@ -137,17 +140,21 @@ func (o *openRun) compared(ctx context.Context, id, metric string) (c compared, 
 // pair goes by the seeds themselves, since two runs may list them differently.
 func pair(item, first compared, metric string, lowerIsBetter bool) *paired {
 	firsts := map[int64]float64{}
+	firstIDs := map[string]bool{}
 	for _, t := range first.config.Trials {
 		if score := t.Result.Finite(metric); score != nil && t.OK() {
 			firsts[t.Seed] = *score
+			firstIDs[t.ID] = true
 		}
 	}
 	var own, others []float64
+	sameTrials := true
 	for _, t := range item.config.Trials {
 		score := t.Result.Finite(metric)
 		if other, shared := firsts[t.Seed]; shared && score != nil && t.OK() {
 			own = append(own, *score)
 			others = append(others, other)
+			sameTrials = sameTrials && firstIDs[t.ID]
 		}
 	}
 	if own == nil {
@@ -157,6 +164,8 @@ func pair(item, first compared, metric string, lowerIsBetter bool) *paired {
 	c := stats.Compare(own, others, item.config.RowRatio())
 	p := &paired{Pairs: c.Pairs, Difference: estimateOf(view.BoundedDifference(metric, own[0], c.Corrected)), P: finite(c.P)}
 	switch {
+	case sameTrials:
+		p.Verdict = "They are the same stored trials, computed once."
 	case c.Pairs == 1:
 		p.Verdict = "One seed cannot tell them apart."
 	case c.Corrected.Low <= 0 && c.Corrected.High >= 0:

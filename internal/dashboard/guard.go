@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 )
@@ -51,6 +52,9 @@ func (s *Server) authorise(w http.ResponseWriter, r *http.Request) {
 	case s.ReadOnly && r.Method != http.MethodGet && r.Method != http.MethodHead:
 		refuse(w, http.StatusForbidden, "this dashboard was started with --read-only")
 	default:
+		if !isPage && r.Header.Get("Sec-Fetch-Mode") != "" { // only browsers send it
+			s.lastAsked.Store(time.Now().UnixMilli())
+		}
 		s.mux.ServeHTTP(w, r)
 	}
 }

@@ -59,7 +59,7 @@ func (s *Server) liveTrials(ctx context.Context, o *openRun, in Selecting) ([]li
 // matchesParams tests a trial whose configuration may have no row in the summary yet.
 func matchesParams(chosen *selection, where []string, t view.Located) bool {
 	scope := &view.Scope{Spec: chosen.spec, Info: chosen.info}
-	f, err := newFilter(where, scope.ConfigColumns())
+	f, err := newFilter(chosen.spec, where, scope.ConfigColumns())
 	return err == nil && f.matches(scope.ConfigCells(&view.Summary{ID: t.ConfigID, Params: t.Params}))
 }
 

@@ -12,6 +12,8 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
+	"sync/atomic"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -54,6 +56,8 @@ type Server struct {
 	states   memo[runState]
 	live     memo[map[string]*trial.Result]
 	monitors monitors
+	// lastAsked is when the API last had a request from a browser, in Unix milliseconds.
+	lastAsked atomic.Int64
 }
 
 func init() { huma.DefaultArrayNullable = false } // see jsonFormat
@@ -85,6 +89,18 @@ func New(o Options) *Server {
 	s.mux.Handle("GET /{$}", files)
 	s.mux.Handle("GET /{file}", files)
 	return s
+}
+
+// Linger gives a page that is open the time to fetch how a sweep has ended. With none open, it returns at once.
+func (s *Server) Linger(ctx context.Context) {
+	const fewPolls = 3 * time.Second
+	if time.Since(time.UnixMilli(s.lastAsked.Load())) > fewPolls {
+		return
+	}
+	select {
+	case <-time.After(fewPolls):
+	case <-ctx.Done():
+	}
 }
 
 // OpenAPI describes the API.

@@ -3,8 +3,8 @@
 import { h, redraw } from "./dom.js";
 import { connection, messageOf, request } from "./net.js";
 
-/** The outcome of the latest action. */
-export const notice = { text: "", failed: false };
+/** The outcome of the latest action, and the page that it belongs on. */
+export const notice = { text: "", failed: false, page: "" };
 
 /**
  * @param {string} doing
@@ -18,6 +18,7 @@ export async function attempt(doing, action) {
   } catch (error) {
     Object.assign(notice, { text: messageOf(error), failed: true });
   }
+  notice.page = location.hash;
   connection.tick++;
   redraw();
 }
@@ -35,7 +36,7 @@ export function actionButton(label, url, { question, next } = {}) {
     return done.message;
   };
   const onclick = () => (!question || confirm(question)) && attempt(`${label}…`, act);
-  return h("button", { type: "button", class: question && "danger", onclick }, label);
+  return h("button", { type: "button", class: question && "danger", disabled: connection.lost, onclick }, label);
 }
 
 /**

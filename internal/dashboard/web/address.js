@@ -50,6 +50,14 @@ export function runPage(ref, ...below) {
   return `#/${join(["sweeps", ref.project, ref.name, ref.run, ...below])}`;
 }
 
+/**
+ * @param {RunRef} ref
+ * @param {string} dataset
+ */
+export function datasetPage(ref, dataset) {
+  return runPage(ref) + join([], { dataset });
+}
+
 /** @param {{project: string, name: string}} sweep */
 export function runsPage(sweep) {
   return `#/${join(["sweeps", sweep.project, sweep.name])}`;

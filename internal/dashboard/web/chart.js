@@ -107,26 +107,33 @@ function drawing(f, width, run) {
   const place = { x: scale(f.x, left, right).pixel, y: scale(f.y, bottom, top).pixel };
   const numberRoom = f.x.seconds ? 76 : 52;
   const xRoom = f.x.levels ? Math.min(Math.max(...f.x.levels.map(widthOf)), 90) + 6 : numberRoom;
-  const xTicks = ticks(f.x, Math.floor((right - left) / xRoom));
-  const levelRoom = (right - left) / Math.max(xTicks.length, 1) - 4;
+  const fitting = Math.floor((right - left) / xRoom);
+  const xRows = (f.x.levels?.length ?? 0) > fitting ? 2 : 1; // a category without its name says nothing
+  const xTicks = ticks(f.x, xRows * fitting);
+  const levelRoom = (xRows * (right - left)) / Math.max(xTicks.length, 1) - 4;
+  const foot = bottom + 14 * (xRows - 1);
 
   const xLabel = fit(f.x.label, width);
   const yAxis = yTicks.flatMap(({ at, label }) => [
     !f.y.levels && svg("path", { class: "rule", d: `M${left},${place.y(at)}H${right}` }),
     svg("text", { class: "y end", x: left - 6, y: place.y(at), dy: 4 }, fit(label, longest)),
   ]);
-  const xAxis = xTicks.flatMap(({ at, label }) => [
-    svg("path", { class: "axis", d: `M${place.x(at)},${bottom}v4` }),
-    svg("text", { class: "x middle", x: place.x(at), y: bottom + 17 }, f.x.levels ? fit(label, levelRoom) : label),
-  ]);
+  const xAxis = xTicks.flatMap(({ at, label }, i) => {
+    const x = place.x(at);
+    const drop = 14 * (i % xRows);
+    return [
+      svg("path", { class: "axis", d: `M${x},${bottom}v${4 + drop}` }),
+      svg("text", { class: "x middle", x, y: bottom + 17 + drop }, f.x.levels ? fit(label, Math.min(levelRoom, 2 * (width - x))) : label),
+    ];
+  });
   return canvas(
     `${f.title}. ${f.caption}`,
     width,
-    bottom + 42,
+    foot + 42,
     pointAt(() => targets(f, place, run)),
     legend.entries,
     svg("g", {}, yAxis, xAxis, svg("path", { class: "axis", d: `M${left},${top}V${bottom}H${right}` })),
-    svg("text", { class: "middle", x: Math.min((left + right) / 2, width - widthOf(xLabel) / 2), y: bottom + 36 }, xLabel),
+    svg("text", { class: "middle", x: Math.min((left + right) / 2, width - widthOf(xLabel) / 2), y: foot + 36 }, xLabel),
     svg(
       "text",
       { class: "middle", transform: `translate(12 ${(top + bottom) / 2}) rotate(-90)` },

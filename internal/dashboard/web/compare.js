@@ -1,12 +1,12 @@
 // Configurations side by side. With one, this is a configuration's own page.
 
 import { pick, picked } from "./actions.js";
-import { change, join, runPage } from "./address.js";
+import { change, datasetPage, join, runPage } from "./address.js";
 import { gallery } from "./chart.js";
 import { h } from "./dom.js";
 import { every, use } from "./net.js";
-import { badge, grid, link, quiet, section, shown } from "./parts.js";
-import { count, interval, missing, number, value } from "./words.js";
+import { badge, code, grid, link, quiet, section, shown } from "./parts.js";
+import { count, exactly, interval, missing, number } from "./words.js";
 
 /**
  * @param {string[]} items
@@ -35,7 +35,20 @@ export function comparison(items) {
     c.figures.length > 0 && section("Learning curves", gallery(c.figures)),
     section("Trials", bySeed(c)),
   ];
-  return { title, body: [top, shown(compared, draw)] };
+  const removals = compared.error && h("ul", {}, ...items.map((item) => h("li", {}, code(item), " ", removeButton(items, item))));
+  return { title, body: [top, shown(compared, draw), removals] };
+}
+
+/**
+ * @param {string[]} items
+ * @param {string} item
+ */
+function removeButton(items, item) {
+  const onclick = () => {
+    pick(picked().filter((other) => other !== item));
+    change({ item: items.filter((other) => other !== item) });
+  };
+  return h("button", { type: "button", class: "small", "aria-label": `Remove: ${item}`, onclick }, "Remove");
 }
 
 /** @param {number} i */
@@ -45,10 +58,13 @@ function letterOf(i) {
 
 /** @param {api.Comparison} c */
 function differences({ items }) {
+  const oneRun = items.every(({ name, run }) => name === items[0].name && run === items[0].run);
+  /** @param {number} i */
+  const label = (i) => `${letterOf(i)}. ${items[i].configuration}${oneRun ? "" : ` (${items[i].name}, ${items[i].run})`}`;
   const rows = items
     .slice(1)
-    .map(({ paired, configuration }, i) => [
-      h("div", { class: "prose" }, `${letterOf(i + 1)}. ${configuration}`),
+    .map(({ paired }, i) => [
+      h("div", { class: "prose" }, label(i + 1)),
       h("div", { class: "prose" }, h("b", {}, paired?.verdict)),
       number(paired?.difference?.mean, 3),
       interval(paired?.difference),
@@ -57,7 +73,7 @@ function differences({ items }) {
     ]);
   return [
     quiet(
-      `Each minus the first, A. ${items[0].configuration}, on the seeds that both have. The corrected interval allows for the overlap of random splits, and p does not.`,
+      `Each minus the first, ${label(0)}, on the seeds that both have. The corrected interval allows for the overlap of random splits, and p does not.`,
     ),
     grid("Differences", ["configuration", "verdict", "difference", "corrected interval", "p", "pairs"], rows),
   ];
@@ -72,7 +88,7 @@ function sideBySide({ items, metric }, names) {
   const row = (label, cell) => [label, ...items.map(cell)];
   const params = new Set(items.flatMap((item) => item.params.map(({ name }) => name)));
   /** @type {(item: api.Compared, name: string) => string} */
-  const setting = (item, name) => value(item.params.find((param) => param.name === name)?.value);
+  const setting = (item, name) => exactly(item.params.find((param) => param.name === name)?.value);
   const differing = [...params].filter((name) => new Set(items.map((item) => setting(item, name))).size > 1);
   const shared = [...params].filter((name) => !differing.includes(name));
   const metrics = new Set([metric, ...items.flatMap((item) => Object.keys(item.means))]);
@@ -85,9 +101,11 @@ function sideBySide({ items, metric }, names) {
   /** @param {number} i */
   const makeFirst = (i) =>
     h("button", { type: "button", class: "small", onclick: () => change({ item: [names[i], ...names.toSpliced(i, 1)] }) }, "Put first");
-  const head = items.map((_, i) => h("th", { scope: "col" }, `${letterOf(i)} `, i > 0 && makeFirst(i)));
+  const head = items.map((_, i) =>
+    h("th", { scope: "col" }, `${letterOf(i)} `, i > 0 && makeFirst(i), " ", items.length > 1 && removeButton(names, names[i])),
+  );
   const rows = [
-    row("sweep", (item) => [link(runPage(item), item.name), h("small", {}, ` ${item.run}`)]),
+    row("sweep", (item) => [link(datasetPage(item, item.dataset), item.name), h("small", {}, ` ${item.run}`)]),
     ...(items.some((item) => item.dataset) ? [row("data set", (item) => item.dataset || missing)] : []),
     row("rank", (item) => item.rank),
     ...differing.map((name) => row(name, (item) => h("mark", {}, setting(item, name)))),

@@ -34,7 +34,9 @@ function steering(run) {
   /** @param {string} action */
   const url = (action) => runURL(run, ["actions", action]);
   if (mayRetry) {
-    const label = run.trials.failed > 0 ? `Retry ${count(run.trials.failed, "failed trial")}` : "Run the rest";
+    const { total, computed, reused, failed } = run.trials;
+    const onlyFailed = failed > 0 && computed + reused + failed === total;
+    const label = onlyFailed ? `Retry ${count(failed, "failed trial")}` : "Run the rest";
     return actionButton(label, url("retry"), { next: runPage({ ...run, run: "latest" }) });
   }
   return h(

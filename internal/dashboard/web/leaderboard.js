@@ -5,7 +5,7 @@ import { change, comparePage, here, itemOf } from "./address.js";
 import { h, svg } from "./dom.js";
 import { grid, link, quiet } from "./parts.js";
 import { scale } from "./scale.js";
-import { count, interval, missing, number, value, withCounts } from "./words.js";
+import { count, exactly, interval, missing, number, withCounts } from "./words.js";
 
 export const pageSize = 12;
 
@@ -35,17 +35,27 @@ export function leaderboard(board, run) {
   const rows = board.rows.map((row) => [
     pickBox(itemOf(run, row.config_id), `rank ${row.rank}`),
     [link(comparePage([itemOf(run, row.config_id)]), row.rank), row.pareto && tag("Pareto"), row.infeasible && tag("infeasible")],
-    ...board.params.map((name) => h("span", { title: String(row.params[name] ?? "") }, value(row.params[name]))),
+    ...board.params.map((name) => exactly(row.params[name])),
     ...(group ? [groupButton(group, row)] : []),
     h("b", {}, number(row.means[first]?.mean)),
     [bar(row.means[first]), interval(row.means[first])],
     ...further.map((metric) => number(row.means[metric]?.mean)),
-    withCounts(String(row.seeds.ok), { diverged: row.seeds.diverged, failed: row.seeds.failed, stopped: row.seeds.stopped }),
+    seeds(row.seeds),
     number(row.difference?.mean, 3),
     interval(row.difference),
     row.p_holm === undefined ? missing : number(row.p_holm, 2),
   ]);
-  return [grid("Configurations", head, rows), h("div", { class: "row" }, h("p", { class: "quiet grow" }, board.baseline), pager(board))];
+  const stopped =
+    board.rows.some((row) => row.seeds.stopped > 0) && " A stopped configuration has no final score; its rank leads to those that it had.";
+  return [
+    grid("Configurations", head, rows),
+    h("div", { class: "row" }, h("p", { class: "quiet grow" }, board.baseline, stopped), pager(board)),
+  ];
+}
+
+/** @param {api.SeedCounts} counts */
+function seeds({ ok, ...others }) {
+  return Object.values(others).some(Boolean) ? withCounts(`${ok} ok`, others) : ok;
 }
 
 /** @param {string} text */

@@ -4,8 +4,9 @@ import { notice, picked } from "./actions.js";
 import { comparePage, here } from "./address.js";
 import { comparison } from "./compare.js";
 import { h, patch, redraw } from "./dom.js";
-import { connection, setToken, sweepUnused } from "./net.js";
+import { connection, hasToken, setToken, sweepUnused } from "./net.js";
 import { about, code, link } from "./parts.js";
+import { settleScroll, startScroll } from "./scroll.js";
 import { sweepPage } from "./sweep.js";
 import { runsOfSweep, sweepsPage } from "./sweeps.js";
 import { hideTooltip } from "./tooltip.js";
@@ -39,7 +40,9 @@ function tokenPage() {
     ".",
   ];
   const input = h("label", {}, "Token ", h("input", { type: "password", autocomplete: "off", onchange }));
-  return { title: "Token", body: [h("h1", {}, "This dashboard needs its token"), h("p", {}, advice), input] };
+  const wrong =
+    hasToken() && h("p", { class: "trouble", role: "alert" }, "The token that was given last is wrong, or from an earlier start.");
+  return { title: "Token", body: [h("h1", {}, "This dashboard needs its token"), wrong, h("p", {}, advice), input] };
 }
 
 function banner() {
@@ -90,17 +93,19 @@ function messages() {
 let shownPath = "";
 
 function draw() {
-  const page = route();
   const path = JSON.stringify(here().path);
+  if (path !== shownPath) {
+    hideTooltip();
+    if (notice.page !== location.hash) notice.text = "";
+    startScroll();
+    shownPath = path;
+  }
+  const page = route();
   const main = h("main", { "data-key": `${path} ${connection.refused}` }, messages(), ...page.body);
   patch(/** @type {Element} */ (document.getElementById("app")), h("div", { id: "app" }, banner(), main));
   sweepUnused();
   document.title = `${page.title} – pcsweep`;
-  if (path !== shownPath) {
-    hideTooltip();
-    scrollTo(0, 0);
-    shownPath = path;
-  }
+  settleScroll();
 }
 
 let drawPending = false;

@@ -1,6 +1,7 @@
 // Turns a figure's marks into SVG. Colours are classes, so that they follow the theme.
 
 import { svg } from "./dom.js";
+import { widthOf } from "./text.js";
 import { number } from "./words.js";
 
 /** @typedef {{x: (value: number) => number, y: (value: number) => number}} Place */
@@ -98,7 +99,9 @@ function spans(mark, { x, y }) {
  * @param {Place} place
  */
 function cells(mark, { x, y }) {
-  const roomy = x(1) - x(0) > 40 && y(0) - y(1) > 14;
+  const widest = Math.max(...mark.points.map((p) => widthOf(number(p.value, 3))));
+  // One level has no neighbour, but its cell still reaches half a step to each side.
+  const roomy = x(0.5) - x(-0.5) > widest + 2 && y(-0.5) - y(0.5) > 13;
   return mark.points.flatMap((p) => {
     const depth = p.depth ?? 0;
     const d = box(x(p.x - 0.5), x(p.x + 0.5), y(p.y - 0.5), y(p.y + 0.5));

@@ -6,7 +6,7 @@ import { redraw } from "./dom.js";
 /**
  * What is known of one resource. Its data may be that of the request before, while `loading` is set.
  * @template T
- * @typedef {{data?: T, error?: string, loading: boolean}} Resource
+ * @typedef {{data?: T, error?: string, status?: number, loading: boolean}} Resource
  */
 
 /** @typedef {Resource<any> & {url?: string, version?: unknown, text?: string, failedAt?: number, abort?: AbortController}} Slot */
@@ -20,6 +20,10 @@ export const connection = { tick: 0, lost: false, refused: false };
 
 // Storage is for one port, where a cookie would go to every server on this machine.
 const tokenKey = `pcsweep token ${location.pathname}`;
+
+export function hasToken() {
+  return !!localStorage.getItem(tokenKey);
+}
 
 /** @param {string} token */
 export function setToken(token) {
@@ -53,7 +57,7 @@ export async function request(url, options = {}) {
   /** @type {api.ErrorModel} */
   const problem = await response.json().catch(() => ({ detail: response.statusText }));
   const details = problem.errors?.map((error) => `${error.location}: ${error.message}`) ?? [];
-  throw new Error([problem.detail, ...details].join("; "));
+  throw new Error([problem.detail, ...details].join("; "), { cause: response.status });
 }
 
 /**
@@ -90,11 +94,14 @@ async function load(slot, url, version) {
   try {
     const text = await (await request(url, { signal: abort.signal })).text();
     if (text !== slot.text) Object.assign(slot, { text, data: JSON.parse(text) });
-    slot.error = undefined;
+    Object.assign(slot, { error: undefined, status: undefined });
   } catch (error) {
     if (abort.signal.aborted) return;
     slot.error = messageOf(error);
-    slot.failedAt = connection.tick;
+    slot.status = error instanceof Error && typeof error.cause === "number" ? error.cause : undefined;
+    const isMistaken = slot.status === 400 || slot.status === 422; // and so not worth asking again
+    if (!isMistaken) slot.failedAt = connection.tick;
+    if (isMistaken || slot.status === 404) Object.assign(slot, { data: undefined, text: undefined });
   }
   slot.abort = undefined;
   slot.loading = false;

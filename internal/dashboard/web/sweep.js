@@ -3,13 +3,15 @@
 import { downloadButton } from "./actions.js";
 import { change, here, runPage } from "./address.js";
 import { gallery } from "./chart.js";
+import { conditionsOf, textOf } from "./conditions.js";
 import { h } from "./dom.js";
 import { heading } from "./heading.js";
 import { leaderboard, pageSize } from "./leaderboard.js";
 import { connection, every, runURL, use } from "./net.js";
 import { parallelCoordinates } from "./parallel.js";
-import { badge, block, grid, isOver, link, menu, quiet, section, shown } from "./parts.js";
-import { count, number } from "./words.js";
+import { badge, block, isOver, link, menu, quiet, section, shown } from "./parts.js";
+import { runningNow } from "./running.js";
+import { count } from "./words.js";
 
 /** @template T @typedef {import("./net.js").Resource<T>} Resource */
 /** @typedef {{run: api.RunState, contents: api.Contents, dataset: api.DatasetContents, query: URLSearchParams}} View */
@@ -48,6 +50,11 @@ function panels(run, contents) {
   const order = { sort: setting("sort"), group: setting("group"), offset: setting("offset"), limit: pageSize };
   /** @type {Resource<api.Leaderboard>} */
   const board = use(url("leaderboard", order), contents.version);
+  if (board.status === 400 && where.length > 0) {
+    // Every panel would say the same. The hidden section keeps the box in its place, and so in focus.
+    const mistake = h("p", { class: "trouble", role: "alert" }, board.error);
+    return [h("section", { hidden: true }), selectionBar(view), mistake];
+  }
   /** @type {(panel: string, settings?: import("./address.js").Query, version?: unknown) => Resource<any>} */
   const later = (panel, settings, version = contents.version) => use(url(panel, settings), version, board.loading || !!board.error);
   const moving = isOver(run) ? contents.version : connection.tick;
@@ -76,7 +83,7 @@ function panels(run, contents) {
       dataset.params.length > 1 && groups,
       shown(board, (data) => leaderboard(data, run)),
     ),
-    !!running?.data?.trials.length && section("Running now", runningTrials(running.data, run)),
+    !!running?.data && runningNow(running.data, run, url("running")),
     !!answer.data?.failures.length &&
       section(
         "Failures",
@@ -101,7 +108,7 @@ function panels(run, contents) {
     section(
       "Running time",
       gallery(on("time"), run),
-      shown(timeline, (data) => orNothing(data, run)),
+      shown(timeline, (data) => (data.length > 0 ? gallery(data, run) : quiet("This run has computed no trial, so it has no timeline."))),
     ),
     section("Tables", downloads(view), h("details", {}, h("summary", {}, "The sweep file"), block(contents.source))),
   ];
@@ -147,30 +154,23 @@ function answerCard({ run, contents, dataset, query }, answer) {
  */
 function selectionBar({ contents, dataset, query }, board) {
   const where = query.getAll("where");
-  const text = where.map((term) => (/[\s"]/.test(term) ? JSON.stringify(term) : term)).join(" ");
   const placeholder = `${dataset.params.length ? `${dataset.params[0]}=…  ` : ""}${contents.metric}>0.5`;
   /** @param {{target: HTMLInputElement}} event */
-  const onchange = (event) => change({ where: termsOf(event.target.value), offset: 0 });
+  const onchange = (event) => change({ where: conditionsOf(event.target.value), offset: 0 });
   const names = contents.datasets.map(({ name }) => name);
   return h(
     "search",
     { class: "row selection" },
     names.length > 1 && menu("Data set", names, dataset.name, (name) => change({ dataset: name, offset: 0 })),
-    h("label", { class: "grow" }, "Select ", h("input", { type: "text", value: text, placeholder, spellcheck: "false", onchange })),
+    h(
+      "label",
+      { class: "grow" },
+      "Select ",
+      h("input", { type: "text", value: textOf(where), placeholder, spellcheck: "false", onchange }),
+    ),
     h("output", {}, board && `${board.selected.toLocaleString("en")} of ${count(board.configurations, "configuration")}`),
     h("button", { type: "button", disabled: where.length === 0, onclick: () => change({ where: [], offset: 0 }) }, "Clear"),
   );
-}
-
-/**
- * Splits at spaces, but for those within quotes or around an operator.
- * @param {string} text
- */
-function termsOf(text) {
-  const terms = text.match(/(?:"(?:[^"\\]|\\.)*"|\s+(?=[=<>]|!=)|(?<=[<>]=?|\s=|!=)\s+|\S)+/g) ?? [];
-  /** @type {(whole: string, quoted?: string) => string} */
-  const unquote = (_, quoted) => quoted?.replace(/\\(.)/g, "$1") ?? "";
-  return terms.map((term) => term.replace(/"((?:[^"\\]|\\.)*)"|\s+/g, unquote));
 }
 
 /** @param {(HTMLElement | false)[]} sections */
@@ -204,23 +204,6 @@ function heatMenus({ dataset, query }) {
 }
 
 /**
- * @param {api.UnderWay} underWay
- * @param {api.RunState} run
- */
-function runningTrials({ trials, figures }, run) {
-  const rows = trials.map((t) => [
-    link(runPage(run, "trials", t.trial), t.trial.slice(0, 8)),
-    t.configuration,
-    t.seed,
-    t.epoch,
-    number(t.score),
-    t.worker,
-  ]);
-  const wide = figures.map((f) => ({ ...f, wide: true }));
-  return [gallery(wide), grid("Running trials", ["trial", "configuration", "seed", "epoch", run.metric, "worker"], rows)];
-}
-
-/**
  * @param {api.Failure} group
  * @param {api.RunState} run
  */
@@ -238,13 +221,17 @@ function failure(group, run) {
 
 /** @param {View} view */
 function downloads({ run, contents, dataset, query }) {
+  const several = contents.datasets.length > 1;
   /** @type {(table: string, format: string, label: string) => HTMLElement} */
   const button = (table, format, label) => {
     const url = runURL(run, ["tables", table], { format, dataset: dataset.name, where: query.getAll("where") });
-    return downloadButton(label, `${run.name}-${table}.${format}`, url);
+    return downloadButton(label, `${run.name}${several ? `-${dataset.name}` : ""}-${table}.${format}`, url);
   };
   const items = contents.tables.map((table) =>
     h("li", { class: "card row" }, h("b", { class: "grow" }, table), button(table, "csv", "CSV"), button(table, "parquet", "Parquet")),
   );
-  return [quiet("Each has the rows of the selected configurations."), h("ul", { class: "tables" }, items)];
+  return [
+    quiet(`Each has the rows of the selected configurations${several ? ` on ${dataset.name}` : ""}.`),
+    h("ul", { class: "tables" }, items),
+  ];
 }

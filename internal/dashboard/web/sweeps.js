@@ -99,7 +99,7 @@ export function runsOfSweep({ project, name }) {
   const runName = (run) => [link(runPage(run), run.run), run.scheduled && h("span", { class: "tag" }, "scheduled")];
   /** @param {api.History} data */
   const draw = ({ runs, total, figures }) => [
-    runs.length > 1 && section("Over time", gallery(figures)),
+    runs.length > 1 && figures.length > 0 && section("Over time", gallery(figures)),
     section("Runs", runTable("run", runs, runName), total > runs.length && quiet(`These are the latest of ${total}.`)),
   ];
   return { title: `Runs of ${name}`, body: [h("h1", { tabindex: -1 }, `Runs of ${name}`), shown(history, draw)] };

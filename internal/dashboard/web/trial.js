@@ -1,12 +1,12 @@
 // A trial's page.
 
 import { actionButton, attempt, downloadButton } from "./actions.js";
-import { comparePage, itemOf, runPage } from "./address.js";
+import { comparePage, datasetPage, itemOf } from "./address.js";
 import { gallery } from "./chart.js";
 import { h } from "./dom.js";
 import { connection, every, request, runURL, use } from "./net.js";
 import { about, badge, block, code, facts, grid, isOver, link, quiet, section, shown } from "./parts.js";
-import { between, bytes, date, duration, value } from "./words.js";
+import { between, bytes, date, duration, exactly, value } from "./words.js";
 
 /** @template T @typedef {import("./net.js").Resource<T>} Resource */
 /** @typedef {import("./address.js").RunRef} RunRef */
@@ -26,14 +26,25 @@ export function trialPage(ref, id) {
   const title = `Trial ${id.slice(0, 8)}`;
   /** @param {api.TrialPage} t */
   const draw = (t) => [
-    quiet(link(runPage(ref), ref.name), " · ", t.dataset && `${t.dataset} · `, configurationLink(ref, t), ` · seed ${t.seed}`),
+    quiet(
+      link(datasetPage(ref, t.dataset), ref.name),
+      " · ",
+      t.dataset && `${t.dataset} · `,
+      configurationLink(ref, t),
+      ` · seed ${t.seed}`,
+    ),
     t.status === "unfinished" && quiet(going ? "It has not started, or has reported nothing yet." : "The run ended before this trial did."),
     !!t.error && section("Error", block(t.error)),
     t.figures.length > 0 && section("Curves", gallery(t.figures)),
     t.has_log && section("Log", shown(use(runURL(ref, ["trials", id, "log"]), version), drawLog)),
     t.outputs.length > 0 && section("Outputs", outputs(ref, t)),
     t.explanations.length > 0 && section("Explanation", gallery(t.explanations)),
-    h("div", { class: "halves" }, section("Parameters", facts(t.params.map(pair))), section("Result", result(t))),
+    h(
+      "div",
+      { class: "halves" },
+      section("Parameters", facts(t.params.map((param) => [param.name, exactly(param.value)]))),
+      section("Result", result(t)),
+    ),
     section("To repeat it", block(t.command), !!t.program && [quiet("That runs"), block(t.program)]),
   ];
   const unfinished = trial.data?.status === "running" || trial.data?.status === "unfinished";

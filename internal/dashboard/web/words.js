@@ -18,6 +18,14 @@ export function value(cell) {
   return typeof cell === "number" ? number(cell) : String(cell ?? missing);
 }
 
+/**
+ * A parameter is never rounded, since it may be copied, and two may differ in their last digit.
+ * @param {unknown} cell
+ */
+export function exactly(cell) {
+  return String(cell ?? missing);
+}
+
 /** @param {{low?: number, high?: number} | undefined} estimate */
 export function interval(estimate) {
   return estimate?.low === undefined ? missing : `${number(estimate.low, 3)} to ${number(estimate.high, 3)}`;
@@ -43,7 +51,8 @@ export function duration(seconds, digits = 2) {
  * @param {string} to
  */
 export function between(from, to) {
-  return duration((Date.parse(to) - Date.parse(from)) / 1000);
+  const seconds = (Date.parse(to) - Date.parse(from)) / 1000;
+  return seconds > 0 ? duration(seconds) : "under 1 ms";
 }
 
 /** @param {string} time */
