@@ -48,7 +48,8 @@ func (link servedLink) send(t *testing.T, method, path string) (status int, body
 	t.Helper()
 	request := Must(http.NewRequestWithContext(t.Context(), method, link.base+"/api/v1/"+path, nil))(t)
 	request.Header.Set("Authorization", "Bearer "+link.token)
-	response := Must(http.DefaultClient.Do(request))(t)
+	response, err := http.DefaultClient.Do(request)
+	Check(t, err)
 	defer response.Body.Close()
 	return response.StatusCode, Must(io.ReadAll(response.Body))(t)
 }

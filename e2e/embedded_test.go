@@ -84,7 +84,7 @@ func TestOnlyTheOwnerMayUseTheEmbeddedServer(t *testing.T) {
 			browser := http.Client{Transport: &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx, "") }}}
 			request := Must(http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/api/v1/namespaces/default", nil))(t)
 			if response, err := browser.Do(request); err == nil {
-				if response.StatusCode != http.StatusForbidden {
+				if response.StatusCode != http.StatusForbidden && response.StatusCode != http.StatusUnauthorized { // the dashboard wants its token
 					ports = append(ports, address)
 				}
 				Check(t, response.Body.Close())

@@ -71,7 +71,7 @@ func TestHalvingGivesTheBitsOfStraightTraining(t *testing.T) {
 	if left := halved.objects("checkpoints"); left != nil {
 		t.Errorf("checkpoints are left: %v", left)
 	}
-	halved.shows(halved.runs(0, 36, "s.yaml"), "stopped 16 early", "168 epochs in place of 648", "honest estimate", "Scores at each cut")
+	halved.shows(halved.runs(0, 36, "s.yaml"), "stopped 16 early", "168 epochs in place of 648", "which took no part in the choice", "Scores at each cut")
 }
 
 func TestASearchIsTheSameWhateverHappens(t *testing.T) {

@@ -83,7 +83,8 @@ func (r rig) send(method, path string, headers ...string) reply {
 		request.Header.Set(headers[i], headers[i+1])
 	}
 	request.Host = request.Header.Get("Host")
-	response := Must(r.Client().Transport.RoundTrip(request))(r.t)
+	response, err := r.Client().Transport.RoundTrip(request)
+	Check(r.t, err)
 	defer response.Body.Close()
 	return reply{response.StatusCode, response.Header, string(Must(io.ReadAll(response.Body))(r.t))}
 }
