@@ -74,6 +74,9 @@ func (a *app) inspect(ctx context.Context, flags dataFlags, path, study string, 
 	}
 	out.Row("features", fmt.Sprintf("%d (%s)", len(info.FeatureNames), dataset.QuoteSome(info.FeatureNames)))
 	out.Row("label", info.Label)
+	if info.Data.Regression {
+		out.Row("task", info.Data.Task())
+	}
 	out.Row("classes", len(info.ClassNames))
 	const mostClasses = 50
 	for class, name := range info.ClassNames[:min(len(info.ClassNames), mostClasses)] {

@@ -31,6 +31,7 @@ type dataFlags struct{ set *pflag.FlagSet }
 func newDataFlags(cmd *cobra.Command) dataFlags {
 	set := pflag.NewFlagSet("data", pflag.ContinueOnError)
 	set.String("label", "", "the label's `column`, by name or by number from 1")
+	set.String("task", "", "`task`: classification, or regression to take the label as a number")
 	set.StringSlice("drop", nil, "`columns` to leave out")
 	set.StringSlice("keep", nil, "`columns` to use although they look like identifiers")
 	set.String("group", "", "`column` whose equal values stay on one side of a split")
@@ -107,7 +108,7 @@ type sweepFlags struct {
 
 func (f *sweepFlags) bind(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.data, "data", "", "run the default sweep on this data `file`, with no sweep file")
-	cmd.Flags().StringVar(&f.study, "study", "", "the `study` for --data: mlp classifies, pcr regresses (default mlp)")
+	cmd.Flags().StringVar(&f.study, "study", "", "the `study` for --data: mlp trains networks, pcr regresses on components (default mlp)")
 	cmd.Flags().StringVar(&f.name, "name", "", "the sweep's `name`, in place of the file's")
 	cmd.Flags().StringVar(&f.device, "device", "", "`device` to train on, cpu or cuda, in place of the file's")
 	cmd.Flags().StringSliceVar(&f.only, "dataset", nil, "take only the data sets with these `names`")

@@ -118,7 +118,7 @@ func (s *sheet) checkLabel(column int, v *values) error {
 	const wayOut = "name the label with `label` or --label"
 	switch {
 	case v.tooVaried() && v.texts == 0:
-		return errorf("%s: the label %q looks continuous, with %d values in %d rows, and classification needs classes; %s%s\n  to predict it as a number, use `study: pcr` or --study pcr",
+		return errorf("%s: the label %q looks continuous, with %d values in %d rows, and classification needs classes; %s%s\n  to predict it as a number, use `task: regression` or --task regression",
 			s.File, s.names[column], len(v.all), len(s.rows), wayOut, s.likelyLabels(column))
 	case v.tooVaried():
 		return errorf("%s: the label %q looks like an identifier, with %d values in %d rows; %s%s",

@@ -12,9 +12,9 @@ import (
 // Parts are the rows of a split, each in the table's order.
 type Parts struct{ Train, Validation, Test []int }
 
-// Split draws a seed's stratified split. A group stays on one side, and every
-// class keeps a training row. Validation rows come out of the training part, so
-// asking for them leaves the test rows alone.
+// Split draws a seed's stratified split. A group stays on one side, and unless there
+// are folds every class keeps a training row. Validation rows come out of the training
+// part, so asking for them leaves the test rows alone.
 func (t *Table) Split(split sweep.Split, seed int64) (Parts, error) {
 	if t.Targets != nil { // which are all one stratum
 		return (&Table{Labels: make([]int32, t.Len()), Classes: 1, Groups: t.Groups, TestFrom: t.TestFrom}).Split(split, seed)
@@ -25,7 +25,15 @@ func (t *Table) Split(split sweep.Split, seed int64) (Parts, error) {
 		all[i] = i
 	}
 	p := Parts{Train: all[:t.TestFrom], Test: all[t.TestFrom:]}
-	if t.TestFrom == 0 {
+	switch {
+	case split.All:
+		return Parts{Train: all}, nil
+	case split.Folds > 0:
+		if err := t.checkFolds(split.Folds); err != nil {
+			return Parts{}, err
+		}
+		p.Train, p.Test = t.holdOutFold(split, seed)
+	case t.TestFrom == 0:
 		p.Train, p.Test = t.holdOut(all, split.Test, sweep.Rand(seed, "test rows", 0))
 	}
 	if split.Validation > 0 {

@@ -1,5 +1,5 @@
 // Package dataset turns files, the catalogue and generators into tables of
-// features and classes, and splits them.
+// features and labels, and splits them.
 package dataset
 
 import (
@@ -9,6 +9,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
 )
@@ -36,6 +37,14 @@ func (t *Table) Features() int { return len(t.Rows[0]) }
 
 // Len is the number of rows, also in a table without its cells.
 func (t *Table) Len() int { return max(len(t.Labels), len(t.Targets)) }
+
+// Label returns a row's class number or target as text.
+func (t *Table) Label(row int) string {
+	if t.Targets != nil {
+		return strconv.FormatFloat(t.Targets[row], 'g', -1, 64)
+	}
+	return strconv.Itoa(int(t.Labels[row]))
+}
 
 // Hash identifies the table, however it was saved.
 func (t *Table) Hash() string {

@@ -17,8 +17,14 @@ func checkUsable(t *Table, info *Info, split sweep.Split) error {
 		info.notef("%s will be 0 once standardised", phrase.Count(constant, "constant feature"))
 	}
 	parts, err := t.Split(split, 0)
-	if err != nil || t.Targets != nil {
+	if err != nil || split.All {
 		return err
+	}
+	if split.Folds > 0 {
+		return checkEachFold(t, info, split)
+	}
+	if t.Targets != nil {
+		return nil
 	}
 	if err := checkParts(t, info, parts, split); err != nil {
 		return err

@@ -57,6 +57,9 @@ func (p *Part) Shape() study.Shape {
 		rest *= 1 - p.Spec.Split.Test
 	}
 	train := max(2, int(math.Floor(rest*(1-p.Spec.Split.Validation))))
+	if p.Spec.Split.All {
+		train = p.Info.Rows
+	}
 	return study.Shape{Train: train, HeldOut: p.Info.Rows - train, Features: len(p.Info.FeatureNames), Classes: len(p.Info.ClassNames)}
 }
 

@@ -63,6 +63,7 @@ func (v Vocabulary) dataset(s *Spec, study Study, n *node) (d Dataset, err error
 		err = v.generated(study, &d, k, n, generator)
 	default:
 		maps.Copy(k, v.fileKeys(&d))
+		k["task"] = study.taskSetter(&d)
 		err = k.read(n, "data set key")
 	}
 	if err != nil {

@@ -44,6 +44,9 @@ func (declaredForm) completeMetric(s *Spec, study Study, root *node) error {
 	if s.Metric == "" {
 		s.Metric = s.defaultMetric(study)
 	}
+	if s.Metric == "" {
+		return root.get("datasets").errorf("the study %s has no metric that all these data sets have; give those of each `task` a sweep of their own", study.Name)
+	}
 	for _, m := range study.Metrics {
 		kinds := m.Kinds
 		if name, ok := ValidationTwin(m.Name); ok && name == s.Metric {
@@ -57,14 +60,21 @@ func (declaredForm) completeMetric(s *Spec, study Study, root *node) error {
 		if names := s.lacking(kinds...); names != nil {
 			return root.get("metric").errorf("the data set %q has no %s; leave `metric` out, or give that data a sweep of its own", names[0], s.Metric)
 		}
+		if err := s.checkTask(study, m, s.Metric); err != nil {
+			return root.get("metric").errorf("%v", err)
+		}
 		s.Goal = cmp.Or(s.Goal, m.Goal)
 	}
 	return nil
 }
 
 // defaultMetric is the first that all the data sets have, on validation rows if they all have those.
+// It is "" if they share none.
 func (s *Spec) defaultMetric(study Study) string {
-	first := slices.IndexFunc(study.Metrics, func(m Metric) bool { return s.lacking(m.Kinds...) == nil })
+	first := slices.IndexFunc(study.Metrics, s.allHave)
+	if first < 0 {
+		return ""
+	}
 	metric := study.Metrics[first].Name
 	validated, ok := ValidationTwin(metric)
 	if ok && s.Split.Validation > 0 && s.lacking(Tabular) == nil {

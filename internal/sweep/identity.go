@@ -103,6 +103,12 @@ func (s Split) String() string {
 
 // Shares is String without any seed.
 func (s Split) Shares() string {
+	switch {
+	case s.All:
+		return "all rows"
+	case s.Folds > 0:
+		return "folds=" + strconv.Itoa(s.Folds) + " validation=" + formatFloat(s.Validation)
+	}
 	return "test=" + formatFloat(s.Test) + " validation=" + formatFloat(s.Validation)
 }
 

@@ -81,7 +81,7 @@ func (s *Spec) noteKinds(root *node) {
 func (s *Spec) checkConfigs(study Study, root *node) error {
 	checked := map[string]bool{}
 	for _, d := range s.Datasets {
-		variant := d.Kind() + d.Variant().Own()
+		variant := d.Kind() + string(d.Variant().Task()) + d.Variant().Own()
 		if study.Check == nil || checked[variant] {
 			continue
 		}

@@ -126,7 +126,7 @@ func (declaredForm) furtherMetric(s *Spec, study Study, name string) (Objective,
 	if names := s.lacking(kinds...); names != nil {
 		return Objective{}, fmt.Errorf("the data set %q has no %s", names[0], name)
 	}
-	return Objective{name, m.Goal}, nil
+	return Objective{name, m.Goal}, s.checkTask(study, m, name)
 }
 
 func (study Study) furtherNames() []string {

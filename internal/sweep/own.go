@@ -10,12 +10,16 @@ import (
 type Variant struct {
 	// Kind is Tabular, or else the generator that draws the data for each trial.
 	Kind string `json:"kind,omitempty"`
+	// Regression is set if the label is a number.
+	Regression bool `json:"regression,omitempty"`
 	// Params are its own values, which replace the sweep's. A parameter that another replaces has none.
 	Params map[string][]string `json:"params,omitempty"`
 }
 
 // Variant returns the data set's variant.
-func (d Dataset) Variant() Variant { return Variant{d.Kind(), d.Params} }
+func (d Dataset) Variant() Variant {
+	return Variant{Kind: d.Kind(), Regression: d.Regression, Params: d.Params}
+}
 
 // Own is equal for variants with the same own values, and empty if there are none.
 func (v Variant) Own() string {
@@ -35,7 +39,7 @@ func (s *Spec) On(v Variant) *Spec {
 		if own, has := v.Params[a.Name]; has {
 			a.Values, a.Distribution = own, ""
 		}
-		if !covers(a.Kinds, v.Kind) {
+		if !covers(a.Kinds, v.Kind) || !a.Task.covers(v) {
 			a.Values = nil
 		} else if value, has := a.KindDefaults[v.Kind]; has && a.Values == nil {
 			a.Values = []string{value}

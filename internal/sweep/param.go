@@ -42,7 +42,7 @@ type Study struct {
 
 	// Drawn names the generators that draw data for each trial, and so give no table.
 	Drawn []string
-	// Regression is set if a table's label is a number and not a class.
+	// Regression is set if every table's label is a number and not a class.
 	Regression bool
 	// NoModels is set if a trial leaves no model to keep.
 	NoModels bool
@@ -63,6 +63,8 @@ type Metric struct {
 	Goal Goal
 	// Kinds, if set, are the kinds of data that have it.
 	Kinds []string
+	// Task, if set, is the only one that has it.
+	Task Task
 	// AtEnd is set if it has no value for each epoch.
 	AtEnd bool
 }
@@ -87,6 +89,8 @@ type Param struct {
 	// KindDefaults gives the value of a parameter that has no other.
 	Kinds        []string          `json:"kinds,omitempty"`
 	KindDefaults map[string]string `json:"kind_defaults,omitempty"`
+	// Task, if set, is the only one that it applies to.
+	Task Task `json:"task,omitempty"`
 	// Problem marks a parameter that sets the problem and not the way to solve it.
 	// Configurations are ranked only among those with the same problem.
 	Problem bool `json:"problem,omitempty"`
@@ -194,6 +198,9 @@ func (p Param) Usage() string {
 	}
 	if p.Kinds != nil {
 		text += " Only on " + strings.Join(p.Kinds, " and ") + " data."
+	}
+	if p.Task != "" {
+		text += " Only for " + string(p.Task) + "."
 	}
 	return text
 }

@@ -120,6 +120,7 @@ func (s *Spec) readSplit(_ string, n *node) error {
 		"test":       share(&s.Split.Test, false),
 		"validation": share(&s.Split.Validation, true),
 		"seed":       one(seedParam, fix),
+		"folds":      integer(&s.Split.Folds, 2, mostFolds),
 	}
 	return k.read(n, "split key")
 }
@@ -181,6 +182,9 @@ func (s *Spec) complete(study Study, root *node) error {
 	if len(s.Datasets) == 0 {
 		return root.errorf("the key `datasets` is missing; add a line such as `datasets: [heart]`")
 	}
+	if err := s.completeFolds(root); err != nil {
+		return err
+	}
 	if err := s.readRules(root); err != nil {
 		return err
 	}
@@ -204,6 +208,7 @@ func (s *Spec) complete(study Study, root *node) error {
 	s.noteIdleParams(root)
 	s.noteIdleBaseline(root)
 	s.noteKinds(root)
+	s.noteTasks(root)
 	return errors.Join(
 		s.checkConfigs(study, root),
 		study.form().completeMetric(s, study, root),

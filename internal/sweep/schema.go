@@ -45,7 +45,12 @@ func (v Vocabulary) Schema() map[string]any {
 func (v Vocabulary) studySchema(study Study) schema {
 	seed := seedParam.schema()
 	seeds := anyOf(wholeSchema(1, MaxTrials), ref("range"), listOf(anyOf(seed, ref("range"))))
-	split := object(schema{"test": shareParam(false).schema(), "validation": shareParam(true).schema(), "seed": seed})
+	split := object(schema{
+		"test":       shareParam(false).schema(),
+		"validation": shareParam(true).schema(),
+		"seed":       seed,
+		"folds":      about("Cross-validation: consecutive seeds test on the folds of one shuffling", wholeSchema(2, mostFolds)),
+	})
 	devices := slices.DeleteFunc([]string{CPU, CUDA}, func(device string) bool { return study.CheckDevice(device) != nil })
 	methods := study.defaults("").Axis(MethodParam).Choices
 	shared := schema{
@@ -118,6 +123,7 @@ func (v Vocabulary) datasetSchema(study Study) schema {
 	common := schema{"name": textSchema(), "params": ref(study.Name + "-values")}
 	file := schema{
 		"from":      textSchema(v.Catalogue...),
+		"task":      about("Whether the label is a class or a number", textSchema(study.tasks()...)),
 		"format":    textSchema(v.Formats...),
 		"missing":   textSchema(FillMissing, DropMissing, RefuseMissing),
 		"delimiter": textSchema(v.Delimiters...),

@@ -42,7 +42,7 @@ func TestBadSharingIsRefused(t *testing.T) {
 
 func TestASettingOfALaterReleaseIsNoticed(t *testing.T) {
 	stored := string(Must(json.Marshal(parse(t, heart)))(t))
-	for from, to := range map[string]string{"": "", `"seeds"`: `"later":1,"seeds"`, `"test"`: `"folds":5,"test"`, `"name":"heart"`: `"task":"x","name":"heart"`} {
+	for from, to := range map[string]string{"": "", `"seeds"`: `"later":1,"seeds"`, `"test"`: `"blocks":5,"test"`, `"name":"heart"`: `"task":"x","name":"heart"`} {
 		var s sweep.Spec
 		Check(t, json.Unmarshal([]byte(strings.Replace(stored, from, to, 1)), &s))
 		if err := s.CheckKnown(mlp.Study.Study); (err == nil) != (from == "") {

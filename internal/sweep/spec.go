@@ -78,6 +78,10 @@ type Split struct {
 	// Fixed makes Seed draw the split and the noise of every trial.
 	Fixed bool  `json:"fixed,omitempty"`
 	Seed  int64 `json:"seed,omitempty"`
+	// Folds, if set, makes consecutive seeds the folds of a cross-validation. Test is then 1/Folds.
+	Folds int `json:"folds,omitempty"`
+	// All makes every row a training row, whatever the shares, and also those of a table's own test part.
+	All bool `json:"all,omitempty"`
 }
 
 // SeedFor returns the seed that draws the split and the noise of a trial with the given one.
@@ -122,8 +126,9 @@ type Dataset struct {
 	Settings map[string]int `json:"settings,omitempty"` // the generator's
 	// Params are the data set's own values; see Variant.
 	Params map[string][]string `json:"params,omitempty"`
-	// The study sets these. Drawn data has no table, and Regression takes the label as a number.
-	Drawn      bool `json:"drawn,omitempty"`
+	// Drawn data has no table.
+	Drawn bool `json:"drawn,omitempty"`
+	// Regression takes the label as a number. The study or the key `task` sets it.
 	Regression bool `json:"regression,omitempty"`
 
 	// Position is where the sweep file declares it, as FILE:LINE:COLUMN.

@@ -10,7 +10,7 @@ import (
 
 // ceilings has the words that mark a metric which is never negative, each with the most that it can be.
 var ceilings = map[string]float64{
-	"accuracy": 1, "acc": 1, "auc": 1, "f1": 1, "precision": 1, "recall": 1, "retained": 1, "angle": 90,
+	"accuracy": 1, "acc": 1, "auc": 1, "f1": 1, "precision": 1, "recall": 1, "ece": 1, "retained": 1, "angle": 90,
 	"loss": math.Inf(1), "mse": math.Inf(1), "rmse": math.Inf(1), "mae": math.Inf(1), "risk": math.Inf(1),
 	"bias2": math.Inf(1), "variance": math.Inf(1), "seconds": math.Inf(1), "r": math.Inf(1),
 }
@@ -20,6 +20,9 @@ var ceilings = map[string]float64{
 func PossibleRange(metric string, value float64) (least, most float64) {
 	ceiling := math.NaN()
 	for word := range strings.FieldsFuncSeq(strings.ToLower(metric), func(r rune) bool { return strings.ContainsRune("_/ .-", r) }) {
+		if word == "r2" && value <= 1 { // which has no floor
+			return math.Inf(-1), 1
+		}
 		if known, ok := ceilings[word]; ok {
 			ceiling = known
 		}

@@ -25,7 +25,7 @@ func layoutOf(ctx context.Context, source *Source) (Layout, error) {
 func layoutWith(source *Source, reported Reported) Layout {
 	spec := source.Run.Spec
 	if source.Tables.Discover == nil {
-		return declaredLayout(source.Study, spec.Split).withMeans(spec.FurtherMetrics())
+		return declaredLayout(source.Study, spec).withMeans(spec.FurtherMetrics())
 	}
 	return source.Tables.Discover(spec, reported).withMeans(spec.FurtherMetrics())
 }
@@ -40,16 +40,24 @@ func (l Layout) withMeans(metrics []string) Layout {
 	return l
 }
 
-func declaredLayout(s *study.Study, split sweep.Split) Layout {
-	var means []string
+// declaredLayout leaves out the metrics of a task that none of the data sets has.
+func declaredLayout(s *study.Study, spec *sweep.Spec) Layout {
+	var means, absent []string
 	for _, m := range s.Metrics {
 		means = append(means, m.Name)
+		if !spec.HasTask(m.Task) {
+			absent = append(absent, m.Name)
+		}
 	}
 	means = append(means, s.Summarised...)
+	present := func(columns []table.Column) []table.Column {
+		kept := slices.DeleteFunc(slices.Clone(columns), func(c table.Column) bool { return slices.Contains(absent, c.Name) })
+		return study.WithValidation(kept, spec.Split)
+	}
 	return Layout{
-		Trials: study.WithValidation(s.Columns, split),
-		Epochs: study.WithValidation(s.Epochs, split),
-		Means:  study.WithValidation(table.Columns(table.Float, means...), split),
+		Trials: present(s.Columns),
+		Epochs: present(s.Epochs),
+		Means:  present(table.Columns(table.Float, means...)),
 	}
 }
 

@@ -27,20 +27,34 @@ func (s *Scope) ConfigColumns() []table.Column {
 
 // ConfigCells fills ConfigColumns.
 func (s *Scope) ConfigCells(c *Summary) table.Row {
-	return append(table.Row{c.ID, s.Info.Name}, s.paramCells(c.Params)...)
+	return append(table.Row{c.ID, s.Info.Name}, paramCells(s.paramsBeside(nil), c.Params)...)
 }
 
 // ParamColumns has a column for each parameter.
-func (s *Scope) ParamColumns() (columns []table.Column) {
-	for _, axis := range s.Spec.Axes {
-		columns = append(columns, table.Column{Name: axis.Column(), Type: axis.Type})
+func (s *Scope) ParamColumns() []table.Column { return paramColumns(s.paramsBeside(nil)) }
+
+// paramsBeside returns the parameters that have a column in a table with some results.
+// Where a parameter and a result have one name, the column is the result's.
+func (s *Scope) paramsBeside(results []table.Column) (params []*sweep.Param) {
+	for i := range s.Spec.Axes {
+		axis := &s.Spec.Axes[i]
+		if table.Index(results, axis.Column()) < 0 {
+			params = append(params, &axis.Param)
+		}
+	}
+	return params
+}
+
+func paramColumns(params []*sweep.Param) (columns []table.Column) {
+	for _, p := range params {
+		columns = append(columns, table.Column{Name: p.Column(), Type: p.Type})
 	}
 	return columns
 }
 
-func (s *Scope) paramCells(params sweep.Config) (cells table.Row) {
-	for _, axis := range s.Spec.Axes {
-		cells = append(cells, axis.Cell(params))
+func paramCells(params []*sweep.Param, c sweep.Config) (cells table.Row) {
+	for _, p := range params {
+		cells = append(cells, p.Cell(c))
 	}
 	return cells
 }

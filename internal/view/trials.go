@@ -15,7 +15,7 @@ func resultColumns(s *Scope) []table.Column {
 }
 
 func trialColumns(s *Scope) []table.Column {
-	return slices.Concat(TrialColumns, s.ParamColumns(), resultColumns(s), table.Columns(table.Bool, "reused"), table.Columns(table.Text, stampColumns(s)...))
+	return slices.Concat(s.ResultColumns(resultColumns(s)), table.Columns(table.Bool, "reused"), table.Columns(table.Text, stampColumns(s)...))
 }
 
 // stampColumns say when and where a trial ran. A parameter or metric with one of the names keeps it.
@@ -49,9 +49,14 @@ func trialRows(s *Scope, c *Config, emit Sink) {
 	}
 }
 
-// ResultCells fills TrialColumns, ParamColumns and then some columns of the trial's result.
+// ResultColumns puts TrialColumns and the parameters before some columns of a trial's result.
+func (s *Scope) ResultColumns(columns []table.Column) []table.Column {
+	return slices.Concat(TrialColumns, paramColumns(s.paramsBeside(columns)), columns)
+}
+
+// ResultCells fills ResultColumns.
 func (s *Scope) ResultCells(c *Config, t Trial, columns []table.Column) table.Row {
-	row := append(s.TrialCells(c.Summary, t.Trial), s.paramCells(c.Params)...)
+	row := append(s.TrialCells(c.Summary, t.Trial), paramCells(s.paramsBeside(columns), c.Params)...)
 	for _, column := range columns {
 		row = append(row, cellOf(t.Result, column))
 	}

@@ -43,7 +43,9 @@ func (b *BiasVariance) Add(row, label int, probabilities []float64) {
 	}
 }
 
-func firstLargest[T int | float64](x []T) int { return max(0, slices.Index(x, slices.Max(x))) }
+func firstLargest[T int | float32 | float64](x []T) int {
+	return max(0, slices.Index(x, slices.Max(x)))
+}
 
 // Decompose averages over the rows that were held out at least twice, and
 // returns how many those are. Without any, every part is NaN.

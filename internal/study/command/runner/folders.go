@@ -152,7 +152,7 @@ func (t *attempt) writeData(ctx context.Context) error {
 		for _, x := range cells {
 			line = append(strconv.AppendFloat(line, x, 'g', -1, 64), ',')
 		}
-		fmt.Fprintf(w, "%s%d,%s\n", line, table.Outline.Labels[row], partOf[row])
+		fmt.Fprintf(w, "%s%s,%s\n", line, table.Outline.Label(row), partOf[row])
 	}
 	return errors.Join(rows.Err, w.Flush(), f.Close())
 }

@@ -20,7 +20,7 @@ var conditioningResults = slices.Concat(
 )
 
 func conditioningColumns(s *view.Scope) []table.Column {
-	return slices.Concat(view.TrialColumns, s.ParamColumns(), conditioningResults)
+	return s.ResultColumns(conditioningResults)
 }
 
 func conditioningRows(s *view.Scope, c *view.Config, emit view.Sink) {
