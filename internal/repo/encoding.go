@@ -33,6 +33,8 @@ const (
 	labelsField        = "predictions.label"
 	predictedField     = "predictions.predicted"
 	probabilitiesField = "predictions.probabilities"
+	targetsField       = "predictions.target"
+	estimatesField     = "predictions.estimate"
 )
 
 // BorrowedField marks a program's result or checkpoint that builds on one which a shorter trial had kept.
@@ -80,13 +82,22 @@ func encodeResult(r *trial.Result) artifacts.Bundle {
 	if r.Outputs != nil {
 		b[outputsField], _ = json.Marshal(r.Outputs) // they hold only text and whole numbers
 	}
-	if p := r.Predictions; p != nil {
-		b[rowsField] = p.Rows
-		b[labelsField] = p.Labels
-		b[predictedField] = p.Predicted
-		b[probabilitiesField] = p.Probabilities
+	if r.Predictions != nil {
+		encodePredictions(b, r.Predictions)
 	}
 	return b
+}
+
+func encodePredictions(b artifacts.Bundle, p *trial.Predictions) {
+	b[rowsField] = p.Rows
+	if p.Targets != nil {
+		b[targetsField] = p.Targets
+		b[estimatesField] = p.Estimates
+		return
+	}
+	b[labelsField] = p.Labels
+	b[predictedField] = p.Predicted
+	b[probabilitiesField] = p.Probabilities
 }
 
 // decodeResult returns the result in a bundle, or nil for a nil bundle. The result shares the bundle's lists.
@@ -123,7 +134,7 @@ func decodeResult(b artifacts.Bundle) *trial.Result {
 			r.EpochNumbers, _ = value.([]float64)
 		case outputsField:
 			_ = json.Unmarshal(artifacts.Field[[]byte](b, name), &r.Outputs) // the bundle's checksum vouches for it
-		case rowsField, labelsField, predictedField, probabilitiesField:
+		case rowsField, labelsField, predictedField, probabilitiesField, targetsField, estimatesField:
 			if r.Predictions == nil { // a program may give a metric one of these names
 				r.Values[name] = value
 			}
@@ -163,5 +174,7 @@ func decodePredictions(b artifacts.Bundle) *trial.Predictions {
 		Labels:        artifacts.Field[[]int32](b, labelsField),
 		Predicted:     artifacts.Field[[]int32](b, predictedField),
 		Probabilities: artifacts.Field[[]float32](b, probabilitiesField),
+		Targets:       artifacts.Field[[]float64](b, targetsField),
+		Estimates:     artifacts.Field[[]float64](b, estimatesField),
 	}
 }

@@ -29,6 +29,16 @@ func TestAResultKeepsItsStoredFields(t *testing.T) {
 				"predictions.probabilities": []float32{0.6, 0.4},
 			},
 		},
+		"a regression": {
+			&trial.Result{
+				Status: trial.OK, Run: "1", Values: map[string]any{},
+				Predictions: &trial.Predictions{Rows: []int32{7}, Targets: []float64{2.5}, Estimates: []float64{2.25}},
+			},
+			artifacts.Bundle{
+				"status": "ok", "run": "1",
+				"predictions.row": []int32{7}, "predictions.target": []float64{2.5}, "predictions.estimate": []float64{2.25},
+			},
+		},
 		"a program whose metric is named like a prediction": {
 			&trial.Result{
 				Status: trial.Stopped, Run: "1", StoppedAt: 2,

@@ -43,7 +43,7 @@ type Result struct {
 	Epochs map[string][]float64
 	// EpochNumbers numbers the entries of Epochs. If it is nil, they count from 1.
 	EpochNumbers []float64
-	// Predictions is nil unless the trial classified its test rows.
+	// Predictions is nil unless the trial kept its answers on the test rows.
 	Predictions *Predictions
 
 	// Texts holds what is known of a program's run that is no number, by column.
@@ -61,7 +61,8 @@ type Output struct {
 	Executable bool   `json:"executable,omitempty"`
 }
 
-// Predictions are a classifier's answers on the test rows.
+// Predictions are a model's answers on the test rows. A classifier has Labels,
+// Predicted and Probabilities, and a regression has Targets and Estimates.
 type Predictions struct {
 	// Rows has each row's position in the data set's table.
 	Rows      []int32
@@ -69,6 +70,8 @@ type Predictions struct {
 	Predicted []int32
 	// Probabilities is rows × classes.
 	Probabilities []float32
+	// Targets are the true values, and Estimates the model's, in the target's units.
+	Targets, Estimates []float64
 }
 
 // BelongsToRun reports whether the status depends on the run, so that no other may take the result for the trial's.

@@ -4,10 +4,11 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
 )
 
-// Predictions has a row for each test row of each trial of a classifier.
+// Predictions has a row for each test row of each trial.
 var Predictions = Table{Name: "predictions", Columns: predictionColumns, NewBuilder: EachConfig(predictionRows), Long: true}
 
 // Prediction is a classifier's answer on one test row.
@@ -18,11 +19,11 @@ type Prediction struct {
 	Probabilities []float64
 }
 
-// Predictions yields the trial's answers, if it has any.
+// Predictions yields the trial's answers, if it is a classifier and has any.
 func (t Trial) Predictions(classes int) iter.Seq[Prediction] {
 	return func(yield func(Prediction) bool) {
 		stored := t.Result.Predictions
-		if stored == nil {
+		if stored == nil || stored.Labels == nil {
 			return
 		}
 		probabilities := make([]float64, classes)
@@ -37,26 +38,69 @@ func (t Trial) Predictions(classes int) iter.Seq[Prediction] {
 	}
 }
 
-func predictionColumns(*Scope) []table.Column {
-	return slices.Concat(
-		TrialColumns,
-		table.Columns(table.Int, "row", "label", "predicted"),
+var (
+	classColumns = slices.Concat(
+		table.Columns(table.Int, "label", "predicted"),
 		table.Columns(table.Text, "label_name", "predicted_name"),
 		table.Columns(table.Floats, "probabilities"),
 	)
+	numberColumns = table.Columns(table.Float, "target", "estimate")
+)
+
+// answerColumns returns the columns for classes and those for numbers. Each is nil if no data set needs it.
+func answerColumns(spec *sweep.Spec) (classes, numbers []table.Column) {
+	for _, d := range spec.Datasets {
+		if d.Regression || d.Drawn {
+			numbers = numberColumns
+		} else {
+			classes = classColumns
+		}
+	}
+	return classes, numbers
+}
+
+func predictionColumns(s *Scope) []table.Column {
+	classes, numbers := answerColumns(s.Spec)
+	return slices.Concat(TrialColumns, table.Columns(table.Int, "row"), classes, numbers)
 }
 
 func predictionRows(s *Scope, c *Config, emit Sink) {
+	classRows(s, c, emit)
+	numberRows(s, c, emit)
+}
+
+func classRows(s *Scope, c *Config, emit Sink) {
 	// Each name becomes a cell once, which saves two allocations a row.
 	names := make([]any, len(s.Info.ClassNames))
 	for i, name := range s.Info.ClassNames {
 		names[i] = name
 	}
+	_, numbers := answerColumns(s.Spec)
+	nulls := make(table.Row, len(numbers))
 	for _, t := range c.Trials {
 		row := s.TrialCells(c.Summary, t.Trial)
 		for p := range t.Predictions(len(names)) {
 			row = append(row[:len(TrialColumns)], int64(s.Info.SourceRow(p.Row)), int64(p.Label), int64(p.Predicted))
 			row = append(row, names[p.Label], names[p.Predicted], p.Probabilities)
+			row = append(row, nulls...)
+			emit(row)
+		}
+	}
+}
+
+func numberRows(s *Scope, c *Config, emit Sink) {
+	classes, _ := answerColumns(s.Spec)
+	nulls := make(table.Row, len(classes))
+	for _, t := range c.Trials {
+		stored := t.Result.Predictions
+		if stored == nil {
+			continue
+		}
+		row := s.TrialCells(c.Summary, t.Trial)
+		for i, target := range stored.Targets {
+			row = append(row[:len(TrialColumns)], int64(s.Info.SourceRow(int(stored.Rows[i]))))
+			row = append(row, nulls...)
+			row = append(row, target, stored.Estimates[i])
 			emit(row)
 		}
 	}
