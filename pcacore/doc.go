@@ -2,9 +2,10 @@
 // them knows of Temporal, Arrow or storage, so they serve as a library:
 //
 //   - pca standardises rows and fits their principal components
+//   - starts finds other first layers, such as sparse components
 //   - mlp builds a network on those, trains it and predicts
 //   - explain attributes its decisions to the features
 //   - pcr regresses a number on the components, beside the theory
 //
-// The example goes through the first three.
+// The example goes through pca, mlp and explain.
 package pcacore
