@@ -44,6 +44,8 @@ func newDataFlags(cmd *cobra.Command) dataFlags {
 	set.String("test-path", "", "`file` of test rows")
 	set.String("label-path", "", "`file` of labels, if the data has none")
 	set.String("test-label-path", "", "`file` of the test rows' labels")
+	set.String("label-key", "", "`column` on which the file of labels is joined to the rows")
+	set.Bool("transpose", false, "the file has a column for each sample, and a row for each feature")
 	cmd.Flags().AddFlagSet(set)
 	return dataFlags{set}
 }

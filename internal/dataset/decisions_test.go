@@ -48,7 +48,7 @@ func TestDecisionsAreShown(t *testing.T) {
 		{"7,3,5,0\n" + plainBody, sweep.Dataset{Header: sweep.HasHeader}, "12+0 × 3, 2", `the last column, "0"`},
 		{"0,1,2,1\n" + plainBody, sweep.Dataset{Header: sweep.NoHeader}, "13+0 × 3, 2", `"column_4"`},
 		{"400,410,420,kind\n" + rowsAs("{c},{a},9{y},{word}\n"), sweep.Dataset{}, "12+0 × 3, 2", "took line 1 as the header"},
-		{"0,1,2,3\n" + rowsAs("{y},1{y},{n},{y}\n"), sweep.Dataset{}, "12+0 × 3, 2", "took line 1 as the header"},
+		{"0,1,2,3\n" + rowsAs("{y},1{y},{n}0,{y}\n"), sweep.Dataset{}, "12+0 × 3, 2", "took line 1 as the header"},
 		{"1,2,3,4\n" + plainBody, sweep.Dataset{}, "12+0 × 3, 2", "took line 1 as the header"},
 		{plainBody, sweep.Dataset{}, "12+0 × 3, 2", "found no header"},
 		{"y,a\n" + rowsAs("{word},{a}\n#{word},1\n"), sweep.Dataset{}, "12+0 × 1, 2", "skipped 12 comment lines"},
@@ -86,6 +86,10 @@ func TestATestFileIsMatchedByName(t *testing.T) {
 	table, _, err := load(plainFile, "CLASS;delta;mass;größe\n1;3;2;1\n1;6;5;4\n")
 	if Check(t, err); fmt.Sprint(table.TestFrom, table.Rows[12:], table.Labels[12:]) != "12 [[1 2 3] [4 5 6]] [1 1]" {
 		t.Errorf("got %v", table)
+	}
+	wider, info, err := load(plainFile, "CLASS;remark;delta;mass;größe\n1;x;3;2;1\n1;y;6;5;4\n")
+	if Check(t, err); wider.Hash() != table.Hash() || !says(info, "ignored 1 column of") {
+		t.Errorf("got %v", info.Brief())
 	}
 	table, _, err = load(rowsAs("{y} 0:{a} 1:{b}\n"), "1 2:5\n")
 	if Check(t, err); fmt.Sprint(table.Rows[11:]) != "[[1.25 2270.5 0] [0 0 5]]" {

@@ -8,7 +8,9 @@ type Encoding struct {
 	Columns int  `json:"columns"`
 	Named   bool `json:"named,omitempty"`
 	Sparse  bool `json:"sparse,omitempty"`
-	Label   int  `json:"label"`
+	// Transposed is set if the source had a column for each sample. The columns here are then its rows.
+	Transposed bool `json:"transposed,omitempty"`
+	Label      int  `json:"label"`
 	// Unused are the columns that are neither features nor the label.
 	Unused []int `json:"unused,omitempty"`
 	// Text are the columns that are one-hot encoded.
@@ -23,7 +25,7 @@ type Input struct {
 }
 
 func (s *sheet) recordEncoding(features []feature, label int) {
-	e := &Encoding{Columns: s.Width, Named: s.Names != nil, Sparse: s.Sparse, Label: label}
+	e := &Encoding{Columns: s.Width, Named: s.Names != nil, Sparse: s.Sparse, Transposed: s.Transposed, Label: label}
 	for j := range s.Width {
 		if len(features) == 0 || features[0].column != j {
 			if j != label {

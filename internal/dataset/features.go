@@ -96,13 +96,15 @@ func (s *sheet) judge(j int, seen census, keep bool) (categories *values, reason
 	if keep {
 		return v, "", nil
 	}
-	if stray := v.stray(); stray != nil {
+	if stray := v.stray(); stray != nil && v.areCodes() {
+		return nil, "codes that rarely repeat; `keep` would one-hot encode them", nil
+	} else if stray != nil {
 		return nil, "", s.notANumber(j, stray, fixOrDrop)
 	}
 	switch {
 	case v.first(func(c *value) bool { return !date.MatchString(c.text) }) == nil:
 		return nil, "dates or times", nil
-	case len(v.all) > mostCategories || len(v.all) > 2 && 2*len(v.all) > v.texts+v.numbers:
+	case v.rarelyRepeat():
 		return nil, "identifiers or free text; `keep` would one-hot encode them", nil
 	}
 	return v, "", nil
@@ -112,48 +114,8 @@ const fixOrDrop = "fix the cell or add the column to `drop`"
 
 const month = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
 
-var (
-	date = regexp.MustCompile(`(?i)^([a-z]{3,9},? )?(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}-\d\d|\d{1,2}:\d\d(:\d\d)?|` +
-		`\d{1,2}[-. ]+` + month + `[-, ]+\d{2,4}|` + month + ` \d{1,2},? \d{4})([T ,.].*)?$`)
-	indexName      = regexp.MustCompile(`^(Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1)$`)
-	counterName    = regexp.MustCompile(`(?i)^(index|idx|rows?|row.?names?|no\.?|nr\.?|#)$`)
-	identifierName = regexp.MustCompile(`(?i:[ _.-]id$|^id[ _.-]|^(subject|patient|participant|sample|record)([ _.-]?(code|number|no))*$)|[a-z]I[dD]$`)
-	dateName       = regexp.MustCompile(`(?i)(^|[ _.-])(date|timestamp)($|[ _.-])`)
-)
-
-// identifier says why a column merely names or counts its rows, or returns "".
-func (s *sheet) identifier(j int) string {
-	name, named := s.names[j], s.Names != nil && s.Names[j] != ""
-	switch {
-	case j == 0 && s.Names != nil && !named, named && indexName.MatchString(name):
-		return "a row index; `keep` would make it a feature"
-	case j == 0 && (!named || counterName.MatchString(name)) && s.counts(j):
-		return "it counts the rows; `keep` would make it a feature"
-	case strings.EqualFold(name, "id"):
-		if v := s.values(j); len(v.all) < v.numbers+v.texts && s.info.Groups == 0 {
-			return "an identifier; it repeats, so `group: " + name + "` would keep each one's rows on one side of a split"
-		}
-		return "an identifier"
-	case named && dateName.MatchString(name) && s.values(j).first(func(c *value) bool { return c.cell < 1e4 }) == nil:
-		return "dates or times"
-	case named && identifierName.MatchString(name):
-		if v := s.values(j); len(v.all) == len(s.rows) && v.first((*value).isFraction) == nil {
-			return "an identifier"
-		}
-	}
-	return ""
-}
-
-// counts reports whether a column numbers the first file's rows from 0 or 1.
-func (s *sheet) counts(j int) bool {
-	rows := s.Rows
-	for i, row := range rows {
-		if start := rows[0][j]; row[j] != start+float64(i) || start != 0 && start != 1 {
-			return false
-		}
-	}
-	return len(rows) >= 10
-}
+var date = regexp.MustCompile(`(?i)^([a-z]{3,9},? )?(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}-\d\d|\d{1,2}:\d\d(:\d\d)?|` +
+	`\d{1,2}[-. ]+` + month + `[-, ]+\d{2,4}|` + month + ` \d{1,2},? \d{4})([T ,.].*)?$`)
 
 // stray returns a bad cell of a column that is meant to hold numbers, or nil.
 // Few values, of which the words are common, are categories such as 2, 4, more.

@@ -16,6 +16,8 @@ func (s *sheet) interpret(d sweep.Dataset, e entry, targets bool) (*Table, *Info
 	if err != nil {
 		return nil, nil, err
 	}
+	s.leaveOutKey(keep)
+	s.respellTestRows(label, keep)
 	if n := s.dropRows(func(row []float64) bool { return format.IsMissing(row[label]) }); n > 0 {
 		s.info.notef("dropped %s without a label", phrase.Count(n, "row"))
 	}

@@ -76,7 +76,11 @@ func (l *Loader) loadFiles(ctx context.Context, d sweep.Dataset) (*Table, *Info,
 	if err != nil {
 		return nil, nil, err
 	}
-	return s.interpret(d, catalogue[d.From], l.Targets && d.Label != "")
+	targets := l.Targets && d.Label+d.LabelKey != ""
+	if d.LabelKey != "" {
+		d.Label = "" // it named a column of the other file, which the join has set apart
+	}
+	return s.interpret(d, catalogue[d.From], targets)
 }
 
 // readSheet also returns the keys with those of any catalogue entry. Rows that
@@ -85,9 +89,15 @@ func (l *Loader) readSheet(ctx context.Context, d sweep.Dataset, known *format.K
 	e := catalogue[d.From]
 	d.Format, d.Header, d.Label = cmp.Or(d.Format, e.reading.Format), cmp.Or(d.Header, e.reading.Header), cmp.Or(d.Label, e.reading.Label)
 	d.Drop = slices.Concat(e.reading.Drop, d.Drop)
+	if d.LabelKey != "" {
+		d.TestLabelPath = cmp.Or(d.TestLabelPath, d.LabelPath)
+	}
+	if d.LabelKey != "" && d.Transpose { // the keys are in the header, even if they look like data
+		d.Header = cmp.Or(d.Header, sweep.HasHeader)
+	}
 	r := reader{l, format.Options{
 		Format: d.Format, Delimiter: d.Delimiter, Decimal: d.Decimal, Sheet: d.Sheet, Memory: l.Memory,
-		Header: d.Header, Label: d.Label, Group: d.Group, Texts: &format.Texts{}, Known: known,
+		Header: d.Header, Label: d.Label, Group: d.Group, Key: d.LabelKey, Transpose: d.Transpose, Texts: &format.Texts{}, Known: known,
 	}}
 	if d.Path != "" {
 		e.test = nil // another file's test part would not belong to these rows

@@ -152,7 +152,7 @@ func (s *sheet) freeColumns(d sweep.Dataset) (free []int, labelled bool, err err
 	}
 	for j := range s.Width {
 		index := j == 0 && s.Names != nil && (s.Names[0] == "" || indexName.MatchString(s.Names[0]))
-		if !s.taken[j] && j != s.Label && !index {
+		if !s.taken[j] && j != s.Label && !index && s.names[j] != s.KeyName {
 			free = append(free, j)
 		}
 	}

@@ -8,9 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
+	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
 // reader reads the files of one data set alike.
@@ -57,12 +59,27 @@ func (r reader) own(ctx context.Context, location, labelsAt string) (*format.Fra
 	} else if labelsAt == "" {
 		return f, nil
 	}
-	r.options = format.Options{Texts: r.options.Texts}
+	given := r.options
+	r.options = format.Options{Texts: given.Texts}
+	if given.Key != "" {
+		r.options = format.Options{Texts: given.Texts, Key: given.Key, Group: given.Group, Decimal: given.Decimal, Header: headerFor(given.Key)}
+	}
 	labels, err := r.located(ctx, labelsAt)
 	if err != nil {
 		return nil, err
 	}
+	if given.Key != "" {
+		return f, joinLabels(f, labels, given)
+	}
 	return f, f.AddLabels(labels)
+}
+
+// headerFor knows that a file has a header if its key is given by name.
+func headerFor(key string) int {
+	if _, err := strconv.Atoi(key); err == nil {
+		return sweep.DetectHeader
+	}
+	return sweep.HasHeader
 }
 
 func (r reader) located(ctx context.Context, location string) (*format.Frame, error) {

@@ -102,10 +102,11 @@ func align(first, f *format.Frame) error {
 			sparse.Width = width
 		}
 	}
-	if f.Width != first.Width {
+	named := first.Names != nil && f.Names != nil
+	if f.Width < first.Width || f.Width > first.Width && !named {
 		return errorf("%s has %d columns, and %s has %d", f.File, f.Width, first.File, first.Width)
 	}
-	if first.Names == nil || f.Names == nil || slices.Equal(first.Names, f.Names) {
+	if !named || slices.Equal(first.Names, f.Names) {
 		return nil
 	}
 	wanted, _ := columnNames(first)
@@ -123,11 +124,15 @@ func align(first, f *format.Frame) error {
 			}
 		}
 	}
-	for _, row := range f.Rows {
+	for i, row := range f.Rows {
 		before := slices.Clone(row)
 		for j, from := range order {
 			row[j] = before[from]
 		}
+		f.Rows[i] = row[:len(order)]
+	}
+	if extra := f.Width - first.Width; extra > 0 {
+		f.Notes = append(f.Notes, fmt.Sprintf("ignored %s of %s that %s lacks", phrase.Count(extra, "column"), f.File, first.File))
 	}
 	return nil
 }
@@ -166,7 +171,7 @@ func (s *sheet) where(row, column int) string {
 	at := int(s.origins[row])
 	for _, f := range s.frames {
 		if at < len(f.Rows) {
-			return fmt.Sprintf("%s, column %q", f.Where(at), s.names[column])
+			return f.WhereCell(at, s.names[column])
 		}
 		at -= len(f.Rows)
 	}

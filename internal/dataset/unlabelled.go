@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -49,6 +50,9 @@ func (l *Loader) LoadLike(ctx context.Context, d sweep.Dataset, like *Info) (*Un
 		return nil, err
 	}
 	columns, err := s.match(d, like.encoding(), inputs)
+	if err != nil && like.encoding().Transposed && !d.Transpose {
+		return nil, fmt.Errorf("%w\n  the training data had a column for each sample; if this file does too, add --transpose", err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -114,6 +114,27 @@ func likeness(text string) string {
 	return strings.Join(strings.Fields(strings.TrimRight(format.Fold(width.Fold.String(text)), ".,;")), " ")
 }
 
+// byLikeness gathers the values that may be one, spelt in several ways.
+func (v *values) byLikeness() map[string][]*value {
+	alike := map[string][]*value{}
+	for _, seen := range v.all {
+		key := likeness(seen.text)
+		alike[key] = append(alike[key], seen)
+	}
+	return alike
+}
+
+func (v *values) quoteSome() string {
+	if len(v.all) == 0 {
+		return "none"
+	}
+	texts := make([]string, len(v.all))
+	for i, seen := range v.all {
+		texts[i] = seen.text
+	}
+	return QuoteSome(texts)
+}
+
 // noteLookalikes warns of values that may be one, spelt in two ways.
 func (s *sheet) noteLookalikes(column int, v *values) {
 	folded := map[string]string{}

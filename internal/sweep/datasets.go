@@ -78,6 +78,9 @@ func (v Vocabulary) dataset(s *Spec, study Study, n *node) (d Dataset, err error
 		}
 		d.From = d.Name
 	}
+	if d.LabelKey != "" && (d.Path == "" || d.LabelPath == "") {
+		return d, n.get("label_key").errorf("`label_key` joins the labels in `label_path` to the rows in `path`; give both")
+	}
 	if d.Name == "" && d.Path != "" {
 		d.Name = NameAfter(d.Path)
 	} else if d.Name == "" {
@@ -95,6 +98,7 @@ func (v Vocabulary) fileKeys(d *Dataset) keys {
 		"generate": nil, // listed for the sake of hints
 		"drop":     texts(&d.Drop), "keep": texts(&d.Keep),
 		"label_path": text(&d.LabelPath), "test_label_path": text(&d.TestLabelPath),
+		"label_key": text(&d.LabelKey), "transpose": boolean(&d.Transpose),
 		"delimiter": text(&d.Delimiter, v.Delimiters...), "decimal": text(&d.Decimal, v.Decimals...), "sheet": text(&d.Sheet),
 		"header": func(_ string, n *node) (err error) {
 			if d.Header, err = parseHeader(n.text); err != nil {

@@ -129,10 +129,11 @@ func (v Vocabulary) datasetSchema(study Study) schema {
 		"delimiter": textSchema(v.Delimiters...),
 		"decimal":   textSchema(v.Decimals...),
 		"header":    anyOf(boolSchema(), wholeSchema(1, math.MaxFloat64)),
+		"transpose": about("Whether the file has a column for each sample", boolSchema()),
 		"drop":      textsSchema(),
 		"keep":      textsSchema(),
 	}
-	for _, key := range []string{"path", "test_path", "label_path", "test_label_path", "label", "group", "sheet"} {
+	for _, key := range []string{"path", "test_path", "label_path", "test_label_path", "label_key", "label", "group", "sheet"} {
 		file[key] = textSchema()
 	}
 	maps.Copy(file, common)

@@ -118,6 +118,8 @@ type Dataset struct {
 
 	LabelPath     string `json:"label_path,omitempty"`
 	TestLabelPath string `json:"test_label_path,omitempty"`
+	LabelKey      string `json:"label_key,omitempty"` // the column that joins LabelPath to the rows
+	Transpose     bool   `json:"transpose,omitempty"`
 	Delimiter     string `json:"delimiter,omitempty"`
 	Decimal       string `json:"decimal,omitempty"`
 	Sheet         string `json:"sheet,omitempty"`

@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -21,7 +22,7 @@ type arffReader struct {
 	split      splitter
 	cells      *cellParser
 	attributes []attribute
-	group      int
+	verbatim   []int
 }
 
 // readARFF reads dense and sparse rows. Nominal values are read as a CSV file's
@@ -43,7 +44,9 @@ func readARFF(in *input, f *Frame, o Options) error {
 		case hasKeyword(line, "@attribute"):
 			err = r.declare(line[len("@attribute"):])
 		case hasKeyword(line, "@data"):
-			inData, f.Width, r.group = true, len(f.Names), o.groupColumn(f)
+			inData = true
+			f.Width = len(f.Names)
+			r.verbatim = o.verbatimColumns(f)
 		case !hasKeyword(line, "@relation"):
 			err = r.errorf("expected @relation, @attribute or @data")
 		}
@@ -122,7 +125,7 @@ func (r *arffReader) row(line []byte) error {
 	if err := r.split.split(line); err != nil {
 		return err
 	}
-	return addRecord(r.frame, &r.split.record, r.cells, r.group)
+	return addRecord(r.frame, &r.split.record, r.cells, r.verbatim)
 }
 
 func (r *arffReader) sparseRow(line []byte) error {
@@ -161,10 +164,10 @@ func (r *arffReader) checkRow() error {
 	last := len(f.Rows) - 1
 	for j, cell := range f.Rows[last] {
 		a := &r.attributes[j]
-		if a.numeric && IsText(cell) && j != r.group {
+		if a.numeric && IsText(cell) && !slices.Contains(r.verbatim, j) {
 			return Errorf("%s, column %s: %q is not a number; fix the cell", f.Where(last), f.column(j), f.Texts.String(cell))
 		}
-		if a.allowed != nil && !IsMissing(cell) && !a.allowed[math.Float64bits(cell)] && j != r.group {
+		if a.allowed != nil && !IsMissing(cell) && !a.allowed[math.Float64bits(cell)] && !slices.Contains(r.verbatim, j) {
 			return Errorf("%s, column %s: %q is not among the declared values", f.Where(last), f.column(j), f.Texts.String(cell))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
@@ -62,8 +63,8 @@ func readArrow(in *input, f *Frame, o Options) error {
 // placer copies batches of some columns into a frame.
 type placer struct {
 	*Frame
-	cells *cellParser
-	group int
+	cells    *cellParser
+	verbatim []int
 }
 
 func newPlacer(f *Frame, schema *arrow.Schema, o Options) placer {
@@ -71,7 +72,7 @@ func newPlacer(f *Frame, schema *arrow.Schema, o Options) placer {
 		f.Names = append(f.Names, tidy([]byte(field.Name)))
 	}
 	f.Width = len(f.Names)
-	return placer{f, newCellParser(o.Texts, cmp.Or(DecimalMarks[o.Decimal], '.')), o.groupColumn(f)}
+	return placer{f, newCellParser(o.Texts, cmp.Or(DecimalMarks[o.Decimal], '.')), o.verbatimColumns(f)}
 }
 
 // place starts at a row and a column, adds rows as it needs them, and returns the row after its last.
@@ -88,7 +89,7 @@ func (p placer) place(batches arrio.Reader, row, column int) (int, error) {
 		}
 		columns := make([]func(int) float64, batch.NumCols())
 		for j, values := range batch.Columns() {
-			columns[j] = cellsOf(values, p.cells, column+j == p.group)
+			columns[j] = cellsOf(values, p.cells, slices.Contains(p.verbatim, column+j))
 		}
 		for i := range int(batch.NumRows()) {
 			if row == len(p.Rows) {

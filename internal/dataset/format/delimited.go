@@ -85,7 +85,7 @@ func readRecords(f *Frame, sample []*record, next func() (*record, error), o Opt
 	if mark == ',' {
 		f.Format += " with decimal commas"
 	}
-	return l.fill(f, next, newCellParser(o.Texts, mark), o.groupColumn(f))
+	return l.fill(f, next, newCellParser(o.Texts, mark), o.verbatimColumns(f))
 }
 
 // setColumns settles the width, which a trailing separator does not add to, and the names.
@@ -123,7 +123,7 @@ func hasRowNames(body []*record) bool {
 	return true
 }
 
-func (l *layout) fill(f *Frame, next func() (*record, error), cells *cellParser, group int) error {
+func (l *layout) fill(f *Frame, next func() (*record, error), cells *cellParser, verbatim []int) error {
 	var above, comments, repeats int
 	for {
 		r, err := next()
@@ -146,7 +146,7 @@ func (l *layout) fill(f *Frame, next func() (*record, error), cells *cellParser,
 		case l.header != nil && slices.EqualFunc(r.fields, l.header.fields, bytes.Equal) && kindOf(r.fields[r.filled()-1]) == word:
 			repeats++
 		default:
-			if err := addRecord(f, r, cells, group); err != nil {
+			if err := addRecord(f, r, cells, verbatim); err != nil {
 				return err
 			}
 		}
@@ -159,7 +159,7 @@ func noteSkipped(f *Frame, n int, noun, rest string) {
 	}
 }
 
-func addRecord(f *Frame, r *record, cells *cellParser, group int) error {
+func addRecord(f *Frame, r *record, cells *cellParser, verbatim []int) error {
 	if n := len(r.fields); n < f.Width {
 		return Errorf("%s, column %s: the row ends after %d of %d cells; complete or remove it, unless the file is cut short", f.line(r.line), f.column(n), n, f.Width)
 	} else if n > f.Width && r.filled() > f.Width {
@@ -173,8 +173,8 @@ func addRecord(f *Frame, r *record, cells *cellParser, group int) error {
 	for j := range row {
 		row[j] = cells.parse(r.fields[j])
 	}
-	if group >= 0 {
-		row[group] = cells.verbatim(r.fields[group])
+	for _, j := range verbatim {
+		row[j] = cells.verbatim(r.fields[j])
 	}
 	f.Lines = append(f.Lines, r.line)
 	return nil

@@ -29,6 +29,10 @@ type Frame struct {
 	// Label is the column that the format itself sets apart as the label, or -1.
 	Label     int
 	LabelName string
+	// KeyName is that of a column which is known only to name the rows, or "".
+	KeyName string
+	// Transposed says that the rows are the file's columns.
+	Transposed bool
 	// Unlabelled says that no column can be the label.
 	Unlabelled bool
 	// TestFrom is the first row of a test part that the file brings, or 0.
@@ -45,6 +49,8 @@ type Frame struct {
 
 	memory int64
 	spare  []float64
+	// sourceColumns has the place in a transposed file of each row.
+	sourceColumns []int
 }
 
 // Where names a row's place in the file.
@@ -53,6 +59,14 @@ func (f *Frame) Where(row int) string {
 		return fmt.Sprintf("%s: row %d", f.File, row+1)
 	}
 	return f.line(f.Lines[row])
+}
+
+// WhereCell names the place in the file of a row's cell in the named column.
+func (f *Frame) WhereCell(row int, column string) string {
+	if f.Transposed {
+		return fmt.Sprintf("%s: column %d, row %q", f.File, f.sourceColumns[row]+1, column)
+	}
+	return fmt.Sprintf("%s, column %q", f.Where(row), column)
 }
 
 func (f *Frame) line(n int) string { return fmt.Sprintf("%s: line %d", f.File, n) }
@@ -94,17 +108,32 @@ func (f *Frame) addRow() ([]float64, error) {
 func (f *Frame) AddLabels(labels *Frame) error {
 	column := labels.Width - 1
 	if indexed := labels.Width == 2 && labels.Names != nil && labels.Names[0] == ""; labels.Width != 1 && !indexed {
-		return Errorf("%s should hold one column of labels, and has %d", labels.File, labels.Width)
+		return Errorf("%s should hold one column of labels, and has %d; if one of them names the rows, give it as `label_key`", labels.File, labels.Width)
 	}
 	if len(labels.Rows) != len(f.Rows) {
 		return Errorf("%s has %s for the %s of %s", labels.File, phrase.Count(len(labels.Rows), "label"), phrase.Count(len(f.Rows), "row"), f.File)
 	}
+	cells := make([]float64, len(labels.Rows))
+	for i, row := range labels.Rows {
+		cells[i] = row[column]
+	}
+	f.AddColumn("", cells)
+	f.Label = f.Width - 1
+	f.Unlabelled = false
+	return nil
+}
+
+// AddColumn appends a cell to each row.
+func (f *Frame) AddColumn(name string, cells []float64) {
 	for i, row := range f.Rows {
-		f.Rows[i] = append(row, labels.Rows[i][column])
+		f.Rows[i] = append(row, cells[i])
+	}
+	if f.Names == nil && name != "" {
+		f.Names = make([]string, f.Width)
+		f.Names[0] = "column_1" // or it would pass for an index
 	}
 	if f.Names != nil {
-		f.Names = append(f.Names, "")
+		f.Names = append(f.Names, name)
 	}
-	f.Label, f.Width, f.Unlabelled = f.Width, f.Width+1, false
-	return nil
+	f.Width++
 }

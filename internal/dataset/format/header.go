@@ -103,13 +103,18 @@ func (p *profile) findHeader(records []*record, o Options) (header *record, afte
 	after = header.line
 	for _, r := range records[:first] {
 		if data, name := p.votes(r); r.line > after && !r.comment {
-			if data > 0 || name < 2 {
+			if data > 0 || name < 2 || o.Transpose && !hasOneUnit(r) { // where words may be the samples' classes
 				break
 			}
 			after = r.line
 		}
 	}
 	return header, after
+}
+
+// hasOneUnit reports whether a record has the same word under every sample of a transposed file.
+func hasOneUnit(r *record) bool {
+	return !slices.ContainsFunc(r.fields[1:], func(field []byte) bool { return !bytes.Equal(field, r.fields[1]) })
 }
 
 // fullest picks the header from the rows above the data: of those as wide as the

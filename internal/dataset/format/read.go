@@ -15,9 +15,11 @@ import (
 type Options struct {
 	Format, Delimiter, Decimal, Sheet string
 	Header                            int // as in sweep.Dataset
-	// Label and Group are the columns that the user named.
-	Label, Group string
-	Texts        *Texts
+	// Label, Group and Key are the columns that the user named.
+	Label, Group, Key string
+	// Transpose is set if the file has a column for each sample.
+	Transpose bool
+	Texts     *Texts
 	// Known is set for a file that is to be scored.
 	Known *Known
 	// Memory, if set, is the most bytes that the cells may take.
@@ -26,18 +28,22 @@ type Options struct {
 	Progress func(read int64)
 }
 
-// groupColumn returns the column whose cells must be kept verbatim, or -1.
-func (o Options) groupColumn(f *Frame) int {
-	if o.Group == "" {
-		return -1
+// verbatimColumns returns those that hold names, of which no digit may be lost.
+func (o Options) verbatimColumns(f *Frame) (columns []int) {
+	if o.Transpose {
+		return []int{0}
 	}
-	if j := slices.IndexFunc(f.Names, func(name string) bool { return strings.EqualFold(name, o.Group) }); j >= 0 {
-		return j
+	for _, given := range []string{o.Group, o.Key} {
+		if given == "" {
+			continue
+		}
+		if j := slices.IndexFunc(f.Names, func(name string) bool { return strings.EqualFold(name, given) }); j >= 0 {
+			columns = append(columns, j)
+		} else if n, err := strconv.Atoi(given); err == nil && n >= 1 && n <= f.Width {
+			columns = append(columns, n-1)
+		}
 	}
-	if n, err := strconv.Atoi(o.Group); err == nil && n >= 1 && n <= f.Width {
-		return n - 1
-	}
-	return -1
+	return columns
 }
 
 var readers = map[string]func(*input, *Frame, Options) error{
@@ -66,12 +72,18 @@ func Read(ctx context.Context, name string, r io.Reader, o Options) (*Frame, err
 	if o.Format = cmp.Or(o.Format, detected); readers[o.Format] == nil {
 		return nil, Errorf("%s is %s; pcsweep reads %s", name, o.Format, strings.Join(Names(), ", "))
 	}
+	if o.Transpose {
+		o.Known = nil // which knows the features' names, and the header has the samples'
+	}
 	f := &Frame{File: name, Texts: o.Texts, Label: -1, memory: o.Memory}
 	if err := readers[o.Format](in, f, o); err != nil {
 		return nil, err
 	}
 	if len(f.Rows) == 0 || f.Width == 0 {
 		return nil, Errorf("%s has no rows of data", name)
+	}
+	if o.Transpose {
+		return f.transposed(o)
 	}
 	return f, nil
 }
