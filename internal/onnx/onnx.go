@@ -28,10 +28,12 @@ func Encode(m *model.Model, metadata map[string]string) ([]byte, error) {
 	for i, l := range m.Network {
 		x = g.layer(fmt.Sprintf("layer%d", i), x, l)
 	}
-	g.add("probabilities", "Softmax", []string{x}, intAttribute("axis", 1))
-	g.add("label", "ArgMax", []string{x}, intAttribute("axis", 1), intAttribute("keepdims", 0))
-	g.output(valueInfo("probabilities", "In the order of class_names", typeDouble, m.Classes()))
-	g.output(valueInfo("label", "The likeliest class, as an index into class_names", typeInt64))
+	if m.Regression {
+		g.add("estimate", "Add", []string{x, constant(g, "offset", []float64{m.Offset})})
+		g.output(valueInfo("estimate", "In the units of the target", typeDouble, 1))
+	} else {
+		g.classify(x, m.Classes())
+	}
 
 	out := message{}.number(1, irVersion).text(2, "pcsweep").text(3, protocol.Version())
 	out = out.bytes(7, g.message).bytes(8, message{}.number(2, opset))
@@ -42,6 +44,13 @@ func Encode(m *model.Model, metadata map[string]string) ([]byte, error) {
 		return nil, fmt.Errorf("the model takes %d MiB, and an ONNX file holds less than 2 GiB; train one with fewer components", len(out)>>20)
 	}
 	return out, nil
+}
+
+func (g *graph) classify(logits string, classes int) {
+	g.add("probabilities", "Softmax", []string{logits}, intAttribute("axis", 1))
+	g.add("label", "ArgMax", []string{logits}, intAttribute("axis", 1), intAttribute("keepdims", 0))
+	g.output(valueInfo("probabilities", "In the order of class_names", typeDouble, classes))
+	g.output(valueInfo("label", "The likeliest class, as an index into class_names", typeInt64))
 }
 
 func (g *graph) standardise(x string, m *model.Model) string {
@@ -68,6 +77,9 @@ func (g *graph) layer(name, x string, l mlp.Layer) string {
 		return x
 	case mlp.ReLU:
 		return g.add(name+".active", "Relu", []string{x})
+	case mlp.Cosine: // ONNX Runtime has Sin for float64, and long had no Cos
+		turned := g.add(name+".turned", "Add", []string{x, constant(g, name+".quarter", []float64{math.Pi / 2})})
+		return g.add(name+".active", "Sin", []string{turned})
 	}
 	// Few runtimes have LeakyRelu for float64.
 	leak := g.add(name+".leak", "Mul", []string{x, constant(g, name+".slope", []float64{l.Activation.Slope()})})

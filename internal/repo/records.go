@@ -10,6 +10,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/parallel"
 	"github.com/pcsweep/pcsweep/internal/repo/segment"
 	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
 // Records finds what is stored of one study on one table, as one run may use it. It
@@ -181,6 +182,15 @@ func (r *Records) Preparation(ctx context.Context, id string) (artifacts.Bundle,
 		return nil, err
 	}
 	return records[0].bundle, nil
+}
+
+// Result returns a trial's stored result, or nil if there is none that the run may use.
+func (r *Records) Result(ctx context.Context, id string) (*trial.Result, error) {
+	records, err := r.loadKeys(ctx, segment.Result.Key(id))
+	if err != nil {
+		return nil, err
+	}
+	return decodeResult(records[0].bundle), nil
 }
 
 // Model returns a trial's model, or ErrNotFound or ErrDamaged.

@@ -17,6 +17,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
 // Run is one submission of a sweep. It never changes.
@@ -58,7 +59,15 @@ func (r *Run) computed(b artifacts.Bundle) bool { return artifacts.Field[string]
 
 func (r *Run) accepts(b artifacts.Bundle) bool {
 	borrowed := artifacts.Field[bool](b, BorrowedField)
-	return (!r.Recompute || r.computed(b)) && (!borrowed || r.Spec.KeepCheckpoints)
+	return (!r.Recompute || r.computed(b)) && (!borrowed || r.Spec.KeepCheckpoints) && r.hasRequired(b)
+}
+
+// hasRequired is false for a good result from before its study recorded a column that the run needs.
+func (r *Run) hasRequired(b artifacts.Bundle) bool {
+	if artifacts.Field[string](b, statusField) != string(trial.OK) || r.computed(b) {
+		return true
+	}
+	return !slices.ContainsFunc(r.Spec.Requires, func(column string) bool { return b[column] == nil })
 }
 
 // Submit stores a run, after the data sets that are already read. The others are nil.

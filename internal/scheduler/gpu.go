@@ -24,7 +24,7 @@ func (w *work) gpuPacks() (packs []Pack) {
 				}
 				return p.cost.Bytes + p.cost.SharedBytes
 			}
-			if len(packs) == 0 || !packs[len(packs)-1].hasRoomOnGPU(p.cost.Seconds, more()) {
+			if len(packs) == 0 || !p.follows && !packs[len(packs)-1].hasRoomOnGPU(p.cost.Seconds, more()) {
 				packs = append(packs, Pack{Dataset: w.dataset})
 				held = map[string]bool{}
 				total = 0

@@ -36,6 +36,8 @@ func longestFirst(packs []Pack) {
 type priced struct {
 	Item
 	cost *study.Cost
+	// follows is set if the trial scores the training of the one before it.
+	follows bool
 }
 
 // group holds trials that share their inputs.
@@ -77,10 +79,16 @@ func (w *work) add(item Item, cost *study.Cost) {
 	}
 	if !g.met[need] {
 		g.met[need] = true
-		g.needs = append(g.needs, priced{item, cost})
+		g.needs = append(g.needs, priced{Item: item, cost: cost})
 	}
-	g.trials = append(g.trials, priced{item, cost})
-	w.seconds += cost.Seconds
+	next := priced{Item: item, cost: cost}
+	if n := len(g.trials); n > 0 && w.study.TrainAlike != nil && w.study.TrainAlike(g.trials[n-1].Trial, item.Trial) {
+		scoring := *cost
+		scoring.Seconds = 0
+		next = priced{Item: item, cost: &scoring, follows: true}
+	}
+	g.trials = append(g.trials, next)
+	w.seconds += next.cost.Seconds
 }
 
 // packs keeps a group's preparations in one pack, so that no two workers
@@ -101,7 +109,9 @@ func (w *work) packs() (prepare, train []Pack) {
 			last.DataBytes = max(last.DataBytes, p.cost.PrepareBytes, p.cost.SharedBytes)
 		}
 		for _, p := range g.trials {
-			train = w.open(train, p.cost.Seconds, target)
+			if !p.follows {
+				train = w.open(train, p.cost.Seconds, target)
+			}
 			train[len(train)-1].add(p, g.key+" "+p.cost.Inputs)
 		}
 	}

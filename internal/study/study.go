@@ -28,6 +28,9 @@ type Study struct {
 	// Unprepared is set if a runner holds what a group shares in memory. Nothing
 	// is then prepared ahead, and a group stays in one pack.
 	Unprepared bool
+	// TrainAlike, if set, reports whether two trials only score one training in different
+	// ways. Such neighbours stay in one pack, where the runner trains once.
+	TrainAlike func(a, b sweep.Trial) bool
 	// Together is set if trials share a GPU, many at once, in packs sized for
 	// that. The runner is then a registry.GPURunner.
 	Together bool

@@ -52,6 +52,8 @@ type Study struct {
 	Form Form
 	// Check, if set, refuses a configuration whose values do not go together on a kind of data.
 	Check func(kind string, c Config) error
+	// Complete, if set, fills in and checks what depends on the whole sweep.
+	Complete func(*Spec) error
 }
 
 // MethodParam is the parameter whose values a baseline names.
@@ -110,6 +112,8 @@ type Param struct {
 	Delay bool `json:"-"`
 	// Schedulable is set if the value may change between two epochs.
 	Schedulable bool `json:"-"`
+	// Optional is set if a sweep has the parameter, and its column, only when the file names it.
+	Optional bool `json:"-"`
 	// Replaces names a parameter that this one stands in for when it is given.
 	Replaces string `json:"-"`
 }

@@ -46,7 +46,14 @@ func Parse(file string, source []byte, v Vocabulary, overrides ...string) (*Spec
 	if err := k.read(root, "key"); err != nil {
 		return nil, err
 	}
-	return s, s.complete(study, root)
+	if err := s.complete(study, root); err != nil {
+		return s, err
+	}
+	if err := s.completeByStudy(study, root); err != nil {
+		return s, err
+	}
+	s.dropUnusedAxes(root)
+	return s, nil
 }
 
 func (v Vocabulary) study(n *node) (Study, error) {

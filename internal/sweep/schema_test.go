@@ -61,7 +61,8 @@ func TestSchemaAndParserAgreeOnSingleValues(t *testing.T) {
 		"search: {stopping: {factor: %s}}", "search: {batch: %s}", "%s: 1", "params: {%s: 1}",
 	}
 	for _, p := range registry.Vocabulary().Studies[0].Params {
-		places = append(places, "params: {"+p.Name+": %s}", "params: {"+p.Name+": [%s]}")
+		params := "split: {validation: 0.2}\nparams: {" + p.Name // patience needs validation rows
+		places = append(places, params+": %s}", params+": [%s]}")
 	}
 	values := strings.Fields("-1 0 0.5 1 1.5 2 101 1001 true no cuda min pcsinit saliency xavier plateau leaky-relu subset word")
 	rapid.Check(t, func(t *rapid.T) {

@@ -58,6 +58,8 @@ type Spec struct {
 	Include []Rule `json:"include,omitempty"`
 	// Reduce, if set, says which epoch of a trial's curves stands for it.
 	Reduce string `json:"reduce,omitempty"`
+	// Requires names the columns without which a stored result is of no use, and is computed again.
+	Requires []string `json:"requires,omitempty"`
 	// GoalGuessed is set if neither the file nor the metric's name says which end is better.
 	GoalGuessed bool `json:"goal_guessed,omitempty"`
 

@@ -59,14 +59,14 @@ func Noise(n mlp.Network, rows, noise *mat.Dense) []Layer {
 }
 
 func apply(l mlp.Layer, w, x *mat.Dense) *mat.Dense {
-	y, slope := linalg.Mul(x, w.T()), l.Activation.Slope()
+	y := linalg.Mul(x, w.T())
 	for i := range y.RawMatrix().Rows {
 		row := y.RawRowView(i)
 		for j, bias := range l.Bias {
 			row[j] += float64(bias)
 		}
 		for j, z := range row {
-			row[j] = max(z, slope*z)
+			row[j] = l.Activation.Apply(z)
 		}
 	}
 	return y

@@ -19,7 +19,7 @@ import (
 type Explainer interface {
 	// Explain only reads its arguments, and is safe for concurrent use. It
 	// returns the context's error soon after a cancellation; any other error
-	// is about the arguments, and permanent. Only Permutation needs labels.
+	// is about the arguments, and permanent. Only Permutation needs labels, or targets.
 	Explain(ctx context.Context, n mlp.Network, rows mlp.Samples) (*Attribution, error)
 	// Cost estimates what Explain takes for a number of rows.
 	Cost(s Shape, rows int) Cost
@@ -106,7 +106,10 @@ func checkLabelled(n mlp.Network, rows mlp.Samples) error {
 	if err != nil {
 		return err
 	}
-	if len(rows.Labels) != count {
+	if rows.Targets != nil && classesOf(n) != 1 {
+		return fmt.Errorf("a regression is explained for one output, and this network has %d", classesOf(n))
+	}
+	if rows.Targets == nil && len(rows.Labels) != count {
 		return fmt.Errorf("%d rows have %d labels; give one for each", count, len(rows.Labels))
 	}
 	return n.Check(mlp.Options{BatchSize: 1}, rows)

@@ -34,18 +34,14 @@ func (s SHAP) Indirect(ctx context.Context, n mlp.Network, rows mlp.Samples) (*I
 		return nil, errors.New("the first layer has an activation, so its outputs are no components; explain this network directly")
 	}
 	p, r := n[0].In, n[0].Out
-	identity := mlp.Layer{In: r, Out: r, Weights: make([]float32, r*r), Activation: mlp.Linear}
-	for k := range r {
-		identity.Weights[k*r+k] = 1
-	}
-	z, err := mlp.Network{n[0], identity}.Logits(slices.Concat(rows.X, s.Background))
+	z, err := n[:1].Logits(slices.Concat(rows.X, s.Background))
 	if err != nil {
 		return nil, err
 	}
 	in := &Indirect{first: n[0], offsets: grid(count, p), scores: grid(count, r)}
 	inner := s
 	inner.Background = z[count*r:]
-	if in.Components, err = inner.Explain(ctx, slices.Concat(mlp.Network{identity}, n[1:]), mlp.Samples{X: z[:count*r]}); err != nil {
+	if in.Components, err = inner.Explain(ctx, slices.Concat(mlp.Network{identity(r)}, n[1:]), mlp.Samples{X: z[:count*r]}); err != nil {
 		return nil, err
 	}
 

@@ -13,7 +13,7 @@ import (
 const DefaultRepeats = 5
 
 // Permutation is the drop in accuracy when one feature is shuffled among the rows.
-// It is negative where the shuffle helps.
+// For rows with targets it is the rise in mean squared error. It is negative where the shuffle helps.
 type Permutation struct {
 	// Repeats is the number of shuffles to average, which all features share.
 	// 0 means DefaultRepeats.
@@ -30,7 +30,12 @@ func (e Permutation) Explain(ctx context.Context, n mlp.Network, rows mlp.Sample
 	if err := checkLabelled(n, rows); err != nil {
 		return nil, err
 	}
-	p, count, repeats := n[0].In, len(rows.Labels), cmp.Or(e.Repeats, DefaultRepeats)
+	p := n[0].In
+	count := len(rows.X) / p
+	repeats := cmp.Or(e.Repeats, DefaultRepeats)
+	if rows.Targets != nil { // which are all of one class
+		rows.Labels = make([]int32, count)
+	}
 	a, s, rng := newAttribution(0, classesOf(n), p), newShuffler(n), rand.New(rand.NewPCG(e.Seed, 2))
 	changes := make([]float32, chunkRows)
 	for range repeats {
@@ -39,6 +44,9 @@ func (e Permutation) Explain(ctx context.Context, n mlp.Network, rows mlp.Sample
 			size := min(chunkRows, count-first)
 			labels := rows.Labels[first:][:size]
 			s.load(rows.X[first*p:][:size*p])
+			if rows.Targets != nil {
+				s.targets = rows.Targets[first:]
+			}
 			before, err := s.right(labels, 0, make([]float32, size), make([]float64, size))
 			after := make([]float64, size)
 			for j := 0; j < p && err == nil; j++ {
@@ -78,6 +86,7 @@ type shuffler struct {
 	front, back *mlp.Scorer
 	plain       block // the unchanged rows at the cut
 	column      []float32
+	targets     []float32 // of the chunk, in a regression
 }
 
 func newShuffler(n mlp.Network) *shuffler {
@@ -93,6 +102,7 @@ func (s *shuffler) load(x []float32) {
 }
 
 // right sets dst to 1 for the rows that get their label after the changes to a feature, and to 0 for the others.
+// In a regression it sets dst to minus the squared error.
 func (s *shuffler) right(labels []int32, feature int, changes []float32, dst []float64) ([]float64, error) {
 	for k := range s.head.Out {
 		s.column[k] = s.head.Weights[k*s.head.In+feature]
@@ -112,6 +122,10 @@ func (s *shuffler) right(labels []int32, feature int, changes []float32, dst []f
 		}
 		if dst[i] = 0; best == int(label) {
 			dst[i] = 1
+		}
+		if s.targets != nil {
+			miss := float64(row[0]) - float64(s.targets[i])
+			dst[i] = -miss * miss
 		}
 	}
 	return dst, nil

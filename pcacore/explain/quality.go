@@ -49,6 +49,7 @@ type Curve struct {
 }
 
 // Faithfulness returns each class's curve on its own rows, given importances by class and feature.
+// A regression has no class with rows, and so one curve without drops.
 func Faithfulness(n mlp.Network, rows mlp.Samples, global [][]float64) ([]Curve, error) {
 	if err := checkLabelled(n, rows); err != nil {
 		return nil, err

@@ -91,7 +91,7 @@ func TestEveryExplainerKeepsTheContract(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, e := range []Explainer{shap, Saliency{}, Permutation{}} {
-		refuses(e, nil, rows, "two layers")
+		refuses(e, nil, rows, "needs a layer")
 		refuses(e, diverged, rows, "not finite")
 		refuses(e, n, mlp.Samples{}, "whole rows of 3")
 		refuses(e, n, mlp.Samples{X: rows.X[:4]}, "whole rows of 3")

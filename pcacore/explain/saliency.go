@@ -61,14 +61,14 @@ func (g gradients) each(ctx context.Context, x *mat.Dense, visit func(class int,
 		x = linalg.Mul(x, g.weights[i].T())
 		slopes[i] = make([]float64, rows*l.Out)
 		for row := range rows {
-			h, slope, below := x.RawRowView(row), slopes[i][row*l.Out:], l.Activation.Slope()
+			h := x.RawRowView(row)
+			slope := slopes[i][row*l.Out:]
 			for k, b := range l.Bias {
 				h[k] += float64(b)
 			}
-			for k := range h {
-				if slope[k] = 1; h[k] <= 0 {
-					slope[k], h[k] = below, below*h[k]
-				}
+			for k, z := range h {
+				slope[k] = l.Activation.Derivative(z)
+				h[k] = l.Activation.Apply(z)
 			}
 		}
 	}

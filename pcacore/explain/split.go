@@ -20,6 +20,9 @@ type split struct {
 // newSplit multiplies leading layers that have no activation between them into one.
 func newSplit(n mlp.Network) split {
 	first, tail := n[0], n[1:]
+	if len(tail) == 0 {
+		tail = mlp.Network{identity(first.Out)}
+	}
 	weights, bias := first.Matrix(), linalg.NewView(1, first.Out)
 	for i, b := range first.Bias {
 		bias.Data[i] = float64(b)
@@ -35,6 +38,15 @@ func newSplit(n mlp.Network) split {
 	}
 	head := mlp.Layer{In: n[0].In, Out: first.Out, Weights: narrow(weights.RawMatrix().Data), Activation: mlp.Linear}
 	return split{head, narrow(bias.Data), first.Activation, tail}
+}
+
+// identity is a layer that passes its inputs on.
+func identity(width int) mlp.Layer {
+	l := mlp.Layer{In: width, Out: width, Weights: make([]float32, width*width), Activation: mlp.Linear}
+	for k := range width {
+		l.Weights[k*width+k] = 1
+	}
+	return l
 }
 
 func narrow(wide []float64) []float32 {
@@ -78,13 +90,9 @@ func (s *split) activate(h block, factors, term []float32) {
 			A: factors, ARow: 1, B: term[left:], C: h.data[left:], CRow: h.stride,
 		})
 	}
-	if s.activation == mlp.LeakyReLU {
-		slope := float32(s.activation.Slope())
+	if s.activation == mlp.LeakyReLU || s.activation == mlp.Cosine {
 		for i := range factors {
-			row := h.row(i, s.head.Out)
-			for k, v := range row {
-				row[k] = max(v, slope*v)
-			}
+			s.activation.ApplyAll(h.row(i, s.head.Out))
 		}
 	}
 }

@@ -20,7 +20,7 @@ func BenchmarkEpoch(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			rng := rand.New(rand.NewPCG(1, 1))
 			n, s := problem(rng, c.train, Linear, c.p, c.r, c.r, c.r, c.r, c.r, c.r, c.classes)
-			test := Samples{s.X[:c.test*c.p], s.Labels[:c.test]}
+			test := Samples{X: s.X[:c.test*c.p], Labels: s.Labels[:c.test]}
 			trainer := testenv.Must(NewTrainer(n, Options{BatchSize: 64, LearningRate: 0.001}, s, test))(b)
 			order := rng.Perm(c.train)
 			var spent time.Duration

@@ -44,7 +44,7 @@ func TestStepsDoNotAllocate(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	n, s := problem(rng, 70, LeakyReLU, 30, 20, 20, 3)
 	trainer, rows := testenv.Must(NewTrainer(n, Options{BatchSize: 70, LearningRate: 0.01}, s))(t), rng.Perm(70)
-	if allocations := testing.AllocsPerRun(5, func() { trainer.step(rows); trainer.score(s.X, s.Labels) }); allocations > 0 {
+	if allocations := testing.AllocsPerRun(5, func() { trainer.step(rows); trainer.score(s.X, s) }); allocations > 0 {
 		t.Errorf("%v allocations a step", allocations)
 	}
 }

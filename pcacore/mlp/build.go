@@ -23,13 +23,19 @@ func Projection(weights mat.Matrix) Layer {
 // NewNetwork follows a first layer with hidden ReLU layers of its width and an
 // output layer. Their weights are drawn in that order, and their biases are 0.
 func NewNetwork(first Layer, hiddenLayers, classes int, draw Initialiser, rng *rand.Rand) Network {
+	return NewNetworkOfWidth(first, first.Out, hiddenLayers, classes, draw, rng)
+}
+
+// NewNetworkOfWidth is NewNetwork with hidden layers of any width.
+func NewNetworkOfWidth(first Layer, width, hiddenLayers, outputs int, draw Initialiser, rng *rand.Rand) Network {
 	n := Network{first}
 	add := func(out int, activation Activation) {
-		n = append(n, Layer{In: first.Out, Out: out, Weights: draw(rng, first.Out, out), Bias: make([]float32, out), Activation: activation})
+		in := n[len(n)-1].Out
+		n = append(n, Layer{In: in, Out: out, Weights: draw(rng, in, out), Bias: make([]float32, out), Activation: activation})
 	}
 	for range hiddenLayers {
-		add(first.Out, ReLU)
+		add(width, ReLU)
 	}
-	add(classes, Linear)
+	add(outputs, Linear)
 	return n
 }

@@ -6,7 +6,8 @@ import (
 	"github.com/pcsweep/pcsweep/pcacore/internal/kernel"
 )
 
-// Score is the mean cross-entropy and the accuracy over some rows.
+// Score is the mean cross-entropy and the accuracy over some rows. For rows with
+// targets it is the mean squared error, and the accuracy is 0.
 type Score struct{ Loss, Accuracy float64 }
 
 // Softmax returns the probabilities of rows of logits, and each row's likeliest

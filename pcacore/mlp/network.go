@@ -1,4 +1,4 @@
-// Package mlp trains fully connected classifiers in float32, with a first layer
+// Package mlp trains fully connected networks in float32, with a first layer
 // that may stay frozen for some epochs. It uses one core, and the same inputs
 // give the same bits.
 package mlp
@@ -13,29 +13,6 @@ import (
 
 	"github.com/pcsweep/pcsweep/pcacore/internal/kernel"
 )
-
-// Activation is the function applied to a layer's output.
-type Activation string
-
-// The activations.
-const (
-	Linear    Activation = "none"
-	ReLU      Activation = "relu"
-	LeakyReLU Activation = "leaky-relu"
-)
-
-const leakySlope = 0.01
-
-// Slope is the activation's slope below zero. Above zero it is 1.
-func (a Activation) Slope() float64 {
-	switch a {
-	case ReLU:
-		return 0
-	case LeakyReLU:
-		return leakySlope
-	}
-	return 1
-}
 
 // Layer computes Activation(Weights·x + Bias).
 type Layer struct {
@@ -54,7 +31,7 @@ func (l Layer) Matrix() *mat.Dense {
 	return mat.NewDense(l.Out, l.In, wide)
 }
 
-// Network is a stack of at least two layers, the last of which gives logits.
+// Network is a stack of layers. The last gives logits, or a regression's estimates.
 type Network []Layer
 
 // Kernel names the instructions that training uses on this processor.
@@ -82,9 +59,14 @@ func (n Network) Logits(x []float32) ([]float32, error) {
 	return newStack(n, scoreRows).outputs(x, len(n)), nil
 }
 
+// Outputs returns what the layer gives for each row of x.
+func (l Layer) Outputs(x []float32) []float32 {
+	return newStack(Network{l}, scoreRows).outputs(x, 1)
+}
+
 func (n Network) check() error {
-	if len(n) < 2 || n[len(n)-1].Activation != Linear {
-		return errors.New("a network needs at least two layers, and no activation after the last")
+	if len(n) == 0 || n[len(n)-1].Activation != Linear {
+		return errors.New("a network needs a layer, and no activation after the last")
 	}
 	for i, l := range n {
 		switch {
@@ -92,7 +74,7 @@ func (n Network) check() error {
 			return fmt.Errorf("layer %d: its weights or biases do not fit %d inputs and %d outputs", i, l.In, l.Out)
 		case i > 0 && l.In != n[i-1].Out:
 			return fmt.Errorf("layer %d takes %d inputs and is given %d", i, l.In, n[i-1].Out)
-		case l.Activation != Linear && l.Activation != ReLU && l.Activation != LeakyReLU:
+		case !slices.Contains(activations, l.Activation):
 			return fmt.Errorf("layer %d: unknown activation %q", i, l.Activation)
 		}
 	}

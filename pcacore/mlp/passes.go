@@ -32,6 +32,11 @@ func (d *dense) forward(y, x *batch, n int) {
 	if d.activation == LeakyReLU {
 		leak(y, y, n)
 	}
+	if d.activation == Cosine {
+		for i := range n {
+			Cosine.ApplyAll(y.row(i))
+		}
+	}
 }
 
 // backward turns dy, the gradient before this layer's activation, into dx, the

@@ -20,7 +20,7 @@ func Train(ctx context.Context, n Network, options Options, epochs int, rng *ran
 	var history []Epoch
 	finite := true
 	for finite && len(history) < epochs {
-		e, err := t.Epoch(ctx, rng.Perm(len(train.Labels)))
+		e, err := t.Epoch(ctx, rng.Perm(train.rows(n)))
 		if err != nil {
 			return nil, history, err
 		}

@@ -2,8 +2,6 @@ package mlp
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"runtime"
 	"slices"
 	"time"
@@ -11,26 +9,6 @@ import (
 	"github.com/pcsweep/pcsweep/internal/clock"
 	"github.com/pcsweep/pcsweep/pcacore/internal/kernel"
 )
-
-// Samples are rows of features with their classes. Training only reads them,
-// so trials may share them.
-type Samples struct {
-	X      []float32
-	Labels []int32
-}
-
-// Options say how a network is trained: by Adam, on the mean cross-entropy.
-type Options struct {
-	BatchSize    int
-	LearningRate float64
-	// Freeze is the number of epochs for which the first layer is left alone.
-	Freeze int
-	// Plateau ends the freeze early once the training loss has gone 10 epochs
-	// without a new best by 1%.
-	Plateau bool
-	// ResetAdam clears the other layers' optimiser state when the freeze ends.
-	ResetAdam bool
-}
 
 // Epoch is what one pass over the training rows gave.
 type Epoch struct {
@@ -61,8 +39,8 @@ type Trainer struct {
 	gradients  []batch // gradients[i] is taken before layer i's activation
 	optimiser  optimiser
 	transposed []float32 // one strip of a layer's weights
-	tally      tally
-	labels     []int32 // of the batch
+	objective  objective
+	dropout    *dropout // nil without any
 	epochs     int
 	plateau    plateau
 }
@@ -73,47 +51,23 @@ func NewTrainer(n Network, options Options, train Samples, heldOut ...Samples) (
 	if err := n.Check(options, sets...); err != nil {
 		return nil, err
 	}
-	options.BatchSize = min(options.BatchSize, len(train.Labels))
+	options.BatchSize = min(options.BatchSize, train.rows(n))
 	t := &Trainer{
 		stack: newStack(n, max(options.BatchSize, scoreRows)), options: options, sets: sets,
-		inputs: make([][]float32, len(sets)), optimiser: optimiser{rate: options.LearningRate}, tally: newTally(n[len(n)-1].Out),
+		inputs: make([][]float32, len(sets)), optimiser: optimiser{options: options}, objective: newObjective(n, options, train),
 	}
 	for i, s := range sets {
 		t.inputs[i] = s.X
 	}
-	t.labels = make([]int32, options.BatchSize)
+	if options.Dropout > 0 {
+		t.dropout = newDropout(n, options)
+	}
 	widest := 0
 	for _, l := range n {
 		t.gradients, widest = append(t.gradients, newBatch(options.BatchSize, l.Out)), max(widest, l.Out)
 	}
 	t.transposed = make([]float32, padded(widest)*kernel.Wide)
 	return t, nil
-}
-
-// Check says why the network cannot be trained in this way on these rows, if it cannot.
-func (n Network) Check(options Options, sets ...Samples) error {
-	if err := n.check(); err != nil {
-		return err
-	}
-	if options.BatchSize < 1 {
-		return errors.New("the batch size must be at least 1")
-	}
-	for _, s := range sets {
-		if err := s.check(n); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s Samples) check(n Network) error {
-	if len(s.Labels) == 0 || len(s.X) != len(s.Labels)*n[0].In {
-		return fmt.Errorf("%d values do not make %d rows of %d features", len(s.X), len(s.Labels), n[0].In)
-	}
-	if classes := n[len(n)-1].Out; slices.Min(s.Labels) < 0 || int(slices.Max(s.Labels)) >= classes {
-		return fmt.Errorf("labels must lie in 0 to %d", classes-1)
-	}
-	return nil
 }
 
 // Epoch trains on the rows in the given order, then scores the held-out sets.
@@ -130,13 +84,16 @@ func (t *Trainer) Epoch(ctx context.Context, order []int) (Epoch, error) {
 		t.unfreeze()
 	}
 
+	t.optimiser.setRate(t.options.RateAt(t.epochs))
+	t.dropout.beginEpoch(t.epochs)
+
 	for rows := range slices.Chunk(order, t.options.BatchSize) {
 		if err := ctx.Err(); err != nil {
 			return Epoch{}, err
 		}
 		t.step(rows)
 	}
-	e := Epoch{Frozen: frozen, Train: t.tally.take(), TrainTime: clock.Now() - began}
+	e := Epoch{Frozen: frozen, Train: t.objective.take(), TrainTime: clock.Now() - began}
 	if frozen {
 		t.plateau.observe(e.Train.Loss)
 	}
@@ -145,7 +102,7 @@ func (t *Trainer) Epoch(ctx context.Context, order []int) (Epoch, error) {
 		if frozen && t.epochs == 1 {
 			t.inputs[i] = t.project(t.sets[i])
 		}
-		e.HeldOut = append(e.HeldOut, t.score(t.inputs[i], t.sets[i].Labels))
+		e.HeldOut = append(e.HeldOut, t.score(t.inputs[i], t.sets[i]))
 	}
 	e.ScoreTime = clock.Now() - began - e.TrainTime
 	return e, nil
@@ -170,21 +127,33 @@ func (t *Trainer) step(rows []int) {
 	in, last := &values[t.start], len(layers)-1
 	for i, row := range rows {
 		copy(in.row(i), t.inputs[0][row*in.cols:])
-		t.labels[i] = t.sets[0].Labels[row]
 	}
-	t.stack.pass(t.start, len(layers), n)
-	t.tally.add(&values[last+1], t.labels[:n], &t.gradients[last])
+	for i := t.start; i <= last; i++ {
+		t.dropout.forward(i, &values[i], n)
+		layers[i].forward(&values[i+1], &values[i], n)
+	}
+	t.objective.train(&values[last+1], rows, &t.gradients[last])
 	for i := last; i >= t.start; i-- {
 		if i > t.start {
 			layers[i].backward(&t.gradients[i-1], &t.gradients[i], &values[i], layers[i-1].activation, n, t.transposed)
+			t.dropout.backward(i, &t.gradients[i-1], n)
 		}
 		t.optimiser.update(layers[i], &values[i], &t.gradients[i], n)
 	}
 }
 
-func (t *Trainer) score(x []float32, labels []int32) Score {
-	t.stack.passAll(t.start, x, len(t.stack.layers), func(first, n int, logits *batch) { t.tally.add(logits, labels[first:][:n], nil) })
-	return t.tally.take()
+func (t *Trainer) score(x []float32, set Samples) Score {
+	t.stack.passAll(t.start, x, len(t.stack.layers), func(first, n int, outputs *batch) { t.objective.score(outputs, set, first, n) })
+	return t.objective.take()
+}
+
+// Score scores some rows as a Trainer scores those that are held out.
+func (n Network) Score(rows Samples) (Score, error) {
+	t, err := NewTrainer(n, Options{BatchSize: 1}, rows)
+	if err != nil {
+		return Score{}, err
+	}
+	return t.score(rows.X, rows), nil
 }
 
 // Network returns a copy of the network as trained so far.

@@ -13,7 +13,7 @@ import (
 // spaces of two r × p matrices, or NaN if the rows of either are dependent.
 func MeanAngle(a, b *mat.Dense) float64 {
 	r, p := a.Dims()
-	if r == p || mat.Equal(a, b) {
+	if r >= p || mat.Equal(a, b) {
 		return 0
 	}
 	// With AAᵀ = UᵀU, the rows of U⁻ᵀA are an orthonormal basis. The cosines
@@ -54,4 +54,18 @@ func (d *Decomposition) VarianceAlong(w *mat.Dense) (total float64) {
 		total += float64(value * linalg.Dot(along.RawRowView(i), along.RawRowView(i)))
 	}
 	return total
+}
+
+// ShareInSpan returns the share of the variance that lies in the span of the rows of w.
+// They need not be orthogonal or independent. The rank must be at least 1.
+func (d *Decomposition) ShareInSpan(w *mat.Dense) float64 {
+	// The rows of w and −w have the mean 0, so their principal components are a basis of the span.
+	var negated, both mat.Dense
+	negated.Scale(-1, w)
+	both.Stack(w, &negated)
+	span, err := Fit(RowsOf(&both))
+	if err != nil || span.Rank() == 0 {
+		return 0
+	}
+	return min(1, d.VarianceAlong(span.Components(span.Rank()))/linalg.Sum(d.Values))
 }

@@ -1,6 +1,7 @@
 package mlp
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/pcsweep/pcsweep/internal/study"
@@ -53,14 +54,38 @@ func pcaBytes(rows, p float64) float64 {
 }
 
 func estimate(c sweep.Config, s study.Shape) study.Cost {
-	n, all, p, classes := float64(s.Train), float64(s.Train+s.HeldOut), float64(s.Features), float64(s.Classes)
-	rank := min(n-1, p)
-	r, epochs, batch := GuessWidth(c, rank), c.Float(Epochs), min(c.Float(BatchSize), n)
-	first, upper := p*r, r*(r*c.Float(HiddenLayers)+classes)
-	unfrozen := epochs - min(c.Float(Freeze), epochs)
 	method := TraitsOf(c[Method])
+	p := float64(s.Features)
+	classes := float64(max(s.Classes, 1))
+	n := float64(s.Train)
+	if wanted := c.Float(TrainRows); wanted > 0 {
+		n = min(n, wanted)
+	}
+	all := n + float64(s.HeldOut)
+	rank := min(n-1, p)
+	epochs := c.Float(Epochs)
+	batch := min(c.Float(BatchSize), n)
+	unfrozen := epochs - min(c.Float(Freeze), epochs)
 	if method.Fixed {
 		unfrozen = 0
+	}
+
+	r := GuessWidth(c, rank)
+	width := cmp.Or(c.Float(Width), r)
+	if method.Random {
+		r = width
+	}
+	// The weights of the first layer, and of those after it.
+	first := p * r
+	upper := r * classes
+	if hidden := c.Float(HiddenLayers); hidden > 0 {
+		upper = width * (r + width*(hidden-1) + classes)
+	}
+	switch {
+	case method.Linear:
+		first = p * classes
+	case method.Start == KernelPCA:
+		first = WithDefaults(c).Float(KernelFeatures) * r
 	}
 
 	products := epochs*upper*(all+2*n) + unfrozen*first*(all+n) + first*all
@@ -75,7 +100,7 @@ func estimate(c sweep.Config, s study.Shape) study.Cost {
 		Seconds:      2*products/trainRate + updates/adamRate + epochs*all*classes/logitRate + trialOverhead,
 		PrepareBytes: cells + pcaBytes(n, p),
 		SharedBytes:  table + 4*all*p + 8*rank*p,
-		Bytes:        48*(first+upper) + 4*all*r + 8*batch*(p+r*(c.Float(HiddenLayers)+2)) + 100*epochs,
+		Bytes:        48*(first+upper) + 4*all*r + 8*batch*(p+max(r, width)*(c.Float(HiddenLayers)+2)) + 100*epochs,
 	}
 	if method.OnSubset {
 		cost.NeedSeconds = pcaSeconds(max(c.Float(Subset)*n, r+1), p)
@@ -85,5 +110,31 @@ func estimate(c sweep.Config, s study.Shape) study.Cost {
 		cost.Seconds += 4 * all * p * rank / productRate
 		cost.SharedBytes, cost.Inputs = cost.SharedBytes+8*min(2*rank, p)*p, "whitened"
 	}
+	if method.Linear {
+		cost.GroupSeconds = 0
+		cost.PrepareBytes = cells
+	}
+	if method.Start != "" {
+		addStart(&cost, WithDefaults(c), n, all, p, r)
+	}
 	return cost
+}
+
+// addStart adds what it takes to fit a first layer of r units to n of all the rows.
+func addStart(cost *study.Cost, c sweep.Config, n, all, p, r float64) {
+	switch TraitsOf(c[Method]).Start {
+	case KernelPCA:
+		features := c.Float(KernelFeatures)
+		mapping := features * (2*p/trainRate + 1/cellRate) // a row
+		cost.NeedSeconds = n*mapping + pcaSeconds(n, features)
+		cost.Seconds += all * mapping
+		cost.PrepareBytes += 4*all*(p+features) + pcaBytes(n, features)
+		cost.Bytes += 4*all*features + 16*p*features
+	case SparsePCA:
+		const rounds = 50
+		cost.NeedSeconds = rounds * 4 * min(n, p) * p * r / productRate
+	case Autoencoder:
+		cost.NeedSeconds = c.Float(AEEpochs) * n * 10 * p * r / trainRate
+		cost.PrepareBytes += 4*all*p + 48*p*r
+	}
 }

@@ -20,7 +20,21 @@ type Traits struct {
 	// Whitened gives the network rows whitened by the PCA of all training rows.
 	// It goes only with Random.
 	Whitened bool
+	// Start, if set, is fitted to the training rows, and takes the place of the components.
+	Start Start
+	// Linear is the output layer alone, with no PCA.
+	Linear bool
 }
+
+// Start is a kind of first layer.
+type Start string
+
+// The starts besides the principal components.
+const (
+	KernelPCA   Start = "kernel PCA"
+	SparsePCA   Start = "sparse PCA"
+	Autoencoder Start = "autoencoder"
+)
 
 // baseline is the method that the others are compared with by default.
 const baseline = "pca-nn"
@@ -33,6 +47,10 @@ var methods = []Traits{
 	{Name: baseline, Fixed: true},
 	{Name: "raw-mlp", Random: true},
 	{Name: "zca-mlp", Random: true, Whitened: true},
+	{Name: "kpcsinit", Start: KernelPCA},
+	{Name: "spcsinit", Start: SparsePCA},
+	{Name: "aeinit", Start: Autoencoder},
+	{Name: "linear", Linear: true},
 }
 
 // TraitsOf returns a method's traits, and none for an unknown name.
@@ -43,15 +61,26 @@ func TraitsOf(method string) Traits {
 	return Traits{}
 }
 
-// UsesPCA reports whether the method needs more of PCA than r, and so is charged for it.
-func (m Traits) UsesPCA() bool { return !m.Random || m.Whitened }
+// UsesPCA reports whether the method needs more of PCA than r, or fits another start, and so is charged for it.
+func (m Traits) UsesPCA() bool { return m.Freezes() || m.Fixed || m.Whitened }
+
+// Freezes reports whether the first layer is frozen for some epochs, and then trained.
+func (m Traits) Freezes() bool { return !m.Random && !m.Fixed && !m.Linear }
 
 var (
 	allMethods = those(func(Traits) bool { return true }).Values
-	freezing   = those(func(m Traits) bool { return !m.Random && !m.Fixed })
-	onSubset   = those(func(m Traits) bool { return m.OnSubset })
-	activated  = those(func(m Traits) bool { return m.Activated })
+	// publishedMethods are swept when the file names none.
+	publishedMethods = those(func(m Traits) bool { return m.Start == "" && !m.Linear }).Values
+
+	networks  = those(func(m Traits) bool { return !m.Linear })
+	freezing  = those(Traits.Freezes)
+	onSubset  = those(func(m Traits) bool { return m.OnSubset })
+	activated = those(func(m Traits) bool { return m.Activated })
 )
+
+func startingAs(start Start) *sweep.Condition {
+	return those(func(m Traits) bool { return m.Start == start })
+}
 
 // those limits a parameter to the methods that have some traits.
 func those(have func(Traits) bool) *sweep.Condition {

@@ -31,13 +31,13 @@ const unbounded = math.MaxFloat64
 func is(value string) []string { return []string{value} }
 
 var params = []sweep.Param{
-	{Name: Method, Type: table.Text, Default: allMethods, Choices: allMethods, Help: "How the first layer starts and is trained"},
+	{Name: Method, Type: table.Text, Default: publishedMethods, Choices: allMethods, Help: "How the first layer starts and is trained"},
 	{
-		Name: Variance, Type: table.Float, Default: is("0.95"), Max: 1, OpenMin: true,
+		Name: Variance, Type: table.Float, Default: is("0.95"), Max: 1, OpenMin: true, When: networks,
 		Help:  "Share of the variance that sets r, the width of every layer",
 		Label: "variance threshold (share)",
 	},
-	{Name: Components, Type: table.Int, Min: 1, Max: 1e6, Replaces: Variance, Help: "A fixed r, in place of variance"},
+	{Name: Components, Type: table.Int, Min: 1, Max: 1e6, Replaces: Variance, When: networks, Help: "A fixed r, in place of variance"},
 	{
 		Name: Freeze, Delay: true, Type: table.Int, Default: is("30"), Max: 1e6, When: freezing,
 		Help:  "Epochs for which the first layer is frozen",
@@ -62,17 +62,17 @@ var params = []sweep.Param{
 	},
 	{Name: ResetAdam, Type: table.Bool, Default: is("false"), When: freezing, Help: "Whether Adam starts afresh when the freeze ends"},
 	{
-		Name: Init, Type: table.Text, Default: is("he"), Choices: []string{"he", "xavier", "orthogonal"},
+		Name: Init, Type: table.Text, Default: is("he"), Choices: []string{"he", "xavier", "orthogonal"}, When: networks,
 		Help: "Initialiser of the random layers",
 	},
-	{Name: HiddenLayers, Type: table.Int, Default: is("5"), Max: 1000, Help: "Layers between the first and the output"},
+	{Name: HiddenLayers, Type: table.Int, Default: is("5"), Max: 1000, When: networks, Help: "Layers between the first and the output"},
 	{Name: Epochs, Type: table.Int, Default: is("200"), Min: 1, Max: 1e6, Help: "Epochs, frozen and unfrozen together"},
 	{
 		Name: BatchSize, Type: table.Int, Default: is("64"), Min: 1, Max: 1e9, Schedulable: true,
 		Help:  "Rows per step",
 		Label: "batch size (rows)",
 	},
-	{Name: LearningRate, Type: table.Float, Default: is("0.001"), Max: unbounded, OpenMin: true, Schedulable: true, Help: "Adam's step size"},
+	{Name: LearningRate, Type: table.Float, Default: is("0.001"), Max: unbounded, OpenMin: true, Schedulable: true, Help: "The optimiser's step size"},
 	{
 		Name: Noise, Type: table.Float, Default: is("0"), Max: unbounded,
 		Help:  "Standard deviation of Gaussian noise added to all rows, in the data's units",

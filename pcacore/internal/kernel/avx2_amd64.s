@@ -2700,6 +2700,34 @@ next:
 	VZEROUPPER
 	RET
 
+// func asmBlend(y *float32, x *float32, factors *float32, count int)
+// Requires: AVX, AVX2
+TEXT ·asmBlend(SB), NOSPLIT, $0-32
+	MOVQ         y+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         factors+16(FP), DX
+	VBROADCASTSS (DX), Y0
+	VBROADCASTSS 4(DX), Y1
+	VBROADCASTSS 8(DX), Y2
+	VPCMPEQD     Y3, Y3, Y3
+	VPSRLD       $0x01, Y3, Y3
+	MOVQ         count+24(FP), DX
+
+next:
+	VMULPS  (AX), Y0, Y4
+	VMULPS  (CX), Y1, Y5
+	VADDPS  Y5, Y4, Y4
+	VANDPS  Y3, Y4, Y5
+	VCMPPS  $0x15, Y2, Y5, Y5
+	VANDPS  Y5, Y4, Y4
+	VMOVUPS Y4, (AX)
+	ADDQ    $0x20, AX
+	ADDQ    $0x20, CX
+	DECQ    DX
+	JNZ     next
+	VZEROUPPER
+	RET
+
 // func asmTranspose(dst *float32, src *float32, dstRow int, srcRow int, down int, across int)
 // Requires: AVX
 TEXT ·asmTranspose(SB), NOSPLIT, $0-48

@@ -54,6 +54,9 @@ type Family struct {
 	// Adam updates weights w and moments m and v from gradient g, whose
 	// length is a multiple of Narrow.
 	Adam func(w, m, v, g []float32, s *AdamStep)
+	// Blend sets y to a·y + b·x, which is all that momentum and weight decay
+	// take. The length of y is a multiple of Narrow.
+	Blend func(y, x []float32, a, b float32)
 	// Transpose copies src, of rows × cols, to dst. Both are multiples of Narrow.
 	Transpose func(dst []float32, dstRow int, src []float32, srcRow, rows, cols int)
 	// Softmax turns the logits of Narrow samples into probabilities times

@@ -63,6 +63,37 @@ func TestAdam(t *testing.T) {
 	}
 }
 
+func TestBlend(t *testing.T) {
+	eachFamily(t, func(t *testing.T, f Family) {
+		pages := newArena(t)
+		rapid.Check(t, func(t *rapid.T) {
+			n := Narrow * rapid.IntRange(1, 5).Draw(t, "vectors")
+			value := rapid.Float32Range(-10, 10)
+			pages.reset(rapid.Bool().Draw(t, "guard after"))
+			y := guarded(pages, rapid.SliceOfN(value, n, n).Draw(t, "y"))
+			x := guarded(pages, rapid.SliceOfN(value, n, n).Draw(t, "x"))
+			a := value.Draw(t, "a")
+			b := value.Draw(t, "b")
+			before := slices.Clone(y)
+			f.Blend(y, x, a, b)
+			for i := range y {
+				want := float32(a*before[i]) + float32(b*x[i])
+				if math.Abs(float64(want)) < leastBlended {
+					want = 0
+				}
+				if y[i] != want {
+					t.Fatalf("element %d is %v, want %v", i, y[i], want)
+				}
+			}
+		})
+		y := slices.Repeat([]float32{float32(math.NaN())}, Narrow)
+		f.Blend(y, y, 1, 1)
+		if !math.IsNaN(float64(y[0])) {
+			t.Error("a NaN was flushed, which would hide that training diverged")
+		}
+	})
+}
+
 func TestTranspose(t *testing.T) {
 	eachFamily(t, func(t *testing.T, f Family) {
 		pages := newArena(t)

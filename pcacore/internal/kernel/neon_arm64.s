@@ -3732,6 +3732,29 @@ next:
 	BNE next
 	RET
 
+TEXT ·asmBlend(SB), NOSPLIT, $0-32
+	MOVD y+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD factors+16(FP), R2
+	MOVD count+24(FP), R3
+	VLD1R.P 4(R2), [V0.S4]
+	VLD1R.P 4(R2), [V1.S4]
+	VLD1R.P 4(R2), [V2.S4]
+	LSL $1, R3
+
+next:
+	VLD1 (R0), [V3.S4]
+	VLD1.P 16(R1), [V4.S4]
+	MUL4S(3, 3, 0)
+	MUL4S(4, 4, 1)
+	ADD4S(3, 3, 4)
+	LARGER4S(4, 2, 3)
+	ANDNOT(3, 3, 4)
+	VST1.P [V3.S4], 16(R0)
+	SUBS $1, R3
+	BNE next
+	RET
+
 TEXT ·asmTranspose(SB), NOSPLIT, $0-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1

@@ -7,6 +7,7 @@ var portable = Family{
 	Mul32:     mulPortable[float32],
 	Mul64:     mulPortable[float64],
 	Adam:      adamPortable,
+	Blend:     blendPortable,
 	Transpose: transposePortable,
 	Softmax:   softmaxPortable,
 	Peak:      peakPortable,
@@ -56,6 +57,15 @@ func adamPortable(w, m, v, g []float32, s *AdamStep) {
 		v[i] = max(float32(s.keep2*v[i])+float32(s.take2*grad*grad), s.leastV)
 		root := float32(math.Sqrt(float64(v[i])))
 		w[i] -= s.rate * m[i] / (float32(root*s.rootScale) + s.epsilon)
+	}
+}
+
+// leastBlended is the smallest magnitude that Blend keeps. A value that only decays would turn denormal, which is slow.
+const leastBlended = 0x1p-60
+
+func blendPortable(y, x []float32, a, b float32) {
+	for i := range y {
+		y[i] = flush(float32(a*y[i])+float32(b*x[i]), leastBlended)
 	}
 }
 

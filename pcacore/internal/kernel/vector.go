@@ -8,7 +8,7 @@ import "unsafe"
 // reach past a slice, since assembly would not. Strides cross over in bytes.
 var vector = Family{
 	Name: vectorName, Mul32: mul32Vector, Mul64: mul64Vector,
-	Adam: adamVector, Transpose: transposeVector, Softmax: softmaxVector, Peak: peakVector,
+	Adam: adamVector, Blend: blendVector, Transpose: transposeVector, Softmax: softmaxVector, Peak: peakVector,
 }
 
 func vectorFamilies() []Family {
@@ -74,6 +74,13 @@ func adamVector(w, m, v, g []float32, s *AdamStep) {
 	n := len(g)
 	_, _, _, _ = w[n-1], m[n-1], v[n-1], g[Narrow-1]
 	asmAdam(&w[0], &m[0], &v[0], &g[0], &s.keep1, n/Narrow)
+}
+
+func blendVector(y, x []float32, a, b float32) {
+	_ = y[Narrow-1]
+	_ = x[len(y)-1]
+	factors := [...]float32{a, b, leastBlended}
+	asmBlend(&y[0], &x[0], &factors[0], len(y)/Narrow)
 }
 
 func transposeVector(dst []float32, dstRow int, src []float32, srcRow, rows, cols int) {

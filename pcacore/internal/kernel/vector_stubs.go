@@ -18,6 +18,9 @@ func asmMul64x8(p *panel)
 func asmAdam(weights, first, second, gradient, factors *float32, count int)
 
 //go:noescape
+func asmBlend(y, x, factors *float32, count int)
+
+//go:noescape
 func asmTranspose(dst, src *float32, dstRow, srcRow, down, across int)
 
 //go:noescape

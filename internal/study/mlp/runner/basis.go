@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/pcsweep/pcsweep/internal/cache"
-	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
@@ -16,9 +15,10 @@ import (
 
 // basis is a table as one seed splits, disturbs and standardises it.
 type basis struct {
-	table  *repo.Table
-	parts  dataset.Parts
+	table *repo.Table
+	problem
 	scaler pca.Scaler
+	target *targetScale // nil unless it is a regression
 	random draws
 	noise  float64
 }
@@ -35,13 +35,18 @@ func (t *attempt) basis(ctx context.Context) (*basis, error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		b := &basis{table: table, random: t.draws(t.Split.SeedFor(t.Seed)), noise: t.Params.Float(declared.Noise)}
-		if b.parts, err = table.Outline.Split(t.Split, t.Seed); err != nil {
+		parts, err := table.Outline.Split(t.Split, t.Seed)
+		if err != nil {
 			return nil, 0, study.Fail(err)
+		}
+		seed := t.Split.SeedFor(t.Seed)
+		b := &basis{table: table, problem: newProblem(&table.Outline, parts, t.Params, seed), random: t.draws(seed), noise: t.Params.Float(declared.Noise)}
+		if targets := table.Outline.Targets; targets != nil {
+			b.target = fitTargetScale(targets, b.parts.Train)
 		}
 		raw, source := b.raw(ctx, b.parts.Train)
 		b.scaler = pca.FitScaler(raw)
-		return b, table.Bytes() + 8*len(table.Outline.Labels) + 16*table.Features, source.Err // it keeps the table alive
+		return b, table.Bytes() + 8*table.Outline.Len() + 16*table.Features, source.Err // it keeps the table alive
 	})
 }
 
@@ -64,9 +69,9 @@ func (b *basis) standardised(ctx context.Context, rows []int) (pca.Rows, *repo.R
 
 func (b *basis) samples(ctx context.Context, rows []int, whitener *pca.Whitener) (mlp.Samples, *repo.Rows) {
 	x, source := b.standardised(ctx, rows)
-	s := mlp.Samples{X: make([]float32, 0, x.N*x.P)}
-	for _, row := range rows {
-		s.Labels = append(s.Labels, b.table.Outline.Labels[row])
+	s := mlp.Samples{X: make([]float32, 0, x.N*x.P), Labels: pick(b.labels, rows)}
+	for _, target := range pick(b.table.Outline.Targets, rows) {
+		s.Targets = append(s.Targets, b.target.standardise(target))
 	}
 	const blockCells = 1 << 20
 	x.Blocks(max(1, blockCells/x.P), func(_ int, block *mat.Dense) {
@@ -76,4 +81,16 @@ func (b *basis) samples(ctx context.Context, rows []int, whitener *pca.Whitener)
 		s.X = appendNarrow(s.X, block)
 	})
 	return s, source
+}
+
+// pick returns a column's values in some rows, or nil if there is no such column.
+func pick[T any](column []T, rows []int) []T {
+	if len(column) == 0 {
+		return nil
+	}
+	values := make([]T, len(rows))
+	for i, row := range rows {
+		values[i] = column[row]
+	}
+	return values
 }

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/pcsweep/pcsweep/internal/cache"
+	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/trial"
 	"github.com/pcsweep/pcsweep/pcacore/conditioning"
@@ -24,9 +25,16 @@ const (
 // recordConditioning measures the first layer at the start, and every layer's
 // response to noise at the end. None of it counts in the trial's timings.
 func (t *attempt) recordConditioning(result *trial.Result, initial mlp.Layer, final mlp.Network) {
+	if t.method.Linear {
+		return
+	}
 	first := initial.Matrix()
 	result.Values["principal_angle_deg"] = pca.MeanAngle(first, final[0].Matrix())
 	result.Values["first_norm_start"] = conditioning.SpectralNorm(first)
+	if t.method.Start == declared.KernelPCA { // the rest is about a layer that is linear in the features
+		result.Values["variance_retained"] = t.start.fitted.retained
+		return
+	}
 	if t.inputs.whitener != nil {
 		first = t.inputs.whitener.Apply(first)
 	}
@@ -42,6 +50,10 @@ func (t *attempt) recordConditioning(result *trial.Result, initial mlp.Layer, fi
 func (t *attempt) recordProjection(result *trial.Result, first *mat.Dense) float64 {
 	s, known := t.start, cmp.Or(t.start.full, t.start.subset)
 	result.Values["condition_raw"] = known.Values[0] / known.Values[known.Rank()-1]
+	if s.fitted != nil {
+		result.Values["variance_retained"] = s.fitted.retained
+		return s.full.VarianceAlong(first)
+	}
 	if s.subset == nil {
 		result.Values["variance_retained"] = s.full.Share(s.r)
 		if t.method.Random {
@@ -67,7 +79,7 @@ func (t *attempt) recordProjection(result *trial.Result, first *mat.Dense) float
 
 // recordNoise counts any whitening as a layer before the others.
 func (t *attempt) recordNoise(result *trial.Result, n mlp.Network) {
-	p, rows := n[0].In, min(probeRows, len(t.inputs.train.Labels))
+	p, rows := n[0].In, min(probeRows, t.inputs.trainRows)
 	noise, rng := mat.NewDense(rows, p, nil), sweep.Rand(t.Seed, "probe", 0)
 	noise.Apply(func(int, int, float64) float64 { return probeDeviation * rng.NormFloat64() }, noise)
 
@@ -104,7 +116,7 @@ func (t *attempt) subsetCovariance() *mat.SymDense {
 // totalVariance is the trace of the training rows' covariance, which
 // standardising has made n/(n − 1) for each column that varies.
 func (t *attempt) totalVariance() (total float64) {
-	n := float64(len(t.inputs.train.Labels))
+	n := float64(t.inputs.trainRows)
 	for _, deviation := range t.inputs.scaler.Deviation {
 		if deviation > 0 {
 			total += n / (n - 1)

@@ -23,32 +23,50 @@ type course struct {
 	training, scoring     time.Duration
 	device, hardware      string
 	diverged, stopped     bool
+	inputs                *inputs
+	early                 earlyStopping
+	// scheduleEpochs is the length of the learning rate's schedule, or 0.
+	scheduleEpochs int
 }
 
 // beginCourse goes on from a checkpoint if there is one, and returns its state or nil.
 func (t *attempt) beginCourse(ctx context.Context, checkpoints *repo.Checkpoints, device, hardware string) (*course, *mlp.State, error) {
 	c := &course{
 		checkpoints: checkpoints, lists: map[string][]float64{}, total: t.Params.Int(declared.Epochs),
-		training: t.inputs.whiteningTime, device: device, hardware: hardware,
+		training: t.inputs.mappingTime, device: device, hardware: hardware, inputs: t.inputs,
+		early:          earlyStopping{patience: t.settings.Int(declared.Patience), waitsForThaw: t.method.Freezes()},
+		scheduleEpochs: t.options().ScheduleEpochs,
 	}
 	saved, err := checkpoints.Load(ctx, c.total)
 	if err != nil || saved == nil {
 		return c, nil, err
 	}
+	// A trial of another length may have had other learning rates from its second epoch on.
+	if int(artifacts.Field[int64](saved, "schedule_epochs")) != c.scheduleEpochs {
+		return c, nil, nil
+	}
 	return c, c.restore(saved), nil
 }
 
-func (c *course) over() bool { return c.diverged || c.stopped || c.epochs >= c.total }
+func (c *course) over() bool {
+	return c.diverged || c.stopped || c.epochs >= c.total || c.early.reached(c.epochs, c.frozen)
+}
 
 func (c *course) record(e mlp.Epoch) {
 	add := func(name string, x float64) { c.lists[name] = append(c.lists[name], x) }
-	c.epochs, c.training, c.scoring, c.diverged = c.epochs+1, c.training+e.TrainTime, c.scoring+e.ScoreTime, !e.Finite()
+	addScores := func(prefix string, score mlp.Score) {
+		for _, s := range epochScores(score, c.inputs.target) {
+			add(prefix+s.name, s.value)
+		}
+	}
+	c.epochs++
+	c.training += e.TrainTime
+	c.scoring += e.ScoreTime
+	c.diverged = !e.Finite()
 	add("train_seconds", c.training.Seconds())
-	add("train_loss", e.Train.Loss)
-	add("train_accuracy", e.Train.Accuracy)
+	addScores("train_", e.Train)
 	for i, score := range e.HeldOut {
-		add(heldOutNames[i]+"loss", score.Loss)
-		add(heldOutNames[i]+"accuracy", score.Accuracy)
+		addScores(c.inputs.heldOut[i].prefix, score)
 	}
 	if e.Frozen {
 		c.frozen++
@@ -87,6 +105,10 @@ func (c *course) checkpoint(s mlp.State) artifacts.Bundle {
 		"epochs": int64(c.epochs), "frozen_epochs": int64(c.frozen), "steps": steps, "best_loss": s.BestLoss, "stale": int64(s.Stale),
 		"train_nanoseconds": int64(c.training), "eval_nanoseconds": int64(c.scoring), "hardware": c.hardware,
 	}
+	if c.scheduleEpochs > 0 {
+		b["schedule_epochs"] = int64(c.scheduleEpochs)
+	}
+	c.early.save(b)
 	model.PutNetwork(b, "", s.Network)
 	model.PutNetwork(b, "first.", s.First)
 	model.PutNetwork(b, "second.", s.Second)
@@ -100,6 +122,7 @@ func (c *course) restore(b artifacts.Bundle) *mlp.State {
 	number := func(name string) int { return int(artifacts.Field[int64](b, name)) }
 	c.epochs, c.frozen = number("epochs"), number("frozen_epochs")
 	c.training, c.scoring = time.Duration(artifacts.Field[int64](b, "train_nanoseconds")), time.Duration(artifacts.Field[int64](b, "eval_nanoseconds"))
+	c.early.restore(b)
 	// Timings from two kinds of hardware must not pass for those of either.
 	if before := artifacts.Field[string](b, "hardware"); strings.Contains(before, c.hardware) {
 		c.hardware = before

@@ -20,12 +20,17 @@ type decomposition struct {
 	hardware string
 }
 
+// cacheKey keeps what a run computes again apart from what the worker has from other runs.
+func (t *attempt) cacheKey(name string) string {
+	if t.repo.Run.Recompute {
+		return name + t.repo.Run.ID
+	}
+	return name
+}
+
 func (t *attempt) decompose(ctx context.Context, subsetRows int) (*decomposition, error) {
 	id := declared.Decomposition(t.Trial, subsetRows)
-	key := "decomposition " + id
-	if t.repo.Run.Recompute {
-		key += t.repo.Run.ID
-	}
+	key := t.cacheKey("decomposition " + id)
 	return cache.Get(t.repo.Cache, key, func() (*decomposition, int, error) {
 		b, err := t.repo.Prepared(ctx, id, func() (artifacts.Bundle, error) { return t.fit(ctx, subsetRows) })
 		if err != nil {

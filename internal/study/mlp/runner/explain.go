@@ -36,8 +36,12 @@ func hasIndirect(c sweep.Config, job sweep.Job) bool {
 // Price estimates what Explain takes.
 func (*Runner) Price(c sweep.Config, s study.Shape, job sweep.Job) study.Cost {
 	shape := explain.Shape{
-		Features: s.Features, Classes: s.Classes, HiddenLayers: c.Int(declared.HiddenLayers),
+		Features: s.Features, Classes: max(s.Classes, 1), HiddenLayers: c.Int(declared.HiddenLayers),
 		Width: int(declared.GuessWidth(c, float64(min(s.Train-1, s.Features)))), Background: min(job.Background, s.Train),
+	}
+	shape.Width = max(shape.Width, c.Int(declared.Width), 1)
+	if declared.TraitsOf(c[declared.Method]).Start == declared.KernelPCA {
+		shape.Width = max(shape.Width, declared.WithDefaults(c).Int(declared.KernelFeatures))
 	}
 	rows := min(job.Rows, s.HeldOut)
 	if job.Explainer == declared.Permutation {
@@ -66,7 +70,8 @@ func (r *Runner) Explain(ctx context.Context, t sweep.Trial, job sweep.Job) (*re
 	} else if err != nil {
 		return nil, err
 	}
-	b, err := r.newAttempt(t).basis(ctx)
+	explained := r.newAttempt(t)
+	b, err := explained.basis(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -83,10 +88,17 @@ func (r *Runner) Explain(ctx context.Context, t sweep.Trial, job sweep.Job) (*re
 		return nil, source.Err
 	}
 
+	test.X = explained.shifted(test.X, b.scaler)
+	labels := test.Labels
+	if b.target != nil { // the model's one output stands where a class would, and is in the target's units
+		labels = make([]int32, len(test.Targets))
+		test.Targets = scaled(test.Targets, b.target.deviation)
+	}
+
 	e, p := &repo.Explanation{}, m.Features()
 	if job.Explainer != declared.Permutation {
-		for _, place := range choose("explained rows", len(test.Labels), job.Rows) {
-			e.Rows, e.Labels = append(e.Rows, int32(b.parts.Test[place])), append(e.Labels, test.Labels[place])
+		for _, place := range choose("explained rows", len(labels), job.Rows) {
+			e.Rows, e.Labels = append(e.Rows, int32(b.parts.Test[place])), append(e.Labels, labels[place])
 			e.Inputs = append(e.Inputs, test.X[place*p:][:p]...)
 		}
 	}

@@ -19,31 +19,67 @@ const whiteningEpsilon = 1e-5
 
 // inputs are the rows that a network sees. They do not keep the table alive.
 type inputs struct {
-	train    mlp.Samples
-	heldOut  []mlp.Samples // the test rows, then any validation rows
-	testRows []int
-	classes  int
-	scaler   pca.Scaler
+	train     mlp.Samples
+	trainRows int
+	heldOut   []heldOut // any test rows, then any validation rows
+	outputs   int       // the number of classes, or 1
+	scaler    pca.Scaler
+	target    *targetScale // nil unless it is a regression
+	notes     []string
 
-	whitener      *pca.Whitener // nil unless the rows are whitened
-	whiteningTime time.Duration // for the training rows
+	whitener *pca.Whitener // nil unless the rows are whitened
+	// mappingTime is what it took to whiten the training rows, or to find their Fourier features.
+	mappingTime time.Duration
 }
 
-// heldOutNames are the prefixes of the columns that score inputs.heldOut.
-var heldOutNames = []string{"test_", "validation_"}
+// heldOut is the test rows or the validation rows.
+type heldOut struct {
+	mlp.Samples
+	// prefix starts the names of its columns.
+	prefix string
+	rows   []int
+	// targets are in their own units.
+	targets []float64
+}
+
+const (
+	testPrefix       = "test_"
+	validationPrefix = "validation_"
+)
+
+func (in *inputs) heldOutSamples() (sets []mlp.Samples) {
+	for _, set := range in.heldOut {
+		sets = append(sets, set.Samples)
+	}
+	return sets
+}
 
 func (t *attempt) loadInputs(ctx context.Context) (err error) {
-	key, whitened := "inputs "+declared.Basis(t.Trial), t.method.Whitened
-	if whitened {
-		key = "whitened " + t.start.full.key
+	switch {
+	case t.method.Whitened:
+		t.inputs, err = t.readInputs(ctx, "whitened "+t.start.full.key, true)
+	case t.method.Start == declared.KernelPCA:
+		t.inputs, err = t.fourierInputs(ctx)
+	default:
+		t.inputs, err = t.plainInputs(ctx)
 	}
-	t.inputs, err = cache.Get(t.repo.Cache, key, func() (*inputs, int, error) {
+	return err
+}
+
+// plainInputs returns the standardised rows.
+func (t *attempt) plainInputs(ctx context.Context) (*inputs, error) {
+	return t.readInputs(ctx, "inputs "+declared.Basis(t.Trial), false)
+}
+
+func (t *attempt) readInputs(ctx context.Context, key string, whitened bool) (*inputs, error) {
+	return cache.Get(t.repo.Cache, key, func() (*inputs, int, error) {
 		b, err := t.basis(ctx)
 		if err != nil {
 			return nil, 0, err
 		}
-		in := &inputs{testRows: b.parts.Test, classes: b.table.Outline.Classes, scaler: b.scaler}
-		bytes := 4 * len(b.table.Outline.Labels) * b.table.Features
+		outline := b.table.Outline
+		in := &inputs{trainRows: len(b.parts.Train), outputs: max(outline.Classes, 1), scaler: b.scaler, target: b.target, notes: b.notes}
+		bytes := 4 * (len(b.parts.Train) + len(b.parts.Validation) + len(b.parts.Test)) * b.table.Features
 		memory.MakeRoom(bytes)
 		var source *repo.Rows
 		took := clock.Time(func() {
@@ -53,18 +89,39 @@ func (t *attempt) loadInputs(ctx context.Context) (err error) {
 			in.train, source = b.samples(ctx, b.parts.Train, in.whitener)
 		})
 		if whitened {
-			in.whiteningTime, bytes = took-source.Waited, bytes+16*len(t.start.full.Vectors)
+			in.mappingTime = took - source.Waited
+			bytes += 16 * len(t.start.full.Vectors)
 		}
-		for _, rows := range [][]int{b.parts.Test, b.parts.Validation} {
-			if len(rows) > 0 && source.Err == nil {
-				var set mlp.Samples
-				set, source = b.samples(ctx, rows, in.whitener)
+		for _, set := range []heldOut{{prefix: testPrefix, rows: b.parts.Test}, {prefix: validationPrefix, rows: b.parts.Validation}} {
+			if len(set.rows) > 0 && source.Err == nil {
+				set.Samples, source = b.samples(ctx, set.rows, in.whitener)
+				set.targets = pick(outline.Targets, set.rows)
 				in.heldOut = append(in.heldOut, set)
 			}
 		}
 		return in, bytes, source.Err
 	})
-	return err
+}
+
+// fourierInputs passes the rows once through the layer that is never trained.
+func (t *attempt) fourierInputs(ctx context.Context) (*inputs, error) {
+	return cache.Get(t.repo.Cache, "features "+t.start.fitted.key, func() (*inputs, int, error) {
+		plain, err := t.plainInputs(ctx)
+		if err != nil {
+			return nil, 0, err
+		}
+		features := t.start.fitted.features
+		in := *plain
+		in.mappingTime = clock.Time(func() { in.train.X = features.Outputs(plain.train.X) })
+		values := len(in.train.X)
+		in.heldOut = nil
+		for _, set := range plain.heldOut {
+			set.X = features.Outputs(set.X)
+			values += len(set.X)
+			in.heldOut = append(in.heldOut, set)
+		}
+		return &in, 4 * values, nil
+	})
 }
 
 func appendNarrow(dst []float32, m *mat.Dense) []float32 {

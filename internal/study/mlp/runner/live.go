@@ -26,7 +26,8 @@ func (t *attempt) saveLive(ctx context.Context, c *course) {
 	result := t.describe()
 	result.Status = trial.Running
 	t.recordEpochs(result, c)
-	recordLastEpoch(result, c)
+	recordEpoch(result, c, c.epochs)
+	t.dropUnshiftedScores(result)
 	_ = t.repo.SaveLive(ctx, t.ID, t.started, result) // the next save makes up for a failure
 	t.liveAt = time.Now()
 }

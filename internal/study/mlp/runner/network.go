@@ -1,26 +1,23 @@
 package runner
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 
-	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/model"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
+	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
 
 // network returns the untrained network of the trial's method.
 func (t *attempt) network() mlp.Network {
-	c, p, r := t.Params, t.start.own().Features, t.start.r
-	first := mlp.Layer{In: p, Out: r, Activation: mlp.Linear}
-	if t.method.Random {
-		first.Weights, first.Activation = t.random.weights(c[declared.Init], 0, p, r), mlp.ReLU
-	} else {
-		first = mlp.Projection(t.start.own().Components(r))
-	}
-	if activation, given := c[declared.Activation]; given {
-		first.Activation = mlp.Activation(activation)
+	c := t.settings
+	outputs := t.inputs.outputs
+	if t.method.Linear {
+		p := len(t.inputs.scaler.Mean)
+		return mlp.Network{{In: p, Out: outputs, Weights: make([]float32, p*outputs), Bias: make([]float32, outputs), Activation: mlp.Linear}}
 	}
 
 	layer := 0 // each has a stream of its own
@@ -28,25 +25,64 @@ func (t *attempt) network() mlp.Network {
 		layer++
 		return t.random.weights(c[declared.Init], layer, in, out)
 	}
-	return mlp.NewNetwork(first, c.Int(declared.HiddenLayers), t.inputs.classes, draw, nil)
+	width := cmp.Or(c.Int(declared.Width), t.start.r)
+	return mlp.NewNetworkOfWidth(t.firstLayer(), width, c.Int(declared.HiddenLayers), outputs, draw, nil)
 }
 
+func (t *attempt) firstLayer() mlp.Layer {
+	s := t.start
+	if s.fitted != nil {
+		return s.fitted.first
+	}
+	if t.method.Random {
+		p := s.own().Features
+		return mlp.Layer{In: p, Out: s.r, Weights: t.random.weights(t.settings[declared.Init], 0, p, s.r), Activation: mlp.ReLU}
+	}
+	first := mlp.Projection(s.own().Components(s.r))
+	if activation, given := t.settings[declared.Activation]; given {
+		first.Activation = mlp.Activation(activation)
+	}
+	return first
+}
+
+var (
+	optimizers = map[string]mlp.Optimizer{"adam": mlp.Adam, "adamw": mlp.AdamW, "sgd": mlp.SGD}
+	schedules  = map[string]mlp.Schedule{"constant": mlp.Constant, "cosine": mlp.CosineDecay, "step": mlp.StepDecay}
+)
+
 func (t *attempt) options() mlp.Options {
-	c := t.Params
+	c := t.settings
 	o := mlp.Options{
 		BatchSize: c.Int(declared.BatchSize), LearningRate: c.Float(declared.LearningRate),
 		Freeze: c.Int(declared.Freeze), Plateau: c[declared.FreezeRule] == "plateau", ResetAdam: c.Bool(declared.ResetAdam),
+		Optimizer: optimizers[c[declared.Optimizer]], Momentum: c.Float(declared.Momentum), WeightDecay: c.Float(declared.WeightDecay),
+		Schedule: schedules[c[declared.Schedule]], Dropout: c.Float(declared.Dropout), Balanced: c[declared.ClassWeight] == "balanced",
 	}
 	if t.method.Fixed {
 		o.Freeze = c.Int(declared.Epochs)
 	}
+	if o.Schedule != mlp.Constant {
+		o.ScheduleEpochs = cmp.Or(c.Int(declared.ScheduleEpochs), c.Int(declared.Epochs))
+	}
+	if o.Dropout > 0 {
+		o.DropoutSeed = sweep.Rand(t.Seed, "dropout", 0).Uint64()
+	}
 	return o
 }
 
-// model returns the stored form of a trained network, with any whitening in its first layer.
-func (t *attempt) model(n mlp.Network) artifacts.Bundle {
-	if n = slices.Clone(n); t.inputs.whitener != nil {
-		n[0].Weights = appendNarrow(nil, t.inputs.whitener.Apply(n[0].Matrix()))
+// model returns a trained network as it scores raw rows, with any whitening in its first layer or Fourier features before it.
+func (t *attempt) model(n mlp.Network) *model.Model {
+	in := t.inputs
+	m := &model.Model{Data: t.Data, Scaler: in.scaler, Network: slices.Clone(n), Whitened: in.whitener != nil}
+	if m.Whitened {
+		m.Network[0].Weights = appendNarrow(nil, in.whitener.Apply(n[0].Matrix()))
 	}
-	return (&model.Model{Data: t.Data, Scaler: t.inputs.scaler, Network: n, Whitened: t.inputs.whitener != nil}).Bundle()
+	if t.method.Start == declared.KernelPCA {
+		m.Network = slices.Insert(m.Network, 0, *t.start.fitted.features)
+	}
+	if in.target != nil {
+		m.Regression = true
+		m.Offset = in.target.mean
+	}
+	return m
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/trial"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
@@ -13,93 +12,81 @@ import (
 
 const epochsPrefix = "epochs."
 
-// conclude returns the result of a course that is over and, unless it diverged or was stopped, its model.
-func (t *attempt) conclude(c *course, initial mlp.Layer, final mlp.Network) (*trial.Result, artifacts.Bundle, error) {
+// conclude returns what a course that is over has given. There is no model if it diverged or was stopped.
+func (t *attempt) conclude(c *course, initial mlp.Layer, final mlp.Network) (*training, error) {
 	result := t.describe()
 	t.recordEpochs(result, c)
 	if c.diverged || !final.Finite() {
 		result.Status = trial.Diverged
 		result.Error = fmt.Sprintf("a loss or weight was not finite after epoch %d", c.epochs)
-		return result, nil, nil
+		return &training{result: result}, nil
 	}
 
 	result.Status = trial.OK
-	recordLastEpoch(result, c)
+	recordEpoch(result, c, c.epochs)
 	if c.stopped {
-		return result.StopAt(c.epochs), nil, nil
+		return &training{result: result.StopAt(c.epochs)}, nil
 	}
-	for set := range t.inputs.heldOut {
-		if err := t.recordPredictions(result, final, set); err != nil {
-			return nil, nil, study.Fail(err)
-		}
+	if c.early.best != nil {
+		final = c.early.best
+		recordEpoch(result, c, c.early.bestEpoch)
+		result.Values["best_epoch"] = int64(c.early.bestEpoch)
 	}
 	t.recordConditioning(result, initial, final)
-	return result, t.model(final), nil
+	if t.inputs.target != nil {
+		final = t.inputs.target.rescale(final)
+	}
+	for _, set := range t.inputs.heldOut {
+		if err := recordScores(result, final, set, t.inputs.target); err != nil {
+			return nil, study.Fail(err)
+		}
+	}
+	return &training{result: result, model: t.model(final).Bundle()}, nil
 }
 
 // describe returns what is known of a trial however its training went.
 func (t *attempt) describe() *trial.Result {
 	s := t.start
-	result := &trial.Result{Values: map[string]any{"r": int64(s.r), "train_rows": int64(len(t.inputs.train.Labels)), "pca_seconds": 0.0}}
-	for i, set := range t.inputs.heldOut {
-		result.Values[heldOutNames[i]+"rows"] = int64(len(set.Labels))
+	values := map[string]any{"train_rows": int64(t.inputs.trainRows), "pca_seconds": 0.0}
+	for _, set := range t.inputs.heldOut {
+		values[set.prefix+"rows"] = int64(len(set.rows))
 	}
-	if t.method.UsesPCA() {
-		result.Values["pca_seconds"], result.Values["pca_hardware"] = s.own().seconds, s.own().hardware
+	if !t.method.Linear {
+		values["r"] = int64(s.r)
+	}
+	if s.fitted != nil {
+		values["pca_seconds"] = s.fitted.seconds
+		values["pca_hardware"] = s.fitted.hardware
+	} else if t.method.UsesPCA() {
+		values["pca_seconds"] = s.own().seconds
+		values["pca_hardware"] = s.own().hardware
 	}
 	if s.subset != nil {
-		result.Values["subset_rows"] = int64(s.subset.rows)
+		values["subset_rows"] = int64(s.subset.rows)
 	}
 	if s.full != nil {
-		result.Values["decomposition"] = s.full.id
+		values["decomposition"] = s.full.id
 	}
-	result.Note = strings.Join(s.notes, "; ")
-	return result
+	return &trial.Result{Values: values, Note: strings.Join(slices.Concat(t.inputs.notes, s.notes), "; ")}
 }
 
 func (t *attempt) recordEpochs(result *trial.Result, c *course) {
 	result.Epochs = c.lists
-	result.Values["frozen_epochs"], result.Values["device"], result.Values["hardware"] = int64(c.frozen), c.device, c.hardware
-	result.Values["train_seconds"], result.Values["eval_seconds"] = c.training.Seconds(), c.scoring.Seconds()
-	if !t.method.Random && c.frozen < c.epochs {
+	result.Values["frozen_epochs"] = int64(c.frozen)
+	result.Values["device"] = c.device
+	result.Values["hardware"] = c.hardware
+	result.Values["train_seconds"] = c.training.Seconds()
+	result.Values["eval_seconds"] = c.scoring.Seconds()
+	if t.method.Freezes() && c.frozen < c.epochs {
 		result.Values["unfrozen_at"] = int64(c.frozen)
 	}
 }
 
-func recordLastEpoch(result *trial.Result, c *course) {
+// recordEpoch lets an epoch's scores stand for the trial. The time stays that of all epochs.
+func recordEpoch(result *trial.Result, c *course, epoch int) {
 	for name, list := range c.lists {
-		result.Values[name] = list[c.epochs-1]
-	}
-}
-
-// recordPredictions scores one held-out set row by row. Only test rows are kept.
-func (t *attempt) recordPredictions(result *trial.Result, n mlp.Network, set int) error {
-	samples, classes := t.inputs.heldOut[set], t.inputs.classes
-	probabilities, predicted, err := n.Predict(samples.X)
-	if err != nil {
-		return err
-	}
-	rows, right := make([]float64, classes), make([]float64, classes)
-	for i, label := range samples.Labels {
-		if rows[label]++; predicted[i] == label {
-			right[label]++
+		if name != "train_seconds" {
+			result.Values[name] = list[epoch-1]
 		}
 	}
-	var recall, present float64
-	for class := range classes {
-		if rows[class] > 0 {
-			recall, present = recall+right[class]/rows[class], present+1
-		}
-	}
-	result.Values[heldOutNames[set]+"balanced_accuracy"] = recall / present
-	result.Values[heldOutNames[set]+"majority_rate"] = slices.Max(rows) / float64(len(samples.Labels))
-
-	if set == 0 {
-		places := make([]int32, len(t.inputs.testRows))
-		for i, row := range t.inputs.testRows {
-			places[i] = int32(row)
-		}
-		result.Predictions = &trial.Predictions{Rows: places, Labels: samples.Labels, Predicted: predicted, Probabilities: probabilities}
-	}
-	return nil
 }

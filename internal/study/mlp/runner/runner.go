@@ -25,6 +25,8 @@ type Runner struct {
 	// last keeps the previous trial's inputs alive, so that the next finds
 	// them in the cache however large they are.
 	last *attempt
+	// trained is the last training, from which its other shifts are scored.
+	trained *training
 }
 
 // New returns a runner for the trials of a pack.
@@ -36,19 +38,24 @@ func New(w *repo.Workspace) *Runner {
 type attempt struct {
 	*Runner
 	sweep.Trial
-	method declared.Traits
-	random draws
-	start  *start
-	inputs *inputs
+	// settings has the trial's parameters, and the defaults of the optional ones.
+	settings sweep.Config
+	method   declared.Traits
+	random   draws
+	start    *start
+	inputs   *inputs
 	// liveAt is when the result so far was last saved, or zero.
 	started, liveAt time.Time
 }
 
 func (r *Runner) newAttempt(t sweep.Trial) *attempt {
-	return &attempt{Runner: r, Trial: t, method: declared.TraitsOf(t.Params[declared.Method]), random: r.draws(t.Seed), started: time.Now()}
+	return &attempt{
+		Runner: r, Trial: t, settings: declared.WithDefaults(t.Params), method: declared.TraitsOf(t.Params[declared.Method]),
+		random: r.draws(t.Seed), started: time.Now(),
+	}
 }
 
-// Prepare stores the decompositions that a trial needs.
+// Prepare stores the decompositions, and any other start, that a trial needs.
 func (r *Runner) Prepare(ctx context.Context, t sweep.Trial) error {
 	next := r.newAttempt(t)
 	err := next.findStart(ctx)
@@ -59,11 +66,19 @@ func (r *Runner) Prepare(ctx context.Context, t sweep.Trial) error {
 // Run trains a trial, and returns its result and, unless it diverged, its model.
 func (r *Runner) Run(ctx context.Context, t sweep.Trial, checkpoints *repo.Checkpoints) (*trial.Result, artifacts.Bundle, error) {
 	next := r.newAttempt(t)
-	if err := next.load(ctx); err != nil {
-		return nil, nil, err
+	id := next.trainingID(checkpoints)
+	if id == "" || r.trained == nil || r.trained.id != id {
+		trained, err := next.storedTraining(ctx, id)
+		if err == nil && trained == nil {
+			trained, err = next.train(ctx, checkpoints)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		trained.id = id
+		r.trained = trained
 	}
-	r.last = next
-	return next.train(ctx, checkpoints)
+	return next.score(ctx, r.trained)
 }
 
 func (t *attempt) load(ctx context.Context) error {
@@ -73,26 +88,31 @@ func (t *attempt) load(ctx context.Context) error {
 	return t.loadInputs(ctx)
 }
 
-func (t *attempt) order(epoch int) []int { return t.random.order(epoch, len(t.inputs.train.Labels)) }
+func (t *attempt) order(epoch int) []int { return t.random.order(epoch, t.inputs.trainRows) }
 
-func (t *attempt) train(ctx context.Context, checkpoints *repo.Checkpoints) (*trial.Result, artifacts.Bundle, error) {
+func (t *attempt) train(ctx context.Context, checkpoints *repo.Checkpoints) (*training, error) {
+	if err := t.load(ctx); err != nil {
+		return nil, err
+	}
+	t.last = t
 	c, state, err := t.beginCourse(ctx, checkpoints, sweep.CPU, hardware)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	initial := t.network()
-	trainer, err := mlp.NewTrainer(initial, t.options(), t.inputs.train, t.inputs.heldOut...)
+	trainer, err := mlp.NewTrainer(initial, t.options(), t.inputs.train, t.inputs.heldOutSamples()...)
 	if err == nil && state != nil {
 		err = trainer.Restore(*state)
 	}
 	if err != nil {
-		return nil, nil, study.Fail(err)
+		return nil, study.Fail(err)
 	}
 	defer t.dropLive(ctx)
 	err = pace(ctx, checkpoints.Every, c.over, func(ctx context.Context) error {
 		e, err := trainer.Epoch(ctx, t.order(c.epochs+1))
 		if err == nil {
 			c.record(e)
+			c.early.observe(c.lists[validationPrefix+"loss"], trainer.Network)
 			t.saveLive(ctx, c)
 		}
 		return err
@@ -100,7 +120,7 @@ func (t *attempt) train(ctx context.Context, checkpoints *repo.Checkpoints) (*tr
 		return c.mark(ctx, due, func() (mlp.State, error) { return trainer.State(), nil })
 	})
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	return t.conclude(c, initial[0], trainer.Network())
 }

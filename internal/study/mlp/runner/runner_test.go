@@ -133,7 +133,10 @@ func TestFrozenThroughoutEqualsPCANN(t *testing.T) {
 	})
 }
 
-var methods = declared.Study.Params[0].Choices
+var (
+	methods          = declared.Study.Params[0].Choices
+	publishedMethods = declared.Study.Params[0].Default
+)
 
 func TestBitsDoNotDependOnWhatRanBefore(t *testing.T) {
 	const rest = ", epochs: 3, freeze: 1, noise: 0.5"
@@ -168,6 +171,9 @@ func TestMethodsShareTheirUpperLayers(t *testing.T) {
 	b := newBench(t, blobs(90, 8))
 	var first mlp.Network
 	for _, method := range methods {
+		if declared.TraitsOf(method).Linear {
+			continue
+		}
 		b.run("epochs: 1, method: " + method)
 		if n := b.runner.last.network(); first == nil {
 			first = n
@@ -183,7 +189,13 @@ func TestEveryMethodLearnsAndFillsItsColumns(t *testing.T) {
 	for _, method := range methods {
 		result, _ := b.run("epochs: 80, hidden_layers: 1, learning_rate: 0.01, method: " + method)
 		for _, column := range study.WithValidation(declared.Study.Columns, b.runner.repo.Run.Spec.Split) {
-			optional := []string{"subset_rows", "unfrozen_at", "pca_hardware", "note"}
+			optional := []string{"subset_rows", "unfrozen_at", "pca_hardware", "note", "best_epoch"}
+			if method == "linear" {
+				optional = append(optional, "r", "variance_retained", "principal_angle_deg")
+			}
+			if _, score, _ := strings.Cut(column.Name, "_"); slices.Contains([]string{"rmse", "mae", "r2"}, score) {
+				continue
+			}
 			if result.Values[column.Name] == nil && !slices.Contains(optional, column.Name) {
 				t.Errorf("%s lacks %s", method, column.Name)
 			}
@@ -250,7 +262,7 @@ func TestConditioningIdentities(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		features := rapid.IntRange(3, 40).Draw(rt, "features")
 		b := newBench(t, blobs(rapid.IntRange(12, 60).Draw(rt, "rows"), features))
-		method := rapid.SampledFrom(methods).Draw(rt, "method")
+		method := rapid.SampledFrom(publishedMethods).Draw(rt, "method")
 		result, _ := b.run(fmt.Sprintf("method: %s, epochs: 3, freeze: 1, learning_rate: 0.03, variance: %v, hidden_layers: %d, rank_from: %s, activation: %s",
 			method, rapid.SampledFrom([]float64{0.1, 0.7, 0.95, 1}).Draw(rt, "variance"), rapid.IntRange(0, 3).Draw(rt, "layers"),
 			rapid.SampledFrom([]string{"full", "subset"}).Draw(rt, "rank"), rapid.SampledFrom([]string{"relu", "leaky-relu"}).Draw(rt, "activation")))
@@ -304,6 +316,9 @@ func TestInterruptionsChangeNoBit(t *testing.T) {
 		params := fmt.Sprintf("method: %s, freeze: %d, freeze_rule: %s, reset_adam: %v, learning_rate: %s, batch_size: 16, hidden_layers: 2, epochs: ",
 			rapid.SampledFrom(methods).Draw(rt, "method"), rapid.IntRange(0, 20).Draw(rt, "freeze"), rapid.SampledFrom([]string{"fixed", "plateau"}).Draw(rt, "rule"),
 			rapid.Bool().Draw(rt, "reset"), rapid.SampledFrom([]string{"1e-6", "0.01"}).Draw(rt, "rate"))
+		params = rapid.SampledFrom([]string{
+			"", "", "dropout: 0.3, ", "optimizer: sgd, weight_decay: 0.01, ", "schedule: cosine, schedule_epochs: 12, class_weight: balanced, ",
+		}).Draw(rt, "training") + "kernel_features: 32, ae_epochs: 3, " + params
 		want, wantModel := newBench(t, blobs(60, 19)).run(params + "16")
 
 		// Shorter trials are stopped, and the longer one goes on from where they were.

@@ -10,12 +10,14 @@ import (
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
-// start is what PCA settles for a trial.
+// start is what is settled about the first layer before training. A linear model has none of it.
 type start struct {
 	r int
 	// full is nil with rank_from: subset, and subset is nil but for pcsinit-sub.
 	full, subset *decomposition
-	notes        []string
+	// fitted is nil unless the method has a start other than the components.
+	fitted *fitted
+	notes  []string
 }
 
 // own is the decomposition that the first layer, or the whitening, comes from.
@@ -24,6 +26,9 @@ func (s *start) own() *decomposition { return cmp.Or(s.subset, s.full) }
 func (t *attempt) findStart(ctx context.Context) (err error) {
 	s := &start{}
 	t.start = s
+	if t.method.Linear {
+		return nil
+	}
 	if t.Params[declared.RankFrom] != "subset" {
 		if s.full, err = t.decompose(ctx, declared.AllRows); err != nil {
 			return err
@@ -38,7 +43,18 @@ func (t *attempt) findStart(ctx context.Context) (err error) {
 	if s.r == 0 || cmp.Or(s.full, s.subset).Rank() == 0 {
 		return study.Fail(errors.New("every feature is constant in the rows that PCA sees"))
 	}
-	return nil
+	if width := t.settings.Int(declared.Width); width > 0 && t.method.Random {
+		s.r = width
+		s.notes = nil
+	}
+	if features := t.settings.Int(declared.KernelFeatures); t.method.Start == declared.KernelPCA && s.r > features {
+		s.r = features
+		s.notes = append(s.notes, "r was capped at kernel_features")
+	}
+	if t.method.Start != "" {
+		s.fitted, err = t.findFitted(ctx)
+	}
+	return err
 }
 
 func (s *start) chooseWidth(c sweep.Config, d *decomposition, most int) {

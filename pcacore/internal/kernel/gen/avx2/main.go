@@ -24,6 +24,7 @@ func main() {
 	product{single, 1, 8}.function("asmMul32x8")
 	product{double, 2, 6}.function("asmMul64x8")
 	adam()
+	blend()
 	transpose()
 	softmax()
 	peak()

@@ -67,6 +67,7 @@ func main() {
 	product{single, 2, 8}.function("asmMul32x8")
 	product{double, 4, 6}.function("asmMul64x8")
 	adam()
+	blend()
 	transpose()
 	softmax()
 	peak()
