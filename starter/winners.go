@@ -139,6 +139,7 @@ func newEstimate(metric string, score stats.Interval) *estimate {
 	if !finite(score.Mean) {
 		return nil
 	}
+	score = view.Bounded(metric, score)
 	e := &estimate{Metric: metric, Score: score.Mean}
 	if finite(score.Low) && finite(score.High) {
 		e.Interval = []float64{score.Low, score.High}

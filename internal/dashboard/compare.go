@@ -38,9 +38,9 @@ type compared struct {
 	Trials        []comparedTrial     `json:"trials" doc:"The first 200"`
 	Paired        *paired             `json:"paired,omitempty" doc:"This item minus the first"`
 
-	config   *view.Config
-	dataHash string
-	curves   []string
+	config *view.Config
+	scope  *view.Scope
+	curves []string
 }
 
 type comparedTrial struct {
@@ -54,6 +54,7 @@ type paired struct {
 	Pairs      int       `json:"pairs"`
 	Difference *estimate `json:"difference,omitempty" doc:"With the corrected interval"`
 	P          *float64  `json:"p,omitempty" doc:"Of the plain paired t test"`
+	CorrectedP *float64  `json:"corrected_p,omitempty" doc:"Of the test that gives the corrected interval"`
 	Verdict    string    `json:"verdict"`
 }
 
@@ -121,7 +122,7 @@ func (o *openRun) compared(ctx context.Context, id, metric string) (c compared, 
 		c.Configuration = view.Describe(s.Spec, config.Params)
 		c.Params = paramsOf(s.Spec, config.Params)
 		c.config = config
-		c.dataHash = s.Info.Data.Hash
+		c.scope = s
 	})
 	if err != nil {
 		return c, err
@@ -135,6 +136,10 @@ func (o *openRun) compared(ctx context.Context, id, metric string) (c compared, 
 	}
 	c.curves, err = o.curveMetrics(ctx)
 	return c, err
+}
+
+func (c compared) rowRatio(metric string) float64 {
+	return view.RowRatio(c.scope.Spec.Split, c.scope.Info, metric, c.config.HeldOut())
 }
 
 // pair goes by the seeds themselves, since two runs may list them differently.
@@ -161,8 +166,9 @@ func pair(item, first compared, metric string, lowerIsBetter bool) *paired {
 		return &paired{Verdict: "They share no finished seed with this metric."}
 	}
 
-	c := stats.Compare(own, others, item.config.RowRatio())
-	p := &paired{Pairs: c.Pairs, Difference: estimateOf(view.BoundedDifference(metric, own[0], c.Corrected)), P: finite(c.P)}
+	// If the two were split in different ways, the more cautious test holds.
+	c := stats.Compare(own, others, max(item.rowRatio(metric), first.rowRatio(metric)))
+	p := &paired{Pairs: c.Pairs, Difference: estimateOf(view.BoundedDifference(metric, own[0], c.Corrected)), P: finite(c.P), CorrectedP: finite(c.CorrectedP)}
 	switch {
 	case sameTrials:
 		p.Verdict = "They are the same stored trials, computed once."
@@ -175,7 +181,7 @@ func pair(item, first compared, metric string, lowerIsBetter bool) *paired {
 	default:
 		p.Verdict = "Worse than the first."
 	}
-	if item.dataHash != first.dataHash {
+	if item.scope.Info.Data.Hash != first.scope.Info.Data.Hash {
 		p.Verdict += " Their data differs, so a seed does not give both the same rows."
 	}
 	return p

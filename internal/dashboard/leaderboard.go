@@ -60,16 +60,18 @@ type leaderboard struct {
 }
 
 type standing struct {
-	ConfigID   string              `json:"config_id"`
-	Rank       int                 `json:"rank"`
-	Params     map[string]any      `json:"params"`
-	Seeds      seedCounts          `json:"seeds"`
-	Means      map[string]estimate `json:"means"`
-	Difference *estimate           `json:"difference,omitempty" doc:"From the baseline, paired by seed, with the corrected interval"`
-	HolmP      *float64            `json:"p_holm,omitempty"`
-	Pareto     bool                `json:"pareto"`
-	Infeasible bool                `json:"infeasible"`
-	GroupSize  int                 `json:"group_size,omitzero"`
+	ConfigID       string              `json:"config_id"`
+	Rank           int                 `json:"rank"`
+	Params         map[string]any      `json:"params"`
+	Seeds          seedCounts          `json:"seeds"`
+	Means          map[string]estimate `json:"means"`
+	Difference     *estimate           `json:"difference,omitempty" doc:"From the baseline, paired by seed, with the corrected interval"`
+	HolmP          *float64            `json:"p_holm,omitempty" doc:"Of the plain paired t test"`
+	CorrectedP     *float64            `json:"corrected_p,omitempty" doc:"Of the test that gives the corrected interval"`
+	CorrectedHolmP *float64            `json:"corrected_p_holm,omitempty"`
+	Pareto         bool                `json:"pareto"`
+	Infeasible     bool                `json:"infeasible"`
+	GroupSize      int                 `json:"group_size,omitzero"`
 }
 
 func (s *Server) leaderboard(ctx context.Context, o *openRun, in *leaderboardRequest) (board leaderboard, err error) {
@@ -120,6 +122,8 @@ func (s *Server) leaderboard(ctx context.Context, o *openRun, in *leaderboardReq
 		difference := stats.Interval{Mean: row.Number("difference"), Low: row.Number("corrected_ci_low"), High: row.Number("corrected_ci_high")}
 		line.Difference = estimateOf(view.BoundedDifference(chosen.spec.Metric, line.Means[chosen.spec.Metric].Mean, difference))
 		line.HolmP = finite(row.Number("p_holm"))
+		line.CorrectedP = finite(row.Number(chosen.spec.FreeColumn("corrected_p")))
+		line.CorrectedHolmP = finite(row.Number(chosen.spec.FreeColumn("corrected_p_holm")))
 	})
 }
 

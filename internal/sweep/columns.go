@@ -70,3 +70,11 @@ func (s *Spec) IsTaken(metric string) bool {
 	}
 	return strings.HasPrefix(metric, "epochs.")
 }
+
+// FreeColumn returns the name of a column that is not builtIn. It gives way to a program's parameter of the same name.
+func (s *Spec) FreeColumn(name string) string {
+	for slices.ContainsFunc(s.Axes, func(a Axis) bool { return a.Column() == name }) {
+		name = "pcsweep_" + name
+	}
+	return name
+}

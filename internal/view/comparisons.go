@@ -15,7 +15,7 @@ func comparisonColumns(s *Scope) []table.Column {
 		s.ConfigColumns(),
 		table.Columns(table.Text, "baseline_config_id", "metric"),
 		table.Columns(table.Int, "seeds"),
-		table.Columns(table.Float, "difference", "ci_low", "ci_high", "corrected_ci_low", "corrected_ci_high", "p", "p_holm"),
+		testColumns(s.Spec),
 	)
 }
 
@@ -25,16 +25,12 @@ func comparisonRows(s *Scope, summaries []*Summary, emit Sink) {
 		return c.Baseline == nil || c.Baseline == c || c.Seeds.Stopped > 0
 	})
 	comparisons := make([]stats.Comparison, len(compared))
-	p := make([]float64, len(compared))
 	for i, c := range compared {
-		comparisons[i] = stats.Compare(c.scores, c.Baseline.scores, c.rowRatio)
-		p[i] = comparisons[i].P
+		comparisons[i] = Paired(s.Spec.Split, s.Info, s.Spec.Metric, c.heldOut, c.scores, c.Baseline.scores)
 	}
-	holm := stats.Holm(p)
-	for i, c := range compared {
-		found := comparisons[i]
-		row := append(s.ConfigCells(c), c.Baseline.ID, s.Spec.Metric, int64(found.Pairs))
-		row = append(row, found.Difference.Mean, found.Difference.Low, found.Difference.High)
-		emit(append(row, found.Corrected.Low, found.Corrected.High, found.P, holm[i]))
+	for i, test := range asFamily(comparisons) {
+		c := compared[i]
+		row := append(s.ConfigCells(c), c.Baseline.ID, s.Spec.Metric, int64(test.Pairs))
+		emit(append(row, test.cells()...))
 	}
 }

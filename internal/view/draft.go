@@ -87,7 +87,7 @@ func (d *draft) revise(ctx context.Context, data *monitored, spent *allowance, d
 	}
 	for i := range d.configs {
 		if d.configs[i].changed {
-			d.summarise(&d.configs[i], data.configs[i], expectedRowRatio(data.part))
+			d.summarise(&d.configs[i], data.configs[i])
 		}
 	}
 	return err
@@ -217,14 +217,14 @@ func (d *draft) slim(result *trial.Result) *trial.Result {
 	for _, column := range d.scope.Layout.Means {
 		keep(column.Name)
 	}
-	for _, name := range []string{"train_rows", "validation_rows", "test_rows"} {
+	for _, name := range []string{"validation_rows", "test_rows"} {
 		keep(name)
 	}
 	return slim
 }
 
 // summarise lets the journal stand in for the results that have not been read.
-func (d *draft) summarise(c *draftConfig, rows []scheduler.Row, expectedRatio float64) {
+func (d *draft) summarise(c *draftConfig, rows []scheduler.Row) {
 	var trials []Trial
 	for seed := range c.trials {
 		t := &c.trials[seed]
@@ -243,9 +243,6 @@ func (d *draft) summarise(c *draftConfig, rows []scheduler.Row, expectedRatio fl
 		return
 	}
 	c.setSummary(newConfig(d.scope, trials).Summary)
-	if c.summary.rowRatio == 0 && slices.ContainsFunc(c.trials, func(t draftTrial) bool { return t.outcome != nil && !t.read }) {
-		c.summary.rowRatio = expectedRatio
-	}
 }
 
 // setSummary keeps the pointer by which the builders know the configuration.

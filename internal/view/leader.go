@@ -137,14 +137,14 @@ func leaderOf(s *Scope, summaries []*Summary) *protocol.Leader {
 		return nil
 	}
 	ranked := make([]Contender, len(summaries))
-	var rowRatio float64
+	var held HeldOut
 	for _, c := range summaries {
 		ranked[c.Rank-1] = Contender{ID: c.ID, Params: c.Params, Seeds: c.Seeds, Scores: c.scores, Mean: c.score, Infeasible: !c.feasible}
 		if c.Rank == 1 {
-			rowRatio = c.rowRatio
+			held = c.heldOut
 		}
 	}
-	return Lead(s.Spec, s.Info.Name, ranked, rowRatio)
+	return Lead(s.Spec, s.Info.Name, ranked, RowRatio(s.Spec.Split, s.Info, s.Spec.Metric, held))
 }
 
 // LeaderSoFar ranks a data set's configurations by the scores in its journal, and so reads no result.
@@ -154,7 +154,6 @@ func LeaderSoFar(part *repo.Part) *protocol.Leader {
 	}
 	spec := part.Spec.On(part.Data.Variant)
 	scope := &Scope{Spec: spec, Info: part.Info, Layout: Layout{Means: table.Columns(table.Float, spec.Metric)}}
-	rowRatio := expectedRowRatio(part)
 	var summaries []*Summary
 	for rows := range part.Rows() {
 		var trials []Trial
@@ -164,9 +163,7 @@ func LeaderSoFar(part *repo.Part) *protocol.Leader {
 			}
 		}
 		if trials != nil {
-			summary := newConfig(scope, trials).Summary
-			summary.rowRatio = rowRatio
-			summaries = append(summaries, summary)
+			summaries = append(summaries, newConfig(scope, trials).Summary)
 		}
 	}
 	rank(spec, summaries)
@@ -196,18 +193,4 @@ func resultOf(spec *sweep.Spec, row scheduler.Row) *trial.Result {
 		result.Values[spec.Metric] = *row.Outcome.Score
 	}
 	return result
-}
-
-// expectedRowRatio is a Summary's rowRatio, but for the rounding of each split.
-func expectedRowRatio(part *repo.Part) float64 {
-	shape := part.Shape()
-	if shape.Train == 0 {
-		return 0
-	}
-	share := part.Spec.Split.Validation
-	validation := share / (1 - share)
-	if strings.HasPrefix(part.Spec.Metric, "validation_") {
-		return validation
-	}
-	return float64(shape.HeldOut)/float64(shape.Train) - validation
 }

@@ -36,14 +36,6 @@ func leaderOf(t *testing.T, l *lab.Lab) *protocol.Leader {
 	return &soFar[0]
 }
 
-// scoredOnToy has the numbers of rows that lab.Toy is split into, on which ties depend.
-func scoredOnToy(accuracy float64) *trial.Result {
-	result := scored(accuracy)
-	result.Values["train_rows"] = int64(84)
-	result.Values["test_rows"] = int64(36)
-	return result
-}
-
 func TestTheLeaderSoFarRanksFirstInTheSummary(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		seeds := rapid.IntRange(1, 4).Draw(r, "seeds")
@@ -54,7 +46,7 @@ func TestTheLeaderSoFarRanksFirstInTheSummary(t *testing.T) {
 			case "":
 				return nil
 			case trial.OK: // few values, so that means are often equal
-				return scoredOnToy(float64(rapid.IntRange(0, 8).Draw(r, "score")) / 8)
+				return scored(float64(rapid.IntRange(0, 8).Draw(r, "score")) / 8)
 			default:
 				return &trial.Result{Status: status}
 			}
@@ -85,7 +77,7 @@ func TestALeaderNamesItsTies(t *testing.T) {
 		5: {0.78, 0.87, 0.81},
 	}
 	l := lab.New(t, lab.Toy+"seeds: 3\nparams: {method: pca-nn, epochs: [1, 2, 3, 4, 5]}").SaveAll(func(tr sweep.Trial) *trial.Result {
-		return scoredOnToy(byEpochs[tr.Params.Int("epochs")][tr.Seed])
+		return scored(byEpochs[tr.Params.Int("epochs")][tr.Seed])
 	})
 	const want = "toy: pca-nn (epochs 2) leads, with a mean test_accuracy of 0.85 (n = 3). " +
 		"It is tied with pca-nn (epochs 3); pca-nn (epochs 4) and 1 more configuration."
@@ -98,9 +90,9 @@ func TestALeaderSaysWhyABetterMeanIsBehind(t *testing.T) {
 	l := lab.New(t, lab.Toy+"seeds: 5\nparams: {method: pca-nn, epochs: [1, 2]}").SaveAll(func(tr sweep.Trial) *trial.Result {
 		switch {
 		case tr.Params.Int("epochs") == 1:
-			return scoredOnToy(0.5)
+			return scored(0.5)
 		case tr.Seed == 0:
-			return scoredOnToy(0.99)
+			return scored(0.99)
 		}
 		return &trial.Result{Status: trial.Failed}
 	})

@@ -3,9 +3,6 @@ package view
 import (
 	"math"
 	"slices"
-	"strings"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
@@ -35,9 +32,7 @@ type Summary struct {
 	scores []float64
 	// stoppedAt is +Inf unless a search stopped the configuration.
 	stoppedAt float64
-	// rowRatio is the number of rows that the metric scores over that of
-	// training rows, or 0 where the seeds do not split one table.
-	rowRatio float64
+	heldOut   HeldOut
 	// others has the losses on the further objectives, and missing the further metrics that no trial has.
 	others           []float64
 	missing          []string
@@ -46,9 +41,6 @@ type Summary struct {
 
 // Method is "" in a study that has no methods.
 func (s *Summary) Method() string { return s.Params[sweep.MethodParam] }
-
-// RowRatio is what stats.Compare needs to know of the configuration's splits.
-func (s *Summary) RowRatio() float64 { return s.rowRatio }
 
 func newSummary(s *Scope, t sweep.Trial) *Summary {
 	return &Summary{ID: s.Spec.ConfigIDOf(s.Info.Name, t), Params: t.Params, stoppedAt: math.Inf(1)}
@@ -59,7 +51,7 @@ func newConfig(s *Scope, trials []Trial) *Config {
 	c := &Config{Summary: newSummary(s, trials[0].Trial), Trials: trials}
 	c.judge(s.Spec)
 	c.scores = c.BySeed(metric, len(s.Spec.Seeds))
-	c.rowRatio = rowRatio(c, metric)
+	c.heldOut = c.HeldOut()
 
 	for _, column := range s.Layout.Means {
 		interval := stats.MeanInterval(c.Values(column.Name))
@@ -89,18 +81,6 @@ func newConfig(s *Scope, trials []Trial) *Config {
 		c.score = stoppedSum / float64(c.Seeds.Stopped)
 	}
 	return c
-}
-
-func rowRatio(c *Config, metric string) float64 {
-	heldOut := "test_rows"
-	if strings.HasPrefix(metric, "validation_") {
-		heldOut = "validation_rows"
-	}
-	ratio := stat.Mean(c.Values(heldOut), nil) / stat.Mean(c.Values("train_rows"), nil)
-	if ratio > 0 { // and so not NaN
-		return ratio
-	}
-	return 0
 }
 
 func summaryColumns(s *Scope) []table.Column {

@@ -16,7 +16,7 @@ func tableOf(t *testing.T, name, file string, resultOf func(sweep.Trial) *trial.
 }
 
 func scored(accuracy float64) *trial.Result {
-	values := map[string]any{"test_accuracy": accuracy, "test_loss": 1 - accuracy, "train_rows": int64(70), "test_rows": int64(30)}
+	values := map[string]any{"test_accuracy": accuracy, "test_loss": 1 - accuracy, "train_rows": int64(84), "test_rows": int64(36)}
 	return &trial.Result{Status: trial.OK, Values: values}
 }
 

@@ -17,10 +17,13 @@ type Comparison struct {
 	Corrected Interval
 	// P is that of the two-sided paired t test.
 	P float64
+	// CorrectedP is that of the same test with the variance of Corrected. It is below 0.05 where that excludes 0.
+	CorrectedP float64
 }
 
 // Compare estimates a − b over the places where neither is NaN. rowRatio is the
-// number of held-out rows over the number of training rows.
+// number of held-out rows over the number of training rows. It is 0 where the
+// pairs are independent, and the corrected results are then the plain ones.
 func Compare(a, b []float64, rowRatio float64) Comparison {
 	both, unit := shrunk(slices.Concat(a, b))
 	var differences []float64
@@ -36,7 +39,7 @@ func Compare(a, b []float64, rowRatio float64) Comparison {
 }
 
 func testDifferences(differences []float64, rowRatio float64) Comparison {
-	c := Comparison{Pairs: len(differences), Difference: MeanInterval(differences), P: math.NaN()}
+	c := Comparison{Pairs: len(differences), Difference: MeanInterval(differences), P: math.NaN(), CorrectedP: math.NaN()}
 	c.Corrected = c.Difference
 	if c.Pairs < 2 {
 		return c
@@ -44,16 +47,22 @@ func testDifferences(differences []float64, rowRatio float64) Comparison {
 	n := float64(c.Pairs)
 	mean, variance := stat.MeanVariance(differences, nil)
 	half := (c.Difference.High - mean) * math.Sqrt(1+n*rowRatio)
-	c.Corrected.Low, c.Corrected.High = mean-half, mean+half
+	c.Corrected.Low = mean - half
+	c.Corrected.High = mean + half
+	c.P = twoSidedP(mean, variance/n, c.Pairs-1)
+	c.CorrectedP = twoSidedP(mean, variance/n*(1+n*rowRatio), c.Pairs-1)
+	return c
+}
+
+// twoSidedP is the t test of a mean against 0, given the variance of that mean.
+func twoSidedP(mean, variance float64, degrees int) float64 {
 	switch {
 	case variance > 0:
-		c.P = 2 * student(c.Pairs-1).CDF(-math.Abs(mean)/math.Sqrt(variance/n))
+		return 2 * student(degrees).CDF(-math.Abs(mean)/math.Sqrt(variance))
 	case mean == 0:
-		c.P = 1
-	default:
-		c.P = 0
+		return 1
 	}
-	return c
+	return 0
 }
 
 // Holm adjusts a family of p-values for their number. A NaN is no test, and stays.

@@ -2,9 +2,11 @@ package stats
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"pgregory.net/rapid"
 
 	"github.com/pcsweep/pcsweep/internal/testenv"
 )
@@ -117,4 +119,24 @@ func TestHugeValuesGiveTheSameAnswersInTheirUnit(t *testing.T) {
 		Shares(hugeA, levels)[0] != Shares(a, levels)[0] {
 		t.Errorf("got %v, %v and %v", MeanInterval(hugeB), huge, Shares(hugeA, levels))
 	}
+}
+
+func TestCorrectedPAgreesWithItsInterval(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		differences := rapid.SliceOfN(rapid.Float64Range(-1, 1), 2, 12).Draw(r, "differences")
+		ratio := rapid.Float64Range(0, 3).Draw(r, "ratio")
+		zeros := make([]float64, len(differences))
+		c := Compare(differences, zeros, ratio)
+		if c.CorrectedP < c.P-1e-12 {
+			r.Fatalf("the correction has lowered p: %+v", c)
+		}
+		if c.Corrected.High-c.Corrected.Low < 1e-3 {
+			return
+		}
+		// Against the interval's own end, the test is just significant.
+		atEnd := Compare(differences, slices.Repeat([]float64{c.Corrected.Low}, len(differences)), ratio)
+		if math.Abs(atEnd.CorrectedP-0.05) > 1e-6 {
+			r.Fatalf("at the end of %+v, p is %v", c.Corrected, atEnd.CorrectedP)
+		}
+	})
 }

@@ -27,9 +27,9 @@ export function leaderboard(board, run) {
     "95% interval",
     ...further.map((metric) => sortable(metric, `${metric}_mean`)),
     sortable("seeds", "seeds_ok"),
-    "minus baseline",
+    further.length > 0 ? `${first} minus baseline` : "minus baseline",
     "corrected interval",
-    "Holm p",
+    "corrected p (Holm)",
   ];
   const bar = intervalBars(board.rows.flatMap((row) => row.means[first] ?? []));
   const rows = board.rows.map((row) => [
@@ -43,7 +43,7 @@ export function leaderboard(board, run) {
     seeds(row.seeds),
     number(row.difference?.mean, 3),
     interval(row.difference),
-    row.p_holm === undefined ? missing : number(row.p_holm, 2),
+    row.corrected_p_holm === undefined ? missing : number(row.corrected_p_holm, 2),
   ]);
   const stopped =
     board.rows.some((row) => row.seeds.stopped > 0) && " A stopped configuration has no final score; its rank leads to those that it had.";

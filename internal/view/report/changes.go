@@ -78,7 +78,7 @@ func changeTable(s *Section, content Content) Grid {
 		before := stats.MeanInterval(slices.Sorted(maps.Values(scores))) // sorted, for the same sum every time
 		before = view.Bounded(metric, before)
 		now := c.Interval(metric)
-		change := stats.Compare(c.testedScores, shared, ratioOf(s.testPerTrainRow))
+		change := stats.Compare(c.testedScores, shared, s.rowRatio(metric))
 		g.Rows = append(g.Rows, []string{
 			c.Describe(),
 			Score(metric, before.Mean), ScoreLimits(metric, before), strconv.Itoa(len(scores)),

@@ -25,7 +25,8 @@ type Config struct {
 	Scores []float64
 	// Difference is from the baseline, with its corrected interval.
 	Difference stats.Interval
-	HolmP      float64
+	// These test the difference. Tables that the first release stored have only HolmP, which is of the plain test.
+	CorrectedP, CorrectedHolmP, HolmP float64
 
 	pareto, infeasible bool
 	levels             []int // on each of the section's axes
@@ -44,11 +45,13 @@ func newConfig(s *Section, row table.Record) *Config {
 		Seeds: view.SeedCounts{
 			OK: row.Int("seeds_ok"), Diverged: row.Int("seeds_diverged"), Failed: row.Int("seeds_failed"), Stopped: row.Int("seeds_stopped"),
 		},
-		Scores:       view.NaNs(len(s.Spec.Seeds)),
-		Difference:   noInterval,
-		HolmP:        math.NaN(),
-		means:        map[string]stats.Interval{},
-		testedScores: view.NaNs(len(s.Spec.Seeds)),
+		Scores:         view.NaNs(len(s.Spec.Seeds)),
+		Difference:     noInterval,
+		CorrectedP:     math.NaN(),
+		CorrectedHolmP: math.NaN(),
+		HolmP:          math.NaN(),
+		means:          map[string]stats.Interval{},
+		testedScores:   view.NaNs(len(s.Spec.Seeds)),
 	}
 	c.pareto = s.Spec.Others != nil && row.Cell(sweep.ParetoColumn) == true
 	c.infeasible = s.Spec.Constraints != nil && row.Cell(sweep.FeasibleColumn) != true

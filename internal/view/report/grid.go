@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,12 +80,24 @@ func configColumns(s *Section, content Content) []Column {
 			Column{"95% interval", func(c *Config) string { return ScoreLimits(metric, c.Interval(metric)) }},
 		)
 	}
-	columns = append(columns,
-		Column{"minus baseline", func(c *Config) string { return Amount(s.Spec.Metric, c.Difference.Mean) }},
-		Column{"corrected interval", func(c *Config) string { return ScoreLimits(s.Spec.Metric, c.Difference) }},
-		NumberColumn("Holm p", func(c *Config) float64 { return c.HolmP }),
+	return slices.Concat(columns, differenceColumns(s), after)
+}
+
+// differenceColumns name their metric, since they may follow another one.
+func differenceColumns(s *Section) []Column {
+	metric := s.Spec.Metric
+	columns := []Column{
+		{Words(metric) + " minus baseline", func(c *Config) string { return Amount(metric, c.Difference.Mean) }},
+		{"corrected interval", func(c *Config) string { return ScoreLimits(metric, c.Difference) }},
+	}
+	onlyPlain := func(c *Config) bool { return math.IsNaN(c.CorrectedP) && !math.IsNaN(c.HolmP) }
+	if slices.ContainsFunc(s.Configs, onlyPlain) {
+		return append(columns, NumberColumn("plain Holm p", func(c *Config) float64 { return c.HolmP }))
+	}
+	return append(columns,
+		Column{"corrected p", func(c *Config) string { return PValue(c.CorrectedP) }},
+		Column{"after Holm", func(c *Config) string { return PValue(c.CorrectedHolmP) }},
 	)
-	return append(columns, after...)
 }
 
 func paramColumn(axis *Axis) Column {

@@ -51,7 +51,7 @@ func leadOf(s *Section) protocol.Leader {
 			Scores: c.Scores, Mean: c.Mean(s.Spec.Metric), Infeasible: c.infeasible,
 		}
 	}
-	lead := view.Lead(s.Spec, s.Info.Name, contenders, ratioOf(s.rankedPerTrainRow))
+	lead := view.Lead(s.Spec, s.Info.Name, contenders, s.rowRatio(s.Spec.Metric))
 	if lead == nil {
 		return protocol.Leader{}
 	}

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/pcsweep/pcsweep/internal/sweep"
-	"github.com/pcsweep/pcsweep/internal/view"
 	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
 
@@ -17,31 +16,21 @@ type margin struct {
 
 // rankedMargin is on the sweep's metric.
 func rankedMargin(c, other *Config) margin {
-	s := c.Section
-	return newMargin(c, s.Spec.Metric, c.Scores, other.Scores, s.rankedPerTrainRow)
+	return newMargin(c, c.Section.Spec.Metric, c.Scores, other.Scores)
 }
 
 // testedMargin is on the section's TestedMetric.
 func testedMargin(c, other *Config) margin {
-	s := c.Section
-	return newMargin(c, s.TestedMetric, c.testedScores, other.testedScores, s.testPerTrainRow)
+	return newMargin(c, c.Section.TestedMetric, c.testedScores, other.testedScores)
 }
 
-func newMargin(c *Config, metric string, own, others []float64, perTrainRow view.Mean) margin {
+func newMargin(c *Config, metric string, own, others []float64) margin {
 	if c.Section.Spec.Goal == sweep.Min {
 		own, others = others, own
 	}
-	comparison := stats.Compare(own, others, ratioOf(perTrainRow))
+	comparison := stats.Compare(own, others, c.Section.rowRatio(metric))
 	comparison.Corrected = c.boundedDifference(metric, comparison.Corrected)
 	return margin{comparison, metric}
-}
-
-// ratioOf returns what stats.Compare needs to allow for the overlap of random splits.
-func ratioOf(perTrainRow view.Mean) float64 {
-	if perTrainRow.Count == 0 {
-		return 0
-	}
-	return perTrainRow.Value()
 }
 
 // clear reports whether the corrected interval excludes 0.

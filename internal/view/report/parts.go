@@ -13,8 +13,6 @@ type Parts struct {
 	MoreTables []string
 	// Means names the columns, besides the metric, that every Config has a mean of.
 	Means []string
-	// TrainRows is the column of trials that counts the training rows, if that is not train_rows.
-	TrainRows string
 	// AxisLabel labels an axis that shows a metric. By default it is Words.
 	AxisLabel func(metric string) string
 	// Load is called once the sections have their configurations.

@@ -6,7 +6,6 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -75,7 +74,7 @@ func LoadSelection(ctx context.Context, selection Selection, parts Parts) (*Repo
 	if err := readComparisons(ctx, reader); err != nil {
 		return nil, err
 	}
-	if err := r.readTrials(ctx, reader, cmp.Or(parts.TrainRows, "train_rows")); err != nil {
+	if err := r.readTrials(ctx, reader); err != nil {
 		return nil, err
 	}
 	if parts.Load != nil {
@@ -112,18 +111,16 @@ func readComparisons(ctx context.Context, r *Reader) error {
 	return r.Each(ctx, view.Comparisons.Name, func(c *Config, row table.Record) {
 		difference := stats.Interval{Mean: row.Number("difference"), Low: row.Number("corrected_ci_low"), High: row.Number("corrected_ci_high")}
 		c.Difference = c.boundedDifference(c.Section.Spec.Metric, difference)
+		c.CorrectedP = row.Number(c.Section.Spec.FreeColumn("corrected_p"))
+		c.CorrectedHolmP = row.Number(c.Section.Spec.FreeColumn("corrected_p_holm"))
 		c.HolmP = row.Number("p_holm")
 	})
 }
 
-func (r *Report) readTrials(ctx context.Context, reader *Reader, trainRows string) error {
+func (r *Report) readTrials(ctx context.Context, reader *Reader) error {
 	seedIndex := map[any]int{}
 	for i, seed := range r.Spec.Seeds {
 		seedIndex[seed] = i
-	}
-	rankedRows := "test_rows"
-	if strings.HasPrefix(r.Spec.Metric, "validation_") {
-		rankedRows = "validation_rows"
 	}
 	return reader.Each(ctx, view.Trials.Name, func(c *Config, row table.Record) {
 		if !IsOK(row) {
@@ -134,10 +131,8 @@ func (r *Report) readTrials(ctx context.Context, reader *Reader, trainRows strin
 		i := seedIndex[row.Cell("seed")]
 		c.Scores[i] = row.Number(s.Spec.Metric)
 		c.testedScores[i] = row.Number(s.TestedMetric)
-		if s.Info.Data.Kind == sweep.Tabular {
-			s.rankedPerTrainRow.Add(row.Number(rankedRows) / row.Number(trainRows))
-			s.testPerTrainRow.Add(row.Number("test_rows") / row.Number(trainRows))
-		}
+		s.testRows.Add(row.Number("test_rows"))
+		s.validationRows.Add(row.Number("validation_rows"))
 		if hardware := row.Text("hardware"); hardware != "" {
 			r.Hardware[strings.Clone(hardware)]++
 		}

@@ -37,9 +37,8 @@ type Section struct {
 	fresh    *view.Fresh   // nil unless the search has confirmed its winner
 	schedule []sweep.Phase // the winner's, under pbt
 	previous *previousRun  // nil in a sweep's first run
-	// These are the rows that the sweep's metric and TestedMetric score, for each training row.
-	// They are empty where the seeds do not split one table.
-	rankedPerTrainRow, testPerTrainRow view.Mean
+	// These count the rows that the trials have kept from training.
+	testRows, validationRows view.Mean
 }
 
 // newSections returns a section for each data set that has been read, as yet without configurations.
@@ -123,6 +122,15 @@ func (s *Section) BestOfEachMethod(ranked Configs) (leaders Configs) {
 		}
 	}
 	return leaders
+}
+
+// rowRatio chooses the paired test of a metric, as it does in the tables.
+func (s *Section) rowRatio(metric string) float64 {
+	held := view.HeldOut{Test: s.testRows.Value()}
+	if s.validationRows.Count > 0 {
+		held.Validation = s.validationRows.Value()
+	}
+	return view.RowRatio(s.Spec.Split, s.Info, metric, held)
 }
 
 // MetricAxis is an axis for the sweep's metric.

@@ -45,6 +45,14 @@ func Precise(x float64) string {
 	return chart.Number(x, 4)
 }
 
+// PValue has two digits.
+func PValue(p float64) string {
+	if math.IsNaN(p) {
+		return Missing
+	}
+	return chart.Number(p, 2)
+}
+
 // Span words a range.
 func Span(low, high float64) string {
 	if math.IsNaN(low) || math.IsNaN(high) {

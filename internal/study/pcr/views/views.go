@@ -16,7 +16,6 @@ var Tables = view.Set{Tables: []view.Table{view.Trials, view.Summaries, view.Com
 // Report is what the study adds to the report.
 var Report = report.Parts{
 	Means:     []string{"r", "risk", "test_mse", "bias2", "variance_term", "risk_theory", "bias2_theory", "variance_theory"},
-	TrainRows: "n",
 	AxisLabel: errorWords,
 	Load:      load,
 }
