@@ -27,6 +27,7 @@ func (a *app) bestCommand() *cobra.Command {
 		Short: "Show a sweep's winning configuration",
 		Long: `Best prints the configuration that ranks first on each data set: its parameters,
 its score with a 95% interval, its trials, and the command that repeats one.
+Where the sweep varies the problem, as noise does, each setting has a winner.
 Beside the score that chose it, it gives any on test rows or on fresh seeds.
 With several metrics it lists the Pareto front, and after pbt the winner's
 schedule. It works from the store alone.`,
@@ -76,6 +77,9 @@ func (a *app) printWinner(spec *sweep.Spec, w winner) error {
 	out := render.NewAligned(a.out)
 	if w.Dataset != sweep.NoData {
 		out.Row("dataset", w.Dataset)
+	}
+	if w.Problem != "" {
+		out.Row("problem", w.Problem)
 	}
 	out.Row(w.Metric, w.String())
 	if w.Test != nil {

@@ -1,9 +1,9 @@
 package starter
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/phrase"
@@ -14,66 +14,37 @@ import (
 	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
 
-// The summary shows this many configurations of each data set, and the best of each method.
-const leadersShown = 8
+const (
+	// The summary shows this many configurations of each problem, and the best of each method.
+	leadersShown = 8
+	// mostLines is for a data set with several problems.
+	mostLines = 40
+)
 
 // printSummary shows each data set's leading configurations, by the parameters that vary.
 func (a *app) printSummary(ctx context.Context, s stored) error {
-	tables, err := view.Open(ctx, s.study.Source(s.repo, s.Run), "summary")
+	tables, err := view.Open(ctx, s.study.Source(s.repo, s.Run), view.Summaries.Name)
 	if err != nil {
 		return err
 	}
 	defer tables.Close()
-	r, err := tables.Reader("summary")
+	leaders, err := readLeading(ctx, tables, s.Spec)
 	if err != nil {
 		return err
 	}
-	cell := func(row table.Row, column string) any { return cellOf(r.Columns, row, column) }
-	rows, all := map[any][]table.Row{}, 0
-	choose := leading(cell)
-	if s.Spec.SweepsProblems() {
-		choose = leadingEachProblem(cell, s.Spec)
-	}
-	err = r.Rows(func(row table.Row) error {
-		all, rows[cell(row, "dataset")] = all+1, choose(rows[cell(row, "dataset")], row)
-		return nil
-	})
-	if err != nil {
+	if err := a.printLeading(s.Spec, leaders); err != nil {
 		return err
 	}
-
-	params, metrics := shownColumns(s.Spec)
-	metrics = slices.DeleteFunc(metrics, func(name string) bool { return table.Index(r.Columns, name+"_mean") < 0 })
-	if !s.Spec.HasNoData() {
-		params = slices.Insert(params, 0, "dataset")
-	}
-	out := render.NewAligned(a.out)
-	header := slices.Concat(params, []any{"seeds"})
-	for _, metric := range metrics {
-		header = append(header, metric, "95% interval")
-	}
-	for _, column := range s.Spec.VerdictColumns() {
-		header = append(header, column)
-	}
-	out.Row(header...)
-	for _, d := range s.Spec.Datasets {
-		all -= len(rows[d.Name])
-		for _, row := range rows[d.Name] {
-			line := summaryLine(func(column string) any { return cell(row, column) }, params, metrics)
-			for _, column := range s.Spec.VerdictColumns() {
-				line = append(line, cell(row, column))
-			}
-			out.Row(line...)
-		}
-	}
-	if err := out.Flush(); err != nil {
-		return err
-	}
-	if s.Spec.SweepsProblems() {
+	if leaders.thinned {
 		a.console.Printf("For each setting of the data, these are the best configuration and the baseline.")
 	}
-	if all > 0 {
-		a.console.Printf("… and %d more configurations in `pcsweep results %s`.", all, phrase.ShellWord(s.Name))
+	if more := leaders.total - len(leaders.rows); more > 0 {
+		a.console.Printf("… and %d more configurations in `pcsweep results %s`.", more, phrase.ShellWord(s.Name))
+	}
+	for _, leader := range tables.Leaders {
+		if leader.Problem != "" {
+			a.console.Printf("%s", leader.Describe(s.Spec.Metric))
+		}
 	}
 	if len(s.Spec.Seeds) == 1 {
 		a.console.Printf("One seed gives no intervals; raise `seeds` to get them.")
@@ -81,72 +52,113 @@ func (a *app) printSummary(ctx context.Context, s stored) error {
 	return nil
 }
 
-// cellOf returns nil if there is no such column.
-func cellOf(columns []table.Column, row table.Row, name string) any {
-	if i := table.Index(columns, name); i >= 0 {
-		return row[i]
-	}
-	return nil
+// leadingRows are those rows of the summary that are shown, by data set, problem and rank.
+type leadingRows struct {
+	columns []table.Column
+	rows    []table.Record
+	total   int
+	// thinned is set if some data set has so many problems that each shows only its first and its baseline.
+	thinned bool
 }
 
-// chooser adds a row of the summary to those of its data set that are shown, if it belongs there.
-type chooser func(shown []table.Row, row table.Row) []table.Row
-
-// leading keeps the first in rank, the Pareto front and the best of each method, in order of rank.
-func leading(cell func(table.Row, string) any) chooser {
-	rank := func(row table.Row) int64 { return cell(row, "rank").(int64) }
-	return func(shown []table.Row, row table.Row) []table.Row {
-		at, _ := slices.BinarySearchFunc(shown, row, func(x, y table.Row) int { return cmp.Compare(rank(x), rank(y)) })
-		seen := map[any]bool{}
-		return slices.DeleteFunc(slices.Insert(shown, at, slices.Clone(row)), func(row table.Row) bool {
-			method := cell(row, sweep.MethodParam)
-			beaten := seen[method]
-			seen[method] = true
-			stopped, _ := cell(row, "seeds_stopped").(int64)
-			return beaten && cell(row, sweep.ParetoColumn) != true && (rank(row) > leadersShown || stopped > 0)
-		})
+func readLeading(ctx context.Context, tables *view.Tables, spec *sweep.Spec) (found leadingRows, err error) {
+	found.columns, err = tables.Columns(ctx, view.Summaries.Name)
+	if err != nil {
+		return found, err
 	}
-}
-
-// leadingEachProblem keeps the first in rank and the baseline of the first problems, by their values.
-func leadingEachProblem(cell func(table.Row, string) any, spec *sweep.Spec) chooser {
-	const most = 40
-	order := func(x, y table.Row) int {
-		for _, axis := range spec.Axes {
-			if !axis.Problem {
-				continue
-			} else if c := compareCells(cell(x, axis.Name), cell(y, axis.Name)); c != 0 {
-				return c
-			}
+	axes := map[string]sweep.Problems{}
+	shown := map[string]map[string][]table.Record{} // by data set and problem
+	for _, d := range spec.Datasets {
+		axes[d.Name] = spec.On(d.Variant()).ProblemAxes()
+		shown[d.Name] = map[string][]table.Record{}
+	}
+	err = tables.Scan(ctx, view.Summaries.Name, nil, func(row table.Record) {
+		dataset := row.Text("dataset")
+		problem := axes[dataset].Describe(view.ProblemOf(axes[dataset], row))
+		shown[dataset][problem] = withLeading(shown[dataset][problem], row)
+		found.total++
+	})
+	for _, name := range spec.DatasetNames() {
+		problemOf := func(row table.Record) sweep.Config { return view.ProblemOf(axes[name], row) }
+		rows := slices.Concat(slices.Collect(maps.Values(shown[name]))...)
+		problems := sweep.ByProblem(axes[name], rows, problemOf)
+		rows = slices.Concat(problems...)
+		if len(problems) > 1 && len(rows) > mostLines {
+			found.thinned = true
+			rows = firstAndBaseline(problems, spec.Baseline)
 		}
-		return compareCells(cell(x, "rank"), cell(y, "rank"))
+		found.rows = append(found.rows, rows...)
 	}
-	return func(shown []table.Row, row table.Row) []table.Row {
-		if cell(row, "rank") != int64(1) && cell(row, sweep.MethodParam) != spec.Baseline {
-			return shown
-		}
-		at, _ := slices.BinarySearchFunc(shown, row, order)
-		return slices.Insert(shown, at, slices.Clone(row))[:min(len(shown)+1, most)]
-	}
+	return found, err
 }
 
-// compareCells orders two cells of one column.
-func compareCells(x, y any) int {
-	switch x := x.(type) {
-	case float64:
-		other, _ := y.(float64)
-		return cmp.Compare(x, other)
-	case int64:
-		other, _ := y.(int64)
-		return cmp.Compare(x, other)
+// withLeading adds a row to those of its problem. It keeps the first in rank, the Pareto front and the best of each method, in order of rank.
+func withLeading(shown []table.Record, row table.Record) []table.Record {
+	row.Row = slices.Clone(row.Row)
+	at, _ := slices.BinarySearchFunc(shown, row, func(x, y table.Record) int { return x.Int("rank") - y.Int("rank") })
+	seen := map[any]bool{}
+	return slices.DeleteFunc(slices.Insert(shown, at, row), func(row table.Record) bool {
+		method := row.Cell(sweep.MethodParam)
+		beaten := seen[method]
+		seen[method] = true
+		return beaten && row.Cell(sweep.ParetoColumn) != true && (row.Int("rank") > leadersShown || row.Int("seeds_stopped") > 0)
+	})
+}
+
+// firstAndBaseline keeps the first in rank and the baseline's best of the first problems.
+func firstAndBaseline(problems [][]table.Record, baseline string) (rows []table.Record) {
+	for _, ranked := range problems {
+		rows = append(rows, ranked[0])
+		best := slices.IndexFunc(ranked, func(row table.Record) bool { return row.Cell(sweep.MethodParam) == baseline })
+		if best > 0 {
+			rows = append(rows, ranked[best])
+		}
 	}
-	return cmp.Compare(fmt.Sprint(x), fmt.Sprint(y))
+	return rows[:min(len(rows), mostLines)]
+}
+
+func (a *app) printLeading(spec *sweep.Spec, leaders leadingRows) error {
+	params, metrics := shownColumns(spec)
+	metrics = slices.DeleteFunc(metrics, func(name string) bool { return table.Index(leaders.columns, name+"_mean") < 0 })
+	out := render.NewAligned(a.out)
+	header := slices.Concat(params, []any{"seeds"})
+	for _, metric := range metrics {
+		header = append(header, metric, "95% interval")
+	}
+	for _, column := range spec.VerdictColumns() {
+		header = append(header, column)
+	}
+	out.Row(header...)
+	for _, row := range leaders.rows {
+		line := summaryLine(row.Cell, params, metrics)
+		for _, column := range spec.VerdictColumns() {
+			line = append(line, row.Cell(column))
+		}
+		out.Row(line...)
+	}
+	return out.Flush()
+}
+
+// placeColumns say where a row is ranked: on which data set, and on which of its problems.
+func placeColumns(spec *sweep.Spec) (columns []any) {
+	if !spec.HasNoData() {
+		columns = append(columns, "dataset")
+	}
+	for _, axis := range spec.SweptProblems() {
+		columns = append(columns, axis.Column())
+	}
+	return columns
 }
 
 // shownColumns adds the test score beside a validation metric, as the honest estimate.
 func shownColumns(spec *sweep.Spec) (params []any, metrics []string) {
+	params = placeColumns(spec)
+	if spec.SweepsProblems() {
+		params = append(params, "rank")
+	}
 	for _, axis := range spec.Axes {
-		if len(spec.Values(axis.Name)) > 1 || axis.Name == sweep.MethodParam {
+		shown := len(spec.Values(axis.Name)) > 1 || axis.Name == sweep.MethodParam
+		if shown && !slices.Contains(params, any(axis.Column())) {
 			params = append(params, axis.Column())
 		}
 	}

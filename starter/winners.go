@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/phrase"
+	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/scheduler"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
@@ -40,6 +42,8 @@ type configuration struct {
 // winner is a configuration that ranks first.
 type winner struct {
 	Dataset string `json:"dataset"`
+	// Problem names the setting of the data on which it wins, where the data set has several.
+	Problem string `json:"problem,omitempty"`
 	configuration
 	Fresh   *freshEstimate `json:"fresh_seeds,omitempty"`
 	Command string         `json:"command"`
@@ -48,10 +52,17 @@ type winner struct {
 	// ContinuedAt has the epochs at which it went on from a shorter trial, where a run straight through may differ.
 	ContinuedAt []int   `json:"continued_at,omitempty"`
 	Schedule    []phase `json:"schedule,omitempty"`
-	// Front has the data set's Pareto front, from the best on the first metric.
+	// Front has the problem's Pareto front, from the best on the first metric.
 	Front []configuration `json:"front,omitempty"`
-	// Others has the winners on the further data sets.
+	// Others has the winners on the further problems and data sets.
 	Others []winner `json:"others,omitempty"`
+
+	setting sweep.Config // which Problem names
+}
+
+// where names the data set and any problem.
+func (w *winner) where() string {
+	return protocol.Leader{Dataset: w.Dataset, Problem: w.Problem}.Where()
 }
 
 type freshEstimate struct {
@@ -76,21 +87,29 @@ func (a *app) readWinners(ctx context.Context, s stored) (winners []winner, err 
 	if err != nil {
 		return nil, err
 	}
-	fronts := map[string][]configuration{}
+	problems := map[string]sweep.Problems{}
+	for _, d := range s.Spec.Datasets {
+		problems[d.Name] = s.Spec.On(d.Variant()).ProblemAxes()
+	}
+	record := table.NewRecord(r.Columns)
+	fronts := map[string][]configuration{} // by where
 	var unmet []string
 	err = r.Rows(func(row table.Row) error {
-		cell := func(column string) any { return cellOf(r.Columns, row, column) }
-		name := fmt.Sprint(cell("dataset"))
+		record.Row = row
+		cell := record.Cell
 		c, scored := configurationOf(s.Spec, cell)
+		w := winner{Dataset: fmt.Sprint(cell("dataset")), configuration: c}
+		w.setting = view.ProblemOf(problems[w.Dataset], record)
+		w.Problem = problems[w.Dataset].Describe(w.setting)
 		if scored && s.Spec.Others != nil && cell(sweep.ParetoColumn) == true {
-			fronts[name] = append(fronts[name], c)
+			fronts[w.where()] = append(fronts[w.where()], c)
 		}
 		switch {
 		case !scored || cell("rank") != int64(1):
 		case s.Spec.Constraints != nil && cell(sweep.FeasibleColumn) != true:
-			unmet = append(unmet, name)
+			unmet = append(unmet, w.where())
 		default:
-			winners = append(winners, winner{Dataset: name, configuration: c})
+			winners = append(winners, w)
 		}
 		return nil
 	})
@@ -105,8 +124,12 @@ func (a *app) readWinners(ctx context.Context, s stored) (winners []winner, err 
 		a.console.Printf("No configuration meets the constraints on %s.", strings.Join(unmet, ", "))
 	}
 	for i := range winners {
-		winners[i].Front = fronts[winners[i].Dataset]
+		winners[i].Front = fronts[winners[i].where()]
 	}
+	names := s.Spec.DatasetNames()
+	slices.SortStableFunc(winners, func(x, y winner) int {
+		return cmp.Or(slices.Index(names, x.Dataset)-slices.Index(names, y.Dataset), problems[x.Dataset].Compare(x.setting, y.setting))
+	})
 	return winners, addTrials(ctx, tables.Source, winners)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/sweep"
@@ -45,7 +46,7 @@ func (s *Server) contents(ctx context.Context, o *openRun, _ *RunRef) (c content
 		for _, leader := range o.Collected.Leaders {
 			if leader.Dataset == view.ShownName(spec, d.Name) {
 				leader.Dataset = ""
-				found.Leader = leader.Describe(report.Words(spec.Metric))
+				found.Leader = strings.TrimSpace(found.Leader + " " + leader.Describe(report.Words(spec.Metric)))
 			}
 		}
 		c.Datasets = append(c.Datasets, found)
@@ -100,10 +101,11 @@ func (o *openRun) section(ctx context.Context, in Selecting) (*report.Report, *r
 }
 
 type answer struct {
-	Finding  string    `json:"finding" doc:"Empty if no selected configuration has a finished trial"`
-	Effects  []string  `json:"effects" doc:"What each parameter does"`
-	Caveats  []string  `json:"caveats"`
-	Failures []failure `json:"failures" doc:"Diverged and failed trials, by cause"`
+	Finding   string    `json:"finding" doc:"Empty if no selected configuration has a finished trial"`
+	Headlines []string  `json:"headlines" doc:"Who leads on each setting of the data, where there are several"`
+	Effects   []string  `json:"effects" doc:"What each parameter does"`
+	Caveats   []string  `json:"caveats"`
+	Failures  []failure `json:"failures" doc:"Diverged and failed trials, by cause"`
 }
 
 type failure struct {
@@ -124,7 +126,7 @@ func (s *Server) answer(ctx context.Context, o *openRun, in *Selecting) (a answe
 	if section == nil || len(section.Configs) == 0 {
 		return a, err
 	}
-	a = answer{Finding: r.Finding(section), Effects: r.Effects(section), Caveats: r.Caveats()}
+	a = answer{Finding: r.Finding(section), Headlines: r.Headlines(section), Effects: r.Effects(section), Caveats: r.Caveats()}
 	for _, trouble := range r.Troubles() {
 		group := failure{Status: trouble.Status, Cause: trouble.Cause, Count: trouble.Count}
 		for _, t := range trouble.Trials {

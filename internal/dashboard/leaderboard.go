@@ -43,7 +43,7 @@ type seedCounts struct {
 
 type leaderboardRequest struct {
 	Selecting
-	Sort   string `query:"sort" doc:"A column of the summary, with a minus for downwards; by default the rank"`
+	Sort   string `query:"sort" doc:"A column of the summary, with a minus for downwards; by default the setting of the data, and then the rank"`
 	Group  string `query:"group" doc:"A parameter, of whose values only the best configurations are listed"`
 	Offset int    `query:"offset" minimum:"0"`
 	Limit  int    `query:"limit" default:"15" minimum:"1" maximum:"1000"`
@@ -89,18 +89,18 @@ func (s *Server) leaderboard(ctx context.Context, o *openRun, in *leaderboardReq
 		board.Params = append(board.Params, axis.Column())
 	}
 
-	group := 0
-	sizes := map[any]int{}
+	problems := view.RowsByProblem(chosen.spec.ProblemAxes(), chosen.columns, rows)
+	sizes := map[string]int{}
 	if in.Group != "" {
-		group, err = findColumn(chosen.columns, in.Group)
+		group, err := findColumn(chosen.columns, in.Group)
 		if err != nil {
 			return board, err
 		}
-		rows = slices.DeleteFunc(rows, func(row table.Row) bool {
-			sizes[row[group]]++
-			return sizes[row[group]] > 1
-		})
+		for i := range problems {
+			problems[i] = bestOfGroups(problems[i], group, table.Index(chosen.columns, "config_id"), sizes)
+		}
 	}
+	rows = slices.Concat(problems...)
 	if in.Sort != "" {
 		if err := sortRows(rows, chosen.columns, in.Sort); err != nil {
 			return board, err
@@ -114,7 +114,7 @@ func (s *Server) leaderboard(ctx context.Context, o *openRun, in *leaderboardReq
 	for i, row := range rows {
 		record.Row = row
 		board.Rows = append(board.Rows, standingOf(chosen.spec, record, board))
-		board.Rows[i].GroupSize = sizes[row[group]]
+		board.Rows[i].GroupSize = sizes[board.Rows[i].ConfigID]
 		places[board.Rows[i].ConfigID] = i
 	}
 	return board, o.Scan(ctx, view.Comparisons.Name, chosen.idsOf(rows), func(row table.Record) {
@@ -125,6 +125,20 @@ func (s *Server) leaderboard(ctx context.Context, o *openRun, in *leaderboardReq
 		line.CorrectedP = finite(row.Number(chosen.spec.FreeColumn("corrected_p")))
 		line.CorrectedHolmP = finite(row.Number(chosen.spec.FreeColumn("corrected_p_holm")))
 	})
+}
+
+// bestOfGroups keeps the first of some ranked rows for each value of a column, and notes by its id how many it stands for.
+func bestOfGroups(ranked []table.Row, groupColumn, idColumn int, sizes map[string]int) (best []table.Row) {
+	firstID := map[any]string{}
+	for _, row := range ranked {
+		value := row[groupColumn]
+		if firstID[value] == "" {
+			firstID[value] = row[idColumn].(string)
+			best = append(best, row)
+		}
+		sizes[firstID[value]]++
+	}
+	return best
 }
 
 // page takes all the rest for a limit of 0.

@@ -111,5 +111,5 @@ func (s *selection) idsOf(rows []table.Row) map[string]bool {
 
 // swept returns the parameters that have several values.
 func swept(spec *sweep.Spec) []sweep.Axis {
-	return slices.DeleteFunc(slices.Clone(spec.Axes), func(axis sweep.Axis) bool { return !view.Varies(spec, axis) })
+	return slices.DeleteFunc(slices.Clone(spec.Axes), func(axis sweep.Axis) bool { return !spec.Varies(axis) })
 }

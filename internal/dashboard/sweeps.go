@@ -148,15 +148,16 @@ func leadersOverTime(spec *sweep.Spec, runs []runState) report.Figure {
 			continue
 		}
 		for _, leader := range run.Leaders {
-			if points[leader.Dataset] == nil {
-				datasets = append(datasets, leader.Dataset)
+			where := leader.Where()
+			if points[where] == nil {
+				datasets = append(datasets, where)
 			}
 			point := chart.Point{X: float64(len(ch.X.Levels)), Y: leader.Mean, Low: math.NaN(), High: math.NaN()}
 			if len(leader.Interval) == 2 {
 				point.Low = leader.Interval[0]
 				point.High = leader.Interval[1]
 			}
-			points[leader.Dataset] = append(points[leader.Dataset], point)
+			points[where] = append(points[where], point)
 		}
 		ch.X.Levels = append(ch.X.Levels, run.Created.UTC().Format("Jan 2 15:04"))
 	}

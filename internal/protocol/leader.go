@@ -14,6 +14,8 @@ const MostLeaders = 10
 type Leader struct {
 	// Dataset is "" in a sweep that has no data.
 	Dataset string `json:"dataset"`
+	// Problem names the setting of the data on which it leads, where the data set has several.
+	Problem string `json:"problem,omitempty"`
 	// Method is the study's name where that has no methods.
 	Method string  `json:"method"`
 	Mean   float64 `json:"mean"`
@@ -42,10 +44,21 @@ func (l Leader) Describe(metric string) string {
 		name = l.Method
 	}
 	text := fmt.Sprintf("%s leads, with a mean %s of %.4g (n = %d).", name, metric, l.Mean, l.Trials)
-	if l.Dataset != "" {
-		text = l.Dataset + ": " + text
+	if where := l.Where(); where != "" {
+		text = where + ": " + text
 	}
 	return text + l.Reservations()
+}
+
+// Where names the data set and the problem, as far as the leader has them.
+func (l Leader) Where() string {
+	switch {
+	case l.Problem == "":
+		return l.Dataset
+	case l.Dataset == "":
+		return "At " + l.Problem
+	}
+	return l.Dataset + " at " + l.Problem
 }
 
 // Reservations tells of the leader's ties, and of a better mean that ranks behind. It is empty or starts with a space.

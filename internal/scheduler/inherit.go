@@ -131,6 +131,9 @@ func (s *State) settings() string {
 	search.Confirm = 0
 	parts := []any{search, s.Spec.Metric, s.Spec.Goal, s.Spec.Seeds, s.Data.Hash, s.Spec.Exclude, s.Spec.Include, s.Spec.Reduce == sweep.BestEpoch}
 	parts = append(parts, s.Spec.Others, s.Spec.Constraints)
+	if s.Spec.Stopping().Is(sweep.Halving) { // which once cut across problems
+		parts = append(parts, s.Spec.On(s.Data.Variant).ProblemAxes().Names())
+	}
 	for _, axis := range s.Spec.On(s.Data.Variant).Axes {
 		if len(axis.Values) > 0 && !slices.Equal(axis.Values, axis.Default) { // a later release may add parameters
 			parts = append(parts, axis.Name, axis.Values, axis.Distribution, axis.Only)

@@ -49,7 +49,7 @@ type generation struct {
 
 func (s *State) newGeneration(rung int) *generation {
 	g := &generation{State: s, rung: rung, taken: map[string]bool{}}
-	g.members, g.losses = s.standings(rung)
+	g.members, g.losses = s.standings(s.numbers(), rung)
 	if g.members == nil {
 		return g
 	}

@@ -39,7 +39,7 @@ func (s *Spec) SweepsProblems() bool {
 
 // HasProblems is SweepsProblems for the sweep On one data set.
 func (s *Spec) HasProblems() bool {
-	return slices.ContainsFunc(s.Axes, func(a Axis) bool { return a.Problem && len(a.Values) > 1 })
+	return s.ProblemAxes() != nil
 }
 
 // lacking names the data sets that are of none of the kinds.

@@ -96,6 +96,8 @@ type Param struct {
 	// Problem marks a parameter that sets the problem and not the way to solve it.
 	// Configurations are ranked only among those with the same problem.
 	Problem bool `json:"problem,omitempty"`
+	// Searchable lets a search choose among a Problem's values, with a warning, since the first release did.
+	Searchable bool `json:"-"`
 	// These are for a program's parameters. Literals are the values that are not of
 	// its Type, such as null and lists. Their canonical text is JSON.
 	Spelling Spelling `json:"spelling,omitempty"`

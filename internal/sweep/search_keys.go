@@ -89,8 +89,6 @@ func (s *Spec) checkSearch(n *node) error {
 		return n.get("configurations").errorf("%s tries at most %d configurations; use sobol for more", found.Algorithm, mostAdaptive)
 	case found.Async && anyDataset(tooMany):
 		return n.errorf("`mode: async` tries at most %d configurations; give fewer as `configurations`, or set `mode: rounds`", mostAdaptive)
-	case s.SweepsProblems() && found.Decides():
-		return n.errorf("this search would compare scores on different data; give each parameter of the data one value")
 	case anyDataset(tooNarrow):
 		return n.errorf("the distributions are too narrow for %d configurations that differ in six digits; widen them, or try fewer", found.Configurations)
 	case s.Others != nil && (found.Stopping != nil || found.Race || found.Target != nil):
@@ -98,7 +96,7 @@ func (s *Spec) checkSearch(n *node) error {
 	case found.Race && found.Stopping != nil && !found.Stopping.Live():
 		return n.get("race").errorf("%s needs all of a configuration's seeds, so it does not go with `race`; asha and median do", found.Stopping.Algorithm)
 	}
-	return nil
+	return s.checkSearchedProblems(n)
 }
 
 func (s *Spec) noteIdleSearchKeys() {

@@ -27,11 +27,11 @@ type Contender struct {
 	Infeasible bool
 }
 
-// Lead returns the first of a data set's ranked configurations with its ties, or nil if there is no winner.
+// Lead returns the first of one problem's ranked configurations with its ties, or nil if there is no winner.
 // Temporal's UI, status, the report and the dashboard all take their leader from here.
 // rowRatio is as for stats.Compare.
 func Lead(spec *sweep.Spec, dataset string, ranked []Contender, rowRatio float64) *protocol.Leader {
-	if len(ranked) == 0 || ranked[0].Seeds.OK == 0 || ranked[0].Infeasible || spec.HasProblems() {
+	if len(ranked) == 0 || ranked[0].Seeds.OK == 0 || ranked[0].Infeasible {
 		return nil
 	}
 	first := ranked[0]
@@ -100,7 +100,7 @@ func Describe(spec *sweep.Spec, c sweep.Config, except ...string) string {
 	var parts []string
 	for _, axis := range spec.Axes {
 		value, applies := c[axis.Name]
-		if applies && axis.Name != sweep.MethodParam && !slices.Contains(except, axis.Name) && Varies(spec, axis) {
+		if applies && axis.Name != sweep.MethodParam && !slices.Contains(except, axis.Name) && spec.Varies(axis) {
 			parts = append(parts, axis.Name+" "+value)
 		}
 	}
@@ -115,14 +115,6 @@ func Describe(spec *sweep.Spec, c sweep.Config, except ...string) string {
 	return method + " (" + params + ")"
 }
 
-// Varies reports whether a parameter has several values.
-func Varies(spec *sweep.Spec, axis sweep.Axis) bool {
-	if len(axis.Values) != 1 {
-		return len(axis.Values) > 1
-	}
-	return slices.ContainsFunc(spec.Unlisted(axis.Name), func(value string) bool { return value != axis.Values[0] })
-}
-
 // ShownName is a data set's name, or "" for the placeholder of a sweep that has no data.
 func ShownName(spec *sweep.Spec, dataset string) string {
 	if spec.HasNoData() {
@@ -131,25 +123,48 @@ func ShownName(spec *sweep.Spec, dataset string) string {
 	return dataset
 }
 
-// leaderOf takes summaries that have their ranks.
-func leaderOf(s *Scope, summaries []*Summary) *protocol.Leader {
-	if len(summaries) == 0 || s.Spec.HasProblems() {
+func (s *Summary) contender() Contender {
+	return Contender{ID: s.ID, Params: s.Params, Seeds: s.Seeds, Scores: s.scores, Mean: s.score, Infeasible: !s.feasible}
+}
+
+// leadersOf takes summaries that have their ranks, and returns the leader of each problem.
+// It has none if the problems are too many for the data set's share of a run's leaders.
+func leadersOf(s *Scope, summaries []*Summary) (leaders []protocol.Leader) {
+	problems := summariesByProblem(s.Spec, summaries)
+	if len(problems) > max(1, protocol.MostLeaders/len(s.Spec.Datasets)) {
 		return nil
 	}
-	ranked := make([]Contender, len(summaries))
-	var held HeldOut
-	for _, c := range summaries {
-		ranked[c.Rank-1] = Contender{ID: c.ID, Params: c.Params, Seeds: c.Seeds, Scores: c.scores, Mean: c.score, Infeasible: !c.feasible}
-		if c.Rank == 1 {
-			held = c.heldOut
+	for _, rivals := range problems {
+		slices.SortFunc(rivals, func(a, b *Summary) int { return a.Rank - b.Rank })
+		ranked := make([]Contender, len(rivals))
+		for i, c := range rivals {
+			ranked[i] = c.contender()
+		}
+		first := rivals[0]
+		leader := Lead(s.Spec.WithinProblem(), s.Info.Name, ranked, RowRatio(s.Spec.Split, s.Info, s.Spec.Metric, first.heldOut))
+		if leader != nil {
+			leader.Problem = s.Spec.ProblemAxes().Describe(first.Params)
+			leaders = append(leaders, *leader)
 		}
 	}
-	return Lead(s.Spec, s.Info.Name, ranked, RowRatio(s.Spec.Split, s.Info, s.Spec.Metric, held))
+	return leaders
 }
 
 // LeaderSoFar ranks a data set's configurations by the scores in its journal, and so reads no result.
+// It is nil for a data set with several problems, where none leads overall.
 func LeaderSoFar(part *repo.Part) *protocol.Leader {
-	if !part.HasOutcomes() || part.Spec.On(part.Data.Variant).HasProblems() {
+	if part.Spec.On(part.Data.Variant).HasProblems() {
+		return nil
+	}
+	leaders := leadersInJournal(part)
+	if leaders == nil {
+		return nil
+	}
+	return &leaders[0]
+}
+
+func leadersInJournal(part *repo.Part) []protocol.Leader {
+	if !part.HasOutcomes() {
 		return nil
 	}
 	spec := part.Spec.On(part.Data.Variant)
@@ -167,19 +182,16 @@ func LeaderSoFar(part *repo.Part) *protocol.Leader {
 		}
 	}
 	rank(spec, summaries)
-	return leaderOf(scope, summaries)
+	return leadersOf(scope, summaries)
 }
 
 // LeadersSoFar gathers the leaders of a run's first data sets.
 type LeadersSoFar []protocol.Leader
 
-// Add adds a data set's LeaderSoFar, if it has one and there is room.
+// Add adds a data set's leaders by its journal, if there is room.
 func (l *LeadersSoFar) Add(part *repo.Part) {
-	if len(*l) == protocol.MostLeaders {
-		return
-	}
-	if leader := LeaderSoFar(part); leader != nil {
-		*l = append(*l, *leader)
+	if len(*l) < protocol.MostLeaders {
+		*l = append(*l, leadersInJournal(part)...)
 	}
 }
 

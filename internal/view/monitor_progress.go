@@ -158,7 +158,7 @@ func (m *Monitor) makeFrames() {
 			continue
 		}
 		draft := m.progress.drafts[i]
-		addLeader(&m.Collected, draft.scope, draft.addRows(m.frames))
+		addLeaders(&m.Collected, draft.scope, draft.addRows(m.frames))
 		m.Collected.Trials.Add(d.counts(draft.twin))
 		m.Collected.Trials.Total -= spec.TrialsOn(d.part.Data.Variant)
 		m.Behind += draft.behind()

@@ -103,7 +103,7 @@ func (p *pass) readDataset(ctx context.Context, info *dataset.Info) error {
 	}
 
 	rank(scope.Spec, summaries)
-	addLeader(&p.collected, scope, summaries)
+	addLeaders(&p.collected, scope, summaries)
 	p.noteUnmet(scope, summaries)
 	if scope.Spec.Command != nil && ignoresSeeds(summaries) {
 		p.note(fmt.Sprintf("WARNING: all %d seeds gave the same %s, so its intervals mean nothing; pass {seed} to the program, or set `seeds: 1`",
@@ -115,9 +115,9 @@ func (p *pass) readDataset(ctx context.Context, info *dataset.Info) error {
 	return nil
 }
 
-func addLeader(collected *protocol.Collected, scope *Scope, summaries []*Summary) {
-	if leader := leaderOf(scope, summaries); leader != nil && len(collected.Leaders) < protocol.MostLeaders {
-		collected.Leaders = append(collected.Leaders, *leader)
+func addLeaders(collected *protocol.Collected, scope *Scope, summaries []*Summary) {
+	if len(collected.Leaders) < protocol.MostLeaders {
+		collected.Leaders = append(collected.Leaders, leadersOf(scope, summaries)...)
 	}
 }
 

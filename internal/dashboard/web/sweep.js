@@ -141,6 +141,7 @@ function answerCard({ run, contents, dataset, query }, answer) {
     h("h2", {}, "Answer", scope && ` (${scope})`),
     answer.error && !connection.lost && h("p", { class: "trouble" }, answer.error),
     h("p", { class: "finding" }, finding),
+    !!answer.data?.headlines.length && list(answer.data.headlines),
     !!answer.data?.effects.length && list(answer.data.effects),
     contents.behind > 0 &&
       quiet(`The ranking has every trial. Bias, variance and times are catching up on ${count(contents.behind, "configuration")}.`),

@@ -70,8 +70,9 @@ function runTable(noun, runs, name) {
 /** @param {api.RunState} run */
 function leader({ leaders, metric }) {
   if (leaders.length === 0) return missing;
-  const [{ dataset, configuration, method, mean, ties }] = leaders;
-  const where = leaders.length > 1 && ` on ${dataset}, of ${leaders.length} data sets`;
+  const [{ dataset, problem, configuration, method, mean, ties }] = leaders;
+  const datasets = new Set(leaders.map((other) => other.dataset)).size;
+  const where = [problem && ` at ${problem}`, datasets > 1 && ` on ${dataset}, of ${datasets} data sets`];
   const score = h("small", {}, `${metric} ${number(mean)}`, where, !!ties && `, ${count(ties, "tie")}`);
   return h("div", { class: "prose" }, configuration ?? method, h("br"), score);
 }

@@ -64,7 +64,9 @@ func IntervalsNote(s *Section, shape string) string {
 }
 
 // LeadersNote says which configurations a figure of the leaders shows, where there was a choice.
-func LeadersNote(s *Section) string {
+func LeadersNote(s *Section) string { return bestOfEachNote(s) + shownProblemNote(s) }
+
+func bestOfEachNote(s *Section) string {
 	if leadersHaveOtherParams(s) {
 		return " Each method is shown at its best configuration."
 	}
@@ -76,7 +78,7 @@ func HeldNote(s *Section, axis *Axis) string {
 	hasMethods := s.Axes.Named(sweep.MethodParam) != nil
 	switch {
 	case axis.isMethod():
-		return LeadersNote(s)
+		return bestOfEachNote(s)
 	case !hasMethods && len(s.Swept) > 1:
 		return " Other parameters are at their best."
 	case hasMethods && leadersHaveOtherParams(s, axis):
@@ -86,5 +88,10 @@ func HeldNote(s *Section, axis *Axis) string {
 }
 
 func leadersHaveOtherParams(s *Section, except ...*Axis) bool {
+	for _, axis := range s.Swept {
+		if axis.Problem { // which has no best value
+			except = append(except, axis)
+		}
+	}
 	return slices.ContainsFunc(s.Leaders, func(c *Config) bool { return c.Describe(except...) != c.Method })
 }

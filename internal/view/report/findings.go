@@ -28,6 +28,8 @@ func whyNoWinner(s *Section) string {
 		return "No selected configuration has a score."
 	case best == nil:
 		return "No trial has finished with a score."
+	case s.problems != nil: // each has its own headline
+		return ""
 	case best.infeasible:
 		return "No " + configuration + " is feasible (" + s.constraints() + "), so there is no winner."
 	case best != s.Configs[0]:

@@ -46,7 +46,7 @@ func configTable(s *Section, content Content, most int) Grid {
 	for _, column := range columns {
 		g.Head = append(g.Head, column.Head)
 	}
-	for _, c := range s.Configs[:min(most, len(s.Configs))] {
+	for _, c := range slices.Concat(s.byProblem(s.Configs[:min(most, len(s.Configs))])...) {
 		var row []string
 		for _, column := range columns {
 			row = append(row, column.Cell(c))

@@ -31,9 +31,14 @@ type answer struct {
 	Name, Link string
 	// Headline is the finding's first sentence.
 	Headline, Rest string
-	Effects        []string
-	EffectsNote    string
+	// Problems has a headline for each, if there are several.
+	Problems    []headline
+	Effects     []string
+	EffectsNote string
 }
+
+// headline is a finding's first sentence, with all that follows it.
+type headline struct{ First, Rest string }
 
 // WriteHTML writes the report.
 func (r *Report) WriteHTML(w io.Writer) error {
@@ -76,6 +81,10 @@ func (r *Report) answers() (answers []answer) {
 	for i, s := range r.sections {
 		a := answer{Name: s.shownName(), Link: partID(leaderboardTitle, i), Effects: r.Effects(s), EffectsNote: effectsNote(s)}
 		a.Headline, a.Rest = cutSentence(r.Finding(s))
+		for _, text := range r.Headlines(s) {
+			first, rest := cutSentence(text)
+			a.Problems = append(a.Problems, headline{first, rest})
+		}
 		answers = append(answers, a)
 	}
 	return answers

@@ -55,8 +55,13 @@ type Content interface {
 // Plain is the Content that suits any study.
 type Plain struct{}
 
-// Finding compares the leader with the runner-up and the baseline.
-func (Plain) Finding(s *Section) string { return leaderFinding(s) }
+// Finding compares the leader with the runner-up and the baseline. Of several problems it tells in brief, and leaves each to Headlines.
+func (Plain) Finding(s *Section) string {
+	if s.problems != nil {
+		return problemsFinding(s)
+	}
+	return problemFinding(s)
+}
 
 // Caveats claim nothing of how a study uses its seeds or its rows.
 func (Plain) Caveats(r *Report) []string {

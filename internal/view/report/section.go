@@ -25,9 +25,11 @@ type Section struct {
 	Axes, Swept Axes
 	// Methods lists all that the study has, which fixes their colours. A study without methods has the one method "".
 	Methods []string
-	// Configs is in order of rank. Leaders has each method's best, in the order of Methods.
+	// Configs is in order of rank. Leaders has each method's best on one problem, in the order of Methods.
 	Configs, Leaders Configs
 
+	// problems is nil if all configurations face the same one.
+	problems sweep.Problems
 	// selected is set if Configs are only those that were asked for.
 	selected bool
 	// candidates are those of the trace that figures show.
@@ -71,6 +73,7 @@ func newSections(ctx context.Context, source *view.Source, parts Parts) (section
 			addDrawnValues(s.Spec.Axes, s.trace)
 		}
 		addUnlistedValues(s.Spec)
+		s.problems = s.Spec.ProblemAxes()
 		s.Axes = newAxes(s.Spec.Axes, source.Study.Params)
 		sections = append(sections, s)
 	}
@@ -109,8 +112,9 @@ func (s *Section) arrange() {
 		}
 	}
 	s.candidates = matchCandidates(s)
+	s.Configs = slices.Concat(s.byProblem(s.Configs)...) // so that equal ranks follow their problems
 	slices.SortStableFunc(s.Configs, func(a, b *Config) int { return a.Rank - b.Rank })
-	s.Leaders = s.BestOfEachMethod(s.Configs)
+	s.Leaders = s.BestOfEachMethod(s.onShownProblem())
 }
 
 // BestOfEachMethod returns each method's first configuration that has a score, in the order of Methods.

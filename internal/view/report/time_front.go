@@ -14,7 +14,8 @@ func MetricAgainstTime(s *Section, time Measure) []Figure {
 	at := func(c *Config) chart.Point { return c.At(time.Value(c), c.Mean(s.Spec.Metric)) }
 	// A mean over the surviving seeds would flatter a configuration, so only complete ones can be on the front.
 	var timed []chart.Point
-	for _, c := range s.Configs {
+	rivals := s.onShownProblem()
+	for _, c := range rivals {
 		point := at(c)
 		if c.Complete() && point.X > 0 && !math.IsNaN(point.Y) {
 			timed = append(timed, point)
@@ -25,7 +26,7 @@ func MetricAgainstTime(s *Section, time Measure) []Figure {
 	}
 	front := staircase(s, timed)
 
-	shown, sampleNote := s.Configs.Where((*Config).Complete).Sample(600)
+	shown, sampleNote := rivals.Where((*Config).Complete).Sample(600)
 	drawn := map[string]bool{}
 	for _, point := range front {
 		drawn[point.Config] = true
@@ -33,7 +34,7 @@ func MetricAgainstTime(s *Section, time Measure) []Figure {
 	for _, c := range shown {
 		drawn[c.ID] = true
 	}
-	shown = s.Configs.Where(func(c *Config) bool { return drawn[c.ID] })
+	shown = rivals.Where(func(c *Config) bool { return drawn[c.ID] })
 
 	ch := &chart.Chart{X: time.Axis, Y: s.MetricAxis()}
 	ch.X.Log = true
@@ -48,7 +49,7 @@ func MetricAgainstTime(s *Section, time Measure) []Figure {
 	return []Figure{{
 		Chart: ch, Name: "pareto-front", Title: Capital(Words(s.Spec.Metric)) + " against time", Topic: TopicTime,
 		Caption: "A mark for each configuration without a diverged or failed seed. Nothing is both faster and better than those on the front." +
-			sampleNote + time.Note,
+			shownProblemNote(s) + sampleNote + time.Note,
 	}}
 }
 
