@@ -58,6 +58,9 @@ func (a *app) best(ctx context.Context, o bestOptions, name string) error {
 	if fresh := winners[0].Fresh; fresh != nil && s.Spec.Command != nil && slices.Equal(fresh.Interval, []float64{winners[0].Score, winners[0].Score}) {
 		a.console.Printf("WARNING: the fresh seeds all gave the winner's own score, so they confirm nothing; pass {seed} to the program.")
 	}
+	if s.Spec.Tune != nil {
+		a.console.Printf("These have the best mean on validation rows. To compare the methods, see `pcsweep results %s --table tuned`.", phrase.ShellWord(s.Name))
+	}
 	if o.json {
 		winners[0].Others = winners[1:]
 		return a.printJSON(winners[0])

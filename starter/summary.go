@@ -23,7 +23,11 @@ const (
 
 // printSummary shows each data set's leading configurations, by the parameters that vary.
 func (a *app) printSummary(ctx context.Context, s stored) error {
-	tables, err := view.Open(ctx, s.study.Source(s.repo, s.Run), view.Summaries.Name)
+	names := []string{view.Summaries.Name}
+	if s.Spec.Tune != nil {
+		names = append(names, view.TunedMethods.Name)
+	}
+	tables, err := view.Open(ctx, s.study.Source(s.repo, s.Run), names...)
 	if err != nil {
 		return err
 	}
@@ -42,8 +46,13 @@ func (a *app) printSummary(ctx context.Context, s stored) error {
 		a.console.Printf("… and %d more configurations in `pcsweep results %s`.", more, phrase.ShellWord(s.Name))
 	}
 	for _, leader := range tables.Leaders {
-		if leader.Problem != "" {
+		if leader.Problem != "" && s.Spec.Tune == nil {
 			a.console.Printf("%s", leader.Describe(s.Spec.Metric))
+		}
+	}
+	if s.Spec.Tune != nil {
+		if err := a.printTuned(ctx, s, tables); err != nil {
+			return err
 		}
 	}
 	if len(s.Spec.Seeds) == 1 {

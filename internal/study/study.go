@@ -41,17 +41,6 @@ type Study struct {
 	Explanation func(sweep.Trial, sweep.Job) string
 }
 
-// TestedMetric returns a ranking metric as it is on test rows. It differs only
-// for a validation metric of which the study declares the test column.
-func (s *Study) TestedMetric(metric string) string {
-	for _, m := range s.Metrics {
-		if name, ok := sweep.ValidationTwin(m.Name); ok && name == metric {
-			return m.Name
-		}
-	}
-	return metric
-}
-
 // Shape is the size of a split data set. Data that is drawn has only its Kind.
 type Shape struct {
 	Kind              string

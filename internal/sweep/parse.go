@@ -112,6 +112,7 @@ func (s *Spec) keys(study Study, v Vocabulary) keys {
 		"exclude": readLast,
 		"include": readLast,
 		"explain": readLast,
+		"tune":    readLast,
 	}
 }
 
@@ -222,6 +223,7 @@ func (s *Spec) complete(study Study, root *node) error {
 		s.completeObjectives(study, root),
 		s.checkSearchMetric(study, root),
 		s.checkLiveMetric(study, root),
+		s.readTune(study, root),
 		s.readExplain(study, root.get("explain")),
 	)
 }

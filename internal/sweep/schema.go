@@ -69,6 +69,7 @@ func (v Vocabulary) studySchema(study Study) schema {
 		"goal":             about("Which end of each metric is better", oneOrList(textSchema(string(Max), string(Min)))),
 		"constraints":      about("Bounds on a configuration's means, such as latency_ms <= 20", anyOf(textsSchema(), schema{"type": "null"})),
 		"baseline":         about("The method that the others are compared with", textSchema(methods...)),
+		"tune":             about("The parameters that are chosen for each method on validation rows", anyOf(textsSchema(), schema{"type": "null"})),
 		"explain":          about("Whether and how trained models are explained", study.explainSchema()),
 		"exclude":          about("Combinations of values that are left out", rulesSchema()),
 		"include":          about("Configurations that are tried besides the others", rulesSchema()),

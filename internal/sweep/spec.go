@@ -56,6 +56,8 @@ type Spec struct {
 	// Exclude takes configurations out of the grid or the search, and Include adds some.
 	Exclude []Rule `json:"exclude,omitempty"`
 	Include []Rule `json:"include,omitempty"`
+	// Tune names the parameters that are chosen for each method on validation rows.
+	Tune []string `json:"tune,omitempty"`
 	// Reduce, if set, says which epoch of a trial's curves stands for it.
 	Reduce string `json:"reduce,omitempty"`
 	// Requires names the columns without which a stored result is of no use, and is computed again.

@@ -10,13 +10,10 @@ import (
 // Comparisons has each configuration's paired difference from its baseline.
 var Comparisons = Table{Name: "comparisons", Columns: comparisonColumns, NewBuilder: afterRanking(comparisonRows).builder}
 
+var baselineColumns = slices.Concat(table.Columns(table.Text, "baseline_config_id", "metric"), table.Columns(table.Int, "seeds"))
+
 func comparisonColumns(s *Scope) []table.Column {
-	return slices.Concat(
-		s.ConfigColumns(),
-		table.Columns(table.Text, "baseline_config_id", "metric"),
-		table.Columns(table.Int, "seeds"),
-		testColumns(s.Spec),
-	)
+	return slices.Concat(s.ConfigColumns(), baselineColumns, testColumns(s.Spec))
 }
 
 func comparisonRows(s *Scope, summaries []*Summary, emit Sink) {

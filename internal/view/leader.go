@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/repo"
@@ -25,6 +24,9 @@ type Contender struct {
 	Scores     []float64
 	Mean       float64
 	Infeasible bool
+	// Tested is like Scores, of the sweep's TestedMetric.
+	Tested []float64
+	Rank   int
 }
 
 // Lead returns the first of one problem's ranked configurations with its ties, or nil if there is no winner.
@@ -42,7 +44,7 @@ func Lead(spec *sweep.Spec, dataset string, ranked []Contender, rowRatio float64
 		Dataset: ShownName(spec, dataset), Method: cmp.Or(first.Params[sweep.MethodParam], spec.Study), Mean: first.Mean, Trials: first.Seeds.OK,
 		ConfigID: first.ID, Configuration: brief(Describe(spec, first.Params)),
 	}
-	limits := Bounded(spec.Metric, stats.MeanInterval(slices.DeleteFunc(slices.Clone(first.Scores), math.IsNaN)))
+	limits := Bounded(spec.Metric, meanOver(first.Scores))
 	if width := limits.High - limits.Low; !math.IsNaN(width) && !math.IsInf(width, 0) {
 		leader.Interval = []float64{limits.Low, limits.High}
 	}
@@ -97,22 +99,7 @@ func brief(name string) string {
 
 // Describe names a configuration by its method and its other swept parameters. The sweep is as it is on one data set.
 func Describe(spec *sweep.Spec, c sweep.Config, except ...string) string {
-	var parts []string
-	for _, axis := range spec.Axes {
-		value, applies := c[axis.Name]
-		if applies && axis.Name != sweep.MethodParam && !slices.Contains(except, axis.Name) && spec.Varies(axis) {
-			parts = append(parts, axis.Name+" "+value)
-		}
-	}
-	params := strings.Join(parts, ", ")
-	method := c[sweep.MethodParam]
-	switch {
-	case method == "":
-		return cmp.Or(params, "the only configuration")
-	case params == "":
-		return method
-	}
-	return method + " (" + params + ")"
+	return spec.Describe(c, except...)
 }
 
 // ShownName is a data set's name, or "" for the placeholder of a sweep that has no data.
@@ -124,7 +111,15 @@ func ShownName(spec *sweep.Spec, dataset string) string {
 }
 
 func (s *Summary) contender() Contender {
-	return Contender{ID: s.ID, Params: s.Params, Seeds: s.Seeds, Scores: s.scores, Mean: s.score, Infeasible: !s.feasible}
+	return Contender{ID: s.ID, Params: s.Params, Seeds: s.Seeds, Scores: s.scores, Mean: s.score, Infeasible: !s.feasible, Tested: s.tested, Rank: s.Rank}
+}
+
+func contendersOf(summaries []*Summary) []Contender {
+	contenders := make([]Contender, len(summaries))
+	for i, c := range summaries {
+		contenders[i] = c.contender()
+	}
+	return contenders
 }
 
 // leadersOf takes summaries that have their ranks, and returns the leader of each problem.
@@ -136,12 +131,8 @@ func leadersOf(s *Scope, summaries []*Summary) (leaders []protocol.Leader) {
 	}
 	for _, rivals := range problems {
 		slices.SortFunc(rivals, func(a, b *Summary) int { return a.Rank - b.Rank })
-		ranked := make([]Contender, len(rivals))
-		for i, c := range rivals {
-			ranked[i] = c.contender()
-		}
 		first := rivals[0]
-		leader := Lead(s.Spec.WithinProblem(), s.Info.Name, ranked, RowRatio(s.Spec.Split, s.Info, s.Spec.Metric, first.heldOut))
+		leader := Lead(s.Spec.WithinProblem(), s.Info.Name, contendersOf(rivals), RowRatio(s.Spec.Split, s.Info, s.Spec.Metric, first.heldOut))
 		if leader != nil {
 			leader.Problem = s.Spec.ProblemAxes().Describe(first.Params)
 			leaders = append(leaders, *leader)

@@ -15,9 +15,7 @@ import (
 // seeds. Only then does the metric decide. One that breaks a constraint is behind all that do not.
 func rank(spec *sweep.Spec, summaries []*Summary) {
 	order := slices.Clone(summaries)
-	slices.SortStableFunc(order, func(a, b *Summary) int {
-		return cmp.Or(compareStanding(spec, a, b), CompareScores(spec.Goal, a.score, b.score))
-	})
+	sortByRank(spec, order)
 	byProblem := map[string][]*Summary{}
 	for _, c := range order {
 		problem := spec.Problem(c.Params)
@@ -28,6 +26,12 @@ func rank(spec *sweep.Spec, summaries []*Summary) {
 		setBaselines(spec, ranked)
 		markFront(spec, ranked)
 	}
+}
+
+func sortByRank(spec *sweep.Spec, summaries []*Summary) {
+	slices.SortStableFunc(summaries, func(a, b *Summary) int {
+		return cmp.Or(compareStanding(spec, a, b), CompareScores(spec.Goal, a.score, b.score))
+	})
 }
 
 // compareStanding orders two configurations by all that counts before their scores.

@@ -30,6 +30,8 @@ type Summary struct {
 	// score is the metric's mean, and scores its value at each seed's index.
 	score  float64
 	scores []float64
+	// tested is like scores, of the sweep's TestedMetric.
+	tested []float64
 	// stoppedAt is +Inf unless a search stopped the configuration.
 	stoppedAt float64
 	heldOut   HeldOut
@@ -51,6 +53,10 @@ func newConfig(s *Scope, trials []Trial) *Config {
 	c := &Config{Summary: newSummary(s, trials[0].Trial), Trials: trials}
 	c.judge(s.Spec)
 	c.scores = c.BySeed(metric, len(s.Spec.Seeds))
+	c.tested = c.scores
+	if tested := s.Spec.TestedMetric(); tested != metric {
+		c.tested = c.BySeed(tested, len(s.Spec.Seeds))
+	}
 	c.heldOut = c.HeldOut()
 
 	for _, column := range s.Layout.Means {

@@ -60,6 +60,8 @@ type Table struct {
 	Columns func(*Scope) []table.Column
 	// NewBuilder is called once for each data set.
 	NewBuilder func() Builder
+	// WhenEmpty says what a sweep needs for the table to have any rows, unless every sweep has.
+	WhenEmpty string
 	// Explains is set if the rows come from explanations, which are read only then.
 	Explains bool
 	// Live is set if the table also shows running trials, where the source has those.

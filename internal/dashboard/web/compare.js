@@ -68,14 +68,14 @@ function differences({ items }) {
       h("div", { class: "prose" }, h("b", {}, paired?.verdict)),
       number(paired?.difference?.mean, 3),
       interval(paired?.difference),
-      number(paired?.p, 2),
+      number(paired?.corrected_p, 2),
       count(paired?.pairs ?? 0, "seed"),
     ]);
   return [
     quiet(
-      `Each minus the first, ${label(0)}, on the seeds that both have. The corrected interval allows for the overlap of random splits, and p does not.`,
+      `Each minus the first, ${label(0)}, on the seeds that both have. The corrected interval and p allow for any overlap of the splits.`,
     ),
-    grid("Differences", ["configuration", "verdict", "difference", "corrected interval", "p", "pairs"], rows),
+    grid("Differences", ["configuration", "verdict", "difference", "corrected interval", "corrected p", "pairs"], rows),
   ];
 }
 

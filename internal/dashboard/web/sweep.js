@@ -102,6 +102,7 @@ function panels(run, contents) {
         heatMenus(view),
         shown(figures, () => gallery(on("parameters"), run)),
       ),
+    topic("Tuned methods", "tuned"),
     topic("Search", "search"),
     topic("Bias and variance", "bias-variance", 2),
     topic("Diagnostics", ""),

@@ -29,6 +29,7 @@ type Config struct {
 	CorrectedP, CorrectedHolmP, HolmP float64
 
 	pareto, infeasible bool
+	place              int   // among the section's configurations, in the grid's order
 	levels             []int // on each of the section's axes
 	means              map[string]stats.Interval
 	testedScores       []float64 // like Scores, of the section's TestedMetric
@@ -40,6 +41,7 @@ var noInterval = stats.Interval{Mean: math.NaN(), Low: math.NaN(), High: math.Na
 func newConfig(s *Section, row table.Record) *Config {
 	c := &Config{
 		Section: s,
+		place:   len(s.Configs),
 		ID:      strings.Clone(row.Text("config_id")),
 		Rank:    row.Int("rank"),
 		Seeds: view.SeedCounts{
@@ -90,7 +92,7 @@ func (c *Config) Complete() bool { return c.Seeds.Diverged+c.Seeds.Failed == 0 }
 func (c *Config) methodIndex() int { return slices.Index(c.Section.Methods, c.Method) }
 
 // Style is that of the configuration's method, in every figure.
-func (c *Config) Style() chart.Style { return chart.Numbered(c.methodIndex()) }
+func (c *Config) Style() chart.Style { return c.Section.styleOf(c.Method) }
 
 // Trial returns the configuration's trial at a seed's index.
 func (c *Config) Trial(seedIndex int) sweep.Trial {
@@ -110,6 +112,14 @@ func (c *Config) params(axes Axes) sweep.Config {
 		}
 	}
 	return params
+}
+
+func (c *Config) contender() view.Contender {
+	s := c.Section
+	return view.Contender{
+		ID: c.ID, Params: c.params(s.Swept), Seeds: c.Seeds, Rank: c.Rank,
+		Scores: c.Scores, Tested: c.testedScores, Mean: c.Mean(s.Spec.Metric), Infeasible: c.infeasible,
+	}
 }
 
 // Describe names the configuration by its method and its other swept parameters.

@@ -22,6 +22,7 @@ type Topic string
 
 // The topics. A figure without one shows something that is particular to its study.
 const (
+	TopicTuned        Topic = "tuned"
 	TopicCurves       Topic = "curves"
 	TopicParallel     Topic = "parallel"
 	TopicParameters   Topic = "parameters"
@@ -31,7 +32,7 @@ const (
 )
 
 // topicOrder is the order of a page.
-var topicOrder = []Topic{TopicCurves, TopicParameters, TopicParallel, TopicSearch, TopicBiasVariance, "", TopicTime}
+var topicOrder = []Topic{TopicTuned, TopicCurves, TopicParameters, TopicParallel, TopicSearch, TopicBiasVariance, "", TopicTime}
 
 // Point returns a mean with its interval, at x.
 func Point(x float64, i stats.Interval) chart.Point {

@@ -46,10 +46,7 @@ func leaderFinding(s *Section) string {
 func leadOf(s *Section) protocol.Leader {
 	contenders := make([]view.Contender, len(s.Configs))
 	for i, c := range s.Configs {
-		contenders[i] = view.Contender{
-			ID: c.ID, Params: c.params(s.Swept), Seeds: c.Seeds,
-			Scores: c.Scores, Mean: c.Mean(s.Spec.Metric), Infeasible: c.infeasible,
-		}
+		contenders[i] = c.contender()
 	}
 	lead := view.Lead(s.Spec, s.Info.Name, contenders, s.rowRatio(s.Spec.Metric))
 	if lead == nil {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/view"
 	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
 
@@ -16,20 +17,23 @@ type margin struct {
 
 // rankedMargin is on the sweep's metric.
 func rankedMargin(c, other *Config) margin {
-	return newMargin(c, c.Section.Spec.Metric, c.Scores, other.Scores)
+	metric := c.Section.Spec.Metric
+	return newMargin(c.Section, metric, c.Mean(metric), c.Scores, other.Scores)
 }
 
 // testedMargin is on the section's TestedMetric.
 func testedMargin(c, other *Config) margin {
-	return newMargin(c, c.Section.TestedMetric, c.testedScores, other.testedScores)
+	metric := c.Section.TestedMetric
+	return newMargin(c.Section, metric, c.Mean(metric), c.testedScores, other.testedScores)
 }
 
-func newMargin(c *Config, metric string, own, others []float64) margin {
-	if c.Section.Spec.Goal == sweep.Min {
+// newMargin takes two lists of scores by seed, and the mean of the first.
+func newMargin(s *Section, metric string, mean float64, own, others []float64) margin {
+	if s.Spec.Goal == sweep.Min {
 		own, others = others, own
 	}
-	comparison := stats.Compare(own, others, c.Section.rowRatio(metric))
-	comparison.Corrected = c.boundedDifference(metric, comparison.Corrected)
+	comparison := stats.Compare(own, others, s.rowRatio(metric))
+	comparison.Corrected = view.BoundedDifference(metric, mean, comparison.Corrected)
 	return margin{comparison, metric}
 }
 

@@ -81,6 +81,9 @@ func (r *Report) sectionParts(index int) (parts []pagePart, timing pagePart) {
 		return part
 	}
 
+	tuned := newPart(tunedTitle, TopicTuned)
+	tuned.addGrid("", tunedTable(s))
+
 	leaderboard := newPart(leaderboardTitle)
 	r.fillLeaderboard(&leaderboard, index)
 
@@ -101,6 +104,7 @@ func (r *Report) sectionParts(index int) (parts []pagePart, timing pagePart) {
 		timing.Link = s.Info.Name
 	}
 	return []pagePart{
+		tuned,
 		leaderboard,
 		newPart("Learning curves", TopicCurves),
 		newPart("Parameters", TopicParameters, TopicParallel),

@@ -65,6 +65,13 @@ func (s *Section) within(ranked Configs) *Section {
 		narrow.Configs = append(narrow.Configs, &moved)
 	}
 	narrow.Leaders = narrow.BestOfEachMethod(narrow.Configs)
+	narrow.tuned = nil
+	problem := ranked[0].problemName()
+	for _, m := range s.tuned {
+		if s.problems.Describe(m.Params) == problem {
+			narrow.tuned = append(narrow.tuned, m)
+		}
+	}
 	return &narrow
 }
 
@@ -90,7 +97,21 @@ func (r *Report) Headlines(s *Section) (headlines []string) {
 
 // problemFinding is for a section whose configurations all face one problem.
 func problemFinding(s *Section) string {
+	if s.tuned != nil {
+		return tunedFinding(s)
+	}
 	return leaderFinding(s)
+}
+
+// winnerName is for a section with one problem. It names only the method, if there are several.
+func winnerName(s *Section) string {
+	switch {
+	case s.tuned != nil:
+		return "the tuned " + s.tunedName(s.tuned[0])
+	case s.Axes.Varying(sweep.MethodParam) != nil:
+		return s.Configs[0].Method
+	}
+	return s.Configs[0].Describe()
 }
 
 // problemsFinding counts the problems on which each contestant ranks first.
@@ -103,10 +124,7 @@ func problemsFinding(s *Section) string {
 		if whyNoWinner(narrow) != "" {
 			continue
 		}
-		name := narrow.Configs[0].Describe()
-		if s.Axes.Varying(sweep.MethodParam) != nil {
-			name = narrow.Configs[0].Method
-		}
+		name := winnerName(narrow)
 		if wins[name] == 0 {
 			winners = append(winners, name)
 		}

@@ -77,6 +77,9 @@ func LoadSelection(ctx context.Context, selection Selection, parts Parts) (*Repo
 	if err := r.readTrials(ctx, reader); err != nil {
 		return nil, err
 	}
+	for _, s := range sections {
+		s.tune()
+	}
 	if parts.Load != nil {
 		r.content, err = parts.Load(ctx, reader)
 		if err != nil {
@@ -144,7 +147,7 @@ func (r *Report) Sections() []*Section { return r.sections }
 
 // Figures returns a section's figures, but for those of explanations, in the order of their topics.
 func (r *Report) Figures(s *Section) []Figure {
-	figures := withoutEmpty(slices.Concat(searchFigures(s), frontFigures(s), r.content.Figures(s)))
+	figures := withoutEmpty(slices.Concat(tunedFigures(s), searchFigures(s), frontFigures(s), r.content.Figures(s)))
 	if !slices.ContainsFunc(figures, func(f Figure) bool { return f.Chart.IsHeatMap() }) {
 		figures = append(figures, mainHeatMap(s)...)
 	}

@@ -30,6 +30,8 @@ type Section struct {
 
 	// problems is nil if all configurations face the same one.
 	problems sweep.Problems
+	// tuned has the methods of a sweep with `tune`, by problem and rank.
+	tuned []*view.Tuned
 	// selected is set if Configs are only those that were asked for.
 	selected bool
 	// candidates are those of the trace that figures show.
@@ -61,7 +63,7 @@ func newSections(ctx context.Context, source *view.Source, parts Parts) (section
 		s := &Section{
 			Spec:         spec.On(info.Data.Variant),
 			Info:         info,
-			TestedMetric: source.Study.TestedMetric(spec.Metric),
+			TestedMetric: spec.TestedMetric(),
 			MetricLabel:  label(spec.Metric),
 			Methods:      methodsOf(source.Study, spec),
 		}
@@ -135,6 +137,11 @@ func (s *Section) rowRatio(metric string) float64 {
 		held.Validation = s.validationRows.Value()
 	}
 	return view.RowRatio(s.Spec.Split, s.Info, metric, held)
+}
+
+// styleOf returns a method's, which is the same in every figure.
+func (s *Section) styleOf(method string) chart.Style {
+	return chart.Numbered(slices.Index(s.Methods, method))
 }
 
 // MetricAxis is an axis for the sweep's metric.
