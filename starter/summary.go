@@ -27,6 +27,9 @@ func (a *app) printSummary(ctx context.Context, s stored) error {
 	if s.Spec.Tune != nil {
 		names = append(names, view.TunedMethods.Name)
 	}
+	if len(s.Spec.Datasets) > 1 {
+		names = append(names, view.Ranking.Name)
+	}
 	tables, err := view.Open(ctx, s.study.Source(s.repo, s.Run), names...)
 	if err != nil {
 		return err
@@ -52,6 +55,11 @@ func (a *app) printSummary(ctx context.Context, s stored) error {
 	}
 	if s.Spec.Tune != nil {
 		if err := a.printTuned(ctx, s, tables); err != nil {
+			return err
+		}
+	}
+	if len(s.Spec.Datasets) > 1 {
+		if err := a.printRanking(ctx, s, tables); err != nil {
 			return err
 		}
 	}

@@ -180,7 +180,7 @@ func (m *Monitor) Scan(ctx context.Context, name string, ids map[string]bool, vi
 	}
 	key := table.Index(f.Columns, "config_id")
 	f.Each(func(row table.Record) {
-		if id, _ := row.Row[key].(string); ids == nil || ids[id] {
+		if ids == nil || key < 0 || ids[row.Row[key].(string)] {
 			visit(row)
 		}
 	})

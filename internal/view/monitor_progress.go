@@ -8,6 +8,7 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/table"
 )
 
 // progress is what a Monitor keeps in order to make an unfinished run's tables again.
@@ -153,15 +154,24 @@ func (m *Monitor) makeFrames() {
 	}
 	m.Collected = protocol.Collected{Trials: protocol.Counts{Total: spec.Trials()}}
 	m.Behind = 0
+	var contests []Contest
 	for i, d := range m.datasets {
 		if d == nil {
 			continue
 		}
 		draft := m.progress.drafts[i]
-		addLeaders(&m.Collected, draft.scope, draft.addRows(m.frames))
+		summaries := draft.addRows(m.frames)
+		addLeaders(&m.Collected, draft.scope, summaries)
+		contests = append(contests, contestsOf(draft.scope, summaries)...)
 		m.Collected.Trials.Add(d.counts(draft.twin))
 		m.Collected.Trials.Total -= spec.TrialsOn(d.part.Data.Variant)
 		m.Behind += draft.behind()
+	}
+	for _, t := range m.Source.Tables.Tables {
+		if t.Overall != nil {
+			f := m.frames[t.Name]
+			t.Overall(spec, contests, func(row table.Row) { f.Rows = append(f.Rows, kept(row)) })
+		}
 	}
 	m.Version = strconv.FormatInt(time.Now().UnixNano(), 36)
 }

@@ -26,6 +26,7 @@ type pass struct {
 	outputs []output
 
 	collected protocol.Collected
+	contests  []Contest
 	// seen has the id of each configuration's first trial. Data sets with the
 	// same content share their trials, which count as computed only once.
 	seen map[string]bool
@@ -56,6 +57,11 @@ func (p *pass) run(ctx context.Context) error {
 		p.collected.Trials.Total += part.Total() - spec.TrialsOn(d.Variant())
 		if p.collected.Trials.Finished()-before < part.Total() {
 			p.collected.Incomplete = append(p.collected.Incomplete, i)
+		}
+	}
+	for _, out := range p.outputs {
+		if out.Overall != nil {
+			out.Overall(spec, p.contests, out.emit)
 		}
 	}
 	return nil
@@ -104,6 +110,7 @@ func (p *pass) readDataset(ctx context.Context, info *dataset.Info) error {
 
 	rank(scope.Spec, summaries)
 	addLeaders(&p.collected, scope, summaries)
+	p.contests = append(p.contests, contestsOf(scope, summaries)...)
 	p.noteUnmet(scope, summaries)
 	if scope.Spec.Command != nil && ignoresSeeds(summaries) {
 		p.note(fmt.Sprintf("WARNING: all %d seeds gave the same %s, so its intervals mean nothing; pass {seed} to the program, or set `seeds: 1`",

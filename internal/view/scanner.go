@@ -9,7 +9,7 @@ import (
 // Scanner gives a run's tables row by row. Tables does so from files, and a Monitor from memory.
 type Scanner interface {
 	Columns(ctx context.Context, name string) ([]table.Column, error)
-	// Scan visits the rows of the configurations with some ids, or all rows if ids is nil.
+	// Scan visits the rows of the configurations with some ids, or all rows if ids is nil or the table has no config_id.
 	// A row may be reused, and its texts may point into a large buffer: clone any that is kept.
 	Scan(ctx context.Context, name string, ids map[string]bool, visit func(table.Record)) error
 }
@@ -38,7 +38,7 @@ func (t *Tables) Scan(ctx context.Context, name string, ids map[string]bool, vis
 		visit(record)
 		return nil
 	}
-	if ids == nil {
+	if ids == nil || table.Index(reader.Columns, "config_id") < 0 {
 		return reader.Rows(visitRow)
 	}
 	return reader.RowsWith("config_id", ids, visitRow)

@@ -60,6 +60,8 @@ type Table struct {
 	Columns func(*Scope) []table.Column
 	// NewBuilder is called once for each data set.
 	NewBuilder func() Builder
+	// Overall, if set, makes rows once all data sets have been read. Such a table has no config_id.
+	Overall func(*sweep.Spec, []Contest, Sink)
 	// WhenEmpty says what a sweep needs for the table to have any rows, unless every sweep has.
 	WhenEmpty string
 	// Explains is set if the rows come from explanations, which are read only then.

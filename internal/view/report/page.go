@@ -52,7 +52,12 @@ func (r *Report) WriteHTML(w io.Writer) error {
 			hashes = append(hashes, s.Info.Data.Hash+" "+s.Info.Name)
 		}
 	}
-	parts := r.pageParts()
+	rankings := r.rankings()
+	var across []headline
+	for _, ranking := range rankings {
+		across = append(across, r.rankingFinding(ranking))
+	}
+	parts := r.pageParts(rankings)
 	counts := r.collected.Trials
 	return page.Execute(w, map[string]any{
 		"Run":      r.run,
@@ -60,6 +65,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		"Trials":   counts,
 		"Finished": counts.Finished(),
 		"Answers":  r.answers(),
+		"Across":   across,
 		"Caveats":  slices.Concat(r.Caveats(), r.notes()),
 		"Contents": contentsOf(parts),
 		"Parts":    parts,

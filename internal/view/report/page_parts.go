@@ -8,6 +8,7 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/phrase"
+	"github.com/pcsweep/pcsweep/internal/view"
 )
 
 // These keep the file small enough to open and to send, whatever the sweep.
@@ -45,9 +46,10 @@ type pageFigure struct {
 	MinWidth int
 }
 
-// pageParts returns each data set's parts, then the failures, and the timings last.
-func (r *Report) pageParts() []pagePart {
-	var parts, timings []pagePart
+// pageParts returns the ranking across data sets, each data set's parts, then the failures, and the timings last.
+func (r *Report) pageParts(rankings []view.MeanRanks) []pagePart {
+	parts := []pagePart{r.rankingPart(rankings)}
+	var timings []pagePart
 	for i := range r.sections {
 		own, timing := r.sectionParts(i)
 		parts = append(parts, own...)

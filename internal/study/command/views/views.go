@@ -14,7 +14,7 @@ import (
 
 // Tables are the study's result tables.
 var Tables = view.Set{
-	Tables:   []view.Table{view.Trials, view.Epochs, view.Summaries, view.Comparisons, view.TunedMethods},
+	Tables:   []view.Table{view.Trials, view.Epochs, view.Summaries, view.Comparisons, view.TunedMethods, view.Ranking},
 	Discover: layout,
 }
 

@@ -14,7 +14,7 @@ import (
 // Tables are the study's result tables.
 var Tables = view.Set{Tables: []view.Table{
 	view.Trials, view.Epochs, view.Predictions, view.Summaries,
-	biasVarianceTable, view.Comparisons, view.TunedMethods, runningTimeTable, conditioningTable,
+	biasVarianceTable, view.Comparisons, view.TunedMethods, view.Ranking, runningTimeTable, conditioningTable,
 	explanations.Attributions, explanations.LocalAttributions, explanations.Quality,
 }}
 
