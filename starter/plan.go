@@ -137,6 +137,7 @@ func (a *app) planDataset(ctx context.Context, l *repo.Repo, s *source, i int, e
 	if err != nil {
 		return datasetPlan{}, err
 	}
+	a.console.Note(part.Repeats.Notes(info.Name)...)
 	seconds := p.Seconds()
 	for _, pack := range p.Train {
 		for _, item := range pack.Items {

@@ -38,7 +38,7 @@ func (p *Part) Plan(ctx context.Context, s *study.Study) (*scheduler.Plan, error
 		return nil, err
 	}
 	plan := p.State.Plan(s, p.Info.Name, p.Shape())
-	plan.Notes = slices.Concat(notes, learned, p.stoppingNotes())
+	plan.Notes = slices.Concat(notes, learned, p.stoppingNotes(), p.Repeats.Notes(p.Info.Name))
 	for _, pack := range plan.Train {
 		for i, item := range pack.Items {
 			pack.Items[i].Resumes = len(checkpointed) > 0 && checkpointed[p.Spec.Lineage(item.Trial, s.Length)]
@@ -61,6 +61,18 @@ func (p *Part) Shape() study.Shape {
 		train = p.Info.Rows
 	}
 	return study.Shape{Train: train, HeldOut: p.Info.Rows - train, Features: len(p.Info.FeatureNames), Classes: len(p.Info.ClassNames)}
+}
+
+// highestRank is a number that the rank of no trial's training rows passes.
+func (p *Part) highestRank() int {
+	if p.Data.Kind != sweep.Tabular {
+		return math.MaxInt
+	}
+	shape := p.Shape()
+	if p.Info.Groups > 0 { // whose splits have any size
+		return min(shape.Features, p.Info.Rows)
+	}
+	return min(shape.Features, shape.Train)
 }
 
 // AddSegments adds the outcomes in some segments that the part's own packs have written.

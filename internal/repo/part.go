@@ -65,6 +65,7 @@ func (r *Run) numberOf(info *dataset.Info) int {
 
 func (l *Repo) fold(ctx context.Context, run *Run, info *dataset.Info, j *journal, count int) (*Part, error) {
 	p := &Part{State: scheduler.New(run.Spec, info.Data), Info: info, repo: l, run: run, journal: j}
+	p.Repeats = run.Spec.On(info.Data.Variant).RepeatsAt(p.highestRank())
 	if count == 0 && run.hasFormat1() {
 		return p, p.restoreSearch(ctx)
 	}

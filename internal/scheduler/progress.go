@@ -33,7 +33,7 @@ func (s *State) Counts() protocol.Counts {
 	if s.Spec.Search != nil {
 		return s.Progress().Trials
 	}
-	counts := protocol.Counts{Total: s.Spec.TrialsOn(s.Data.Variant)}
+	counts := protocol.Counts{Total: s.Total()}
 	for _, outcome := range s.outcomes {
 		Count(&counts, outcome.Status, outcome.Reused)
 	}

@@ -14,6 +14,8 @@ type State struct {
 
 	// outcomes holds the finished and the failed trials, by id.
 	outcomes map[string]*trial.Outcome
+	// Repeats are left out of a plain grid. They are set before any event, from the size of the data.
+	Repeats *sweep.Repeats
 	// The rest is empty for a plain grid, whose trials follow from the sweep alone.
 	candidates []*candidate
 	// rungs has the lengths of a candidate's stages, and cuts counts those that halving in rounds has made.

@@ -54,7 +54,7 @@ func (s *State) grid() iter.Seq[[]sweep.Trial] {
 			return
 		}
 		for config := range s.Spec.On(s.Data.Variant).Configs() {
-			if !yield(s.Spec.TrialsOf(s.Data, config)) {
+			if !s.Repeats.Has(config) && !yield(s.Spec.TrialsOf(s.Data, config)) {
 				return
 			}
 		}
@@ -152,7 +152,7 @@ func (s *State) busy() bool { return s.Unfinished() != nil }
 
 // gridIsOver spares a large grid the hashing of every id.
 func (s *State) gridIsOver() bool {
-	return s.Spec.Search == nil && len(s.outcomes) == s.Spec.TrialsOn(s.Data.Variant)
+	return s.Spec.Search == nil && len(s.outcomes) == s.Total()
 }
 
 // Over reports whether every trial is finished, and every decision made.
@@ -166,7 +166,7 @@ func (s *State) Over() bool {
 // Total is the most trials that the data set's part of the run may come to have. Once it is over, it has as many.
 func (s *State) Total() int {
 	if s.Spec.Search == nil || !s.concludes() {
-		return s.Spec.TrialsOn(s.Data.Variant)
+		return s.Spec.TrialsOn(s.Data.Variant) - s.Repeats.Count()*len(s.Spec.Seeds)
 	}
 	total := len(s.confirmation)
 	if !s.concluded {

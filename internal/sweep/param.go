@@ -98,6 +98,8 @@ type Param struct {
 	Problem bool `json:"problem,omitempty"`
 	// Searchable lets a search choose among a Problem's values, with a warning, since the first release did.
 	Searchable bool `json:"-"`
+	// CappedAs is set if the rank of the training rows caps the value. It names the result's column that has what the value came to.
+	CappedAs string `json:"capped_as,omitempty"`
 	// These are for a program's parameters. Literals are the values that are not of
 	// its Type, such as null and lists. Their canonical text is JSON.
 	Spelling Spelling `json:"spelling,omitempty"`

@@ -288,6 +288,7 @@ func (d *draft) addRows(frames map[string]*Frame) (summaries []*Summary) {
 			f.Rows = append(f.Rows, rows...)
 		}
 	}
+	summaries = withoutRepeats(d.scope.Spec, summaries)
 	rank(d.scope.Spec, summaries)
 	for i, builder := range d.builders {
 		f := frames[d.tables[i].Name]

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/dataset"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/scheduler"
@@ -49,6 +50,7 @@ func (p *pass) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		p.collected.Notes = protocol.AddNotes(p.collected.Notes, part.Repeats.Notes(info.Name)...)
 		before := p.collected.Trials.Finished()
 		if err := p.readDataset(ctx, info); err != nil {
 			return err
@@ -108,6 +110,12 @@ func (p *pass) readDataset(ctx context.Context, info *dataset.Info) error {
 		return err
 	}
 
+	distinct := withoutRepeats(scope.Spec, summaries)
+	if axis, _ := scope.Spec.CappedAxis(); len(distinct) < len(summaries) {
+		p.note(fmt.Sprintf("%s: the ranking leaves out %s in which %s came to the same %s as a lower value did",
+			info.Name, phrase.Count(len(summaries)-len(distinct), "configuration"), axis.Name, axis.CappedAs))
+	}
+	summaries = distinct
 	rank(scope.Spec, summaries)
 	addLeaders(&p.collected, scope, summaries)
 	p.contests = append(p.contests, contestsOf(scope, summaries)...)

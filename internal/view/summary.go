@@ -35,6 +35,8 @@ type Summary struct {
 	// stoppedAt is +Inf unless a search stopped the configuration.
 	stoppedAt float64
 	heldOut   HeldOut
+	// capped has what a parameter that the data's rank caps came to, at each seed's index.
+	capped []float64
 	// others has the losses on the further objectives, and missing the further metrics that no trial has.
 	others           []float64
 	missing          []string
@@ -58,6 +60,7 @@ func newConfig(s *Scope, trials []Trial) *Config {
 		c.tested = c.BySeed(tested, len(s.Spec.Seeds))
 	}
 	c.heldOut = c.HeldOut()
+	c.capped = c.cappedBySeed(s.Spec)
 
 	for _, column := range s.Layout.Means {
 		interval := stats.MeanInterval(c.Values(column.Name))

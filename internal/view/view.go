@@ -77,7 +77,7 @@ type Builder interface {
 	// Add is called for each configuration that has a finished trial. To bound
 	// memory it may keep the configuration's Summary, but not its trials.
 	Add(s *Scope, c *Config, emit Sink)
-	// Finish gets the summaries in the same order, now with ranks and baselines.
+	// Finish gets the summaries in the same order, now with ranks and baselines, and without any that only repeats another.
 	Finish(s *Scope, summaries []*Summary, emit Sink)
 }
 

@@ -37,7 +37,10 @@ var params = []sweep.Param{
 		Help:  "Share of the variance that sets r, the width of every layer",
 		Label: "variance threshold (share)",
 	},
-	{Name: Components, Type: table.Int, Min: 1, Max: 1e6, Replaces: Variance, When: networks, Help: "A fixed r, in place of variance"},
+	{
+		Name: Components, Type: table.Int, Min: 1, Max: 1e6, Replaces: Variance, CappedAs: "r", When: networks,
+		Help: "A fixed r, in place of variance",
+	},
 	{
 		Name: Freeze, Delay: true, Type: table.Int, Default: is("30"), Max: 1e6, When: freezing,
 		Help:  "Epochs for which the first layer is frozen",
