@@ -248,3 +248,27 @@ func TestLongTrialsStartFirst(t *testing.T) {
 		}
 	})
 }
+
+func TestHalvingCutsWithinEachProblem(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		mode := rapid.SampledFrom([]string{"rounds", "async"}).Draw(t, "mode")
+		noises := rapid.Permutation([]string{"0", "1", "2"}).Draw(t, "noises")
+		s := simulate(t, parse(t, "seeds: 1\nsearch: {stopping: {}, mode: "+mode+"}\n"+
+			"params: {method: raw-mlp, learning_rate: [0.5, 0.01, 0.1], noise: ["+strings.Join(noises, ", ")+"]}"))
+		s.train = func(t sweep.Trial) *trial.Outcome {
+			outcome := train(t)
+			*outcome.Score -= 10 * t.Params.Float("noise")
+			return outcome
+		}
+		s.Offer(1, 1)
+		finished := 0
+		for rows := range s.runToEnd().Rows() {
+			if rows[0].StoppedAt == 0 && rows[0].Params["learning_rate"] == "0.01" {
+				finished++
+			}
+		}
+		if finished != len(noises) {
+			t.Fatalf("the best rate ran to its end at %d levels of noise", finished)
+		}
+	})
+}

@@ -1,8 +1,10 @@
 package view_test
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -10,6 +12,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
+	"github.com/pcsweep/pcsweep/internal/testenv/lab"
 	"github.com/pcsweep/pcsweep/internal/view"
 	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
@@ -87,7 +90,7 @@ type design struct {
 	fewRows        int
 }
 
-// holdsRows is set where an interval speaks only of the test rows at hand, so that all experiments share one sample.
+// holdsRows is set where an interval speaks only of the test rows at hand, so that many experiments share one sample.
 func (d design) holdsRows() bool { return d.ownTest || d.split.Fixed }
 
 func (d design) info() *dataset.Info {
@@ -131,14 +134,14 @@ func (d design) run(t *testing.T, rng *rand.Rand, s sample, firstSeed int64) (e 
 }
 
 // coverage has the shares of the experiments in which an interval held what it estimates.
-type coverage struct{ mean, plain, corrected float64 }
+type coverage struct{ mean, plain, corrected view.Mean }
 
-func (d design) coverage(t *testing.T) (c coverage) {
-	rng := rand.New(rand.NewPCG(1, 2))
+// add runs some experiments that all estimate the same thing, and counts them in.
+func (c *coverage) add(t *testing.T, d design, rng *rand.Rand, count int) {
 	s := drawSample(rng, simulatedRows)
 	var all []experiment
 	var meanA, meanB view.Mean
-	for i := range experiments {
+	for i := range count {
 		if !d.holdsRows() {
 			s = drawSample(rng, simulatedRows)
 		}
@@ -151,23 +154,37 @@ func (d design) coverage(t *testing.T) (c coverage) {
 		meanA.Add(stats.MeanInterval(a).Mean)
 		meanB.Add(stats.MeanInterval(b).Mean)
 	}
-	covers := func(i stats.Interval, truth float64) float64 {
-		if i.Low <= truth && truth <= i.High {
-			return 1.0 / experiments
-		}
-		return 0
-	}
 	for _, e := range all {
 		found := view.Paired(d.split, d.info(), "test_accuracy", view.HeldOut{}, e.a, e.b)
-		c.mean += covers(stats.MeanInterval(e.a), meanA.Value())
-		c.plain += covers(found.Difference, meanA.Value()-meanB.Value())
-		c.corrected += covers(found.Corrected, meanA.Value()-meanB.Value())
+		c.mean.Add(covers(stats.MeanInterval(e.a), meanA.Value()))
+		c.plain.Add(covers(found.Difference, meanA.Value()-meanB.Value()))
+		c.corrected.Add(covers(found.Corrected, meanA.Value()-meanB.Value()))
+	}
+}
+
+func covers(i stats.Interval, truth float64) float64 {
+	if i.Low <= truth && truth <= i.High {
+		return 1
+	}
+	return 0
+}
+
+// coverage takes several samples where the rows are held, since each sample has a coverage of its own.
+func (d design) coverage(t *testing.T) (c coverage) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	samples := 1
+	if d.holdsRows() {
+		samples = 10
+	}
+	for range samples {
+		c.add(t, d, rng, experiments/samples)
 	}
 	return c
 }
 
-// With 1,000 experiments, a coverage has a standard error of 0.007. The plain test is exact, and must be
-// within three of those of 0.95. Nadeau and Bengio's is an approximation, and must be within 0.04.
+// With 1,000 experiments, a coverage of 0.95 has a standard error of 0.007, and chance is three of those.
+const chance = 0.021
+
 func TestCoverageOfTheIntervals(t *testing.T) {
 	random := sweep.Split{Test: 0.3}
 	for name, c := range map[string]struct {
@@ -184,13 +201,59 @@ func TestCoverageOfTheIntervals(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := c.coverage(t)
-			t.Logf("mean %.3f, plain difference %.3f, corrected difference %.3f", got.mean, got.plain, got.corrected)
-			if c.overlap && (math.Abs(got.corrected-0.95) > 0.04 || got.plain >= got.corrected) {
-				t.Errorf("where splits overlap, the coverages are %+v", got)
+			mean := got.mean.Value()
+			plain := got.plain.Value()
+			corrected := got.corrected.Value()
+			t.Logf("mean %.3f, plain difference %.3f, corrected difference %.3f", mean, plain, corrected)
+			// Nadeau and Bengio's test errs on the side of caution.
+			if c.overlap && (corrected < 0.95-chance || plain >= corrected) {
+				t.Error("where splits overlap, the corrected interval must cover, and more often than the plain one")
 			}
-			if !c.overlap && (math.Abs(got.corrected-0.95) > 0.021 || math.Abs(got.mean-0.95) > 0.021 || got.plain != got.corrected) {
-				t.Errorf("where seeds are independent, the coverages are %+v", got)
+			if !c.overlap && (math.Abs(corrected-0.95) > chance || math.Abs(mean-0.95) > chance || plain != corrected) {
+				t.Error("where seeds are independent, the plain intervals must cover, and there is nothing to correct")
 			}
 		})
+	}
+}
+
+// Here no rule knows anything, so every accuracy is 0.5 on new rows, and whatever tuning gains on test rows has leaked.
+func TestCoverageOfTunedMethods(t *testing.T) {
+	const candidates = 8
+	spec := lab.New(t, lab.Toy+"split: {validation: 0.4}\ntune: [epochs]\nbaseline: pca-nn\nparams: {method: [pcsinit, pca-nn], epochs: {from: 1, to: 8}}").Run.Spec
+	info := &dataset.Info{Rows: simulatedRows}
+	ratio := view.RowRatio(spec.Split, info, "test_accuracy", view.HeldOut{})
+	rng := rand.New(rand.NewPCG(1, 2))
+	var byEachSeed, byTheMean, covered view.Mean
+	for range experiments {
+		s := drawSample(rng, simulatedRows)
+		rng.Shuffle(simulatedRows, func(i, j int) { s.x[i], s.x[j] = s.x[j], s.x[i] })
+		table := dataset.Table{Labels: s.labels, Classes: 2}
+		var splits []dataset.Parts
+		for range simulatedSeeds {
+			splits = append(splits, Must(table.Split(spec.Split, rng.Int64()))(t))
+		}
+		var contenders []view.Contender
+		for params := range spec.Configs() {
+			guess := rule(drawSample(rng, 1).x[0])
+			c := view.Contender{Params: params}
+			for _, parts := range splits {
+				c.Scores = append(c.Scores, s.accuracy(guess, parts.Validation))
+				c.Tested = append(c.Tested, s.accuracy(guess, parts.Test))
+			}
+			c.Mean = stats.MeanInterval(c.Scores).Mean
+			contenders = append(contenders, c)
+		}
+		best := slices.MaxFunc(contenders[:candidates], func(a, b view.Contender) int { return cmp.Compare(a.Mean, b.Mean) })
+		byTheMean.Add(stats.MeanInterval(best.Tested).Mean)
+		for _, m := range view.Tune(spec, contenders, ratio)[0] {
+			if m.Compared() {
+				byEachSeed.Add(m.Score().Mean)
+				covered.Add(covers(m.Test.Corrected, 0))
+			}
+		}
+	}
+	t.Logf("accuracy %.3f by each seed's choice, and %.3f by the mean's; corrected difference %.3f", byEachSeed.Value(), byTheMean.Value(), covered.Value())
+	if math.Abs(byEachSeed.Value()-0.5) > 0.005 || byTheMean.Value() < 0.52 || covered.Value() < 0.95-chance {
+		t.Error("a choice by each seed must gain nothing, one by the mean must leak, and the corrected interval must cover")
 	}
 }

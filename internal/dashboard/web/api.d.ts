@@ -13,6 +13,7 @@ declare namespace api {
     effects: string[];
     failures: Failure[];
     finding: string;
+    headlines: string[];
   }
   interface AxisData {
     high: number;
@@ -158,6 +159,7 @@ declare namespace api {
     interval?: number[];
     mean: number;
     method: string;
+    problem?: string;
     tied?: string[];
     ties?: number;
     trials: number;
@@ -193,6 +195,7 @@ declare namespace api {
     sha256: string;
   }
   interface Paired {
+    corrected_p?: number;
     difference?: Estimate;
     p?: number;
     pairs: number;
@@ -250,6 +253,8 @@ declare namespace api {
   }
   interface Standing {
     config_id: string;
+    corrected_p?: number;
+    corrected_p_holm?: number;
     difference?: Estimate;
     group_size?: number;
     infeasible: boolean;

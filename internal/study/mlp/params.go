@@ -77,7 +77,7 @@ var params = []sweep.Param{
 	},
 	{Name: LearningRate, Type: table.Float, Default: is("0.001"), Max: unbounded, OpenMin: true, Schedulable: true, Help: "The optimiser's step size"},
 	{
-		Name: Noise, Type: table.Float, Default: is("0"), Max: unbounded,
+		Name: Noise, Type: table.Float, Default: is("0"), Max: unbounded, Problem: true, Searchable: true,
 		Help:  "Standard deviation of Gaussian noise added to all rows, in the data's units",
 		Label: "noise (standard deviation, in the data's units)",
 	},

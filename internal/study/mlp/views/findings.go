@@ -2,25 +2,28 @@ package views
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/view/report"
 )
 
 // Finding also sets the leader beside a classifier that has learnt nothing.
 func (c *content) Finding(s *report.Section) string {
 	text := c.Plain.Finding(s)
+	if s.Spec.HasProblems() { // of which each has its own leader
+		return text
+	}
 	majority := c.curves.majority[s].Value()
 	accuracy := s.Configs[0].Interval("test_accuracy")
-	if accuracy.Mean <= majority || accuracy.Low <= majority {
+	if s.Spec.Tune == nil && (accuracy.Mean <= majority || accuracy.Low <= majority) {
 		return text + fmt.Sprintf(" It does not clearly beat always answering the commonest class, whose accuracy is %s.", report.Number(majority))
 	}
 	return text + fmt.Sprintf(" The majority-class rate is %s.", report.Number(majority))
 }
 
 func (*content) Caveats(r *report.Report) []string {
-	caveats := []string{rankingCaveat(r.Spec.Metric), intervalCaveat(r.Spec)}
+	caveats := []string{rankingCaveat(r.Spec.Metric), intervalCaveat(r)}
 	if len(r.Hardware) > 1 {
 		caveats = append(caveats, "The trials ran on different hardware. Each data set's times are those of the hardware that ran most of its trials.")
 	}
@@ -39,15 +42,20 @@ func rankingCaveat(metric string) string {
 	return ranked + ", which says how well they fit and not how well they predict."
 }
 
-func intervalCaveat(spec *sweep.Spec) string {
+func intervalCaveat(r *report.Report) string {
+	spec := r.Spec
+	isSplitAnew := func(s *report.Section) bool { return !s.Info.Data.OwnTest }
 	switch {
 	case len(spec.Seeds) == 1:
 		return "There is one seed, so there are no intervals and no bias or variance: those measure how results differ between seeds."
 	case spec.Split.Fixed:
 		return "Intervals are 95% t intervals over seeds that all share one split. Neither they nor the corrected intervals cover " +
 			"the choice of rows, so a lead holds for this split alone. To compare methods, leave out the split's seed."
+	case !slices.ContainsFunc(r.Sections(), isSplitAnew):
+		return "Intervals are 95% t intervals over seeds that all share the test rows. Differences on those rows take the plain paired test, " +
+			"which does not cover the choice of rows, so a lead holds for this test part alone."
 	}
-	return "Intervals are 95% t intervals over seeds. Random splits overlap, so they are too narrow for new data; " +
+	return "Intervals are 95% t intervals over seeds. Random splits and folds overlap, so they are too narrow for new data; " +
 		"a lead is claimed only where Nadeau and Bengio's corrected interval excludes 0."
 }
 

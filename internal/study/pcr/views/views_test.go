@@ -14,8 +14,8 @@ func TestPCRComparesOnlyWithinAProblem(t *testing.T) {
 	l.Says("No trial has finished")
 	l.TrainAll().Says("isotropic: Of the 3 settings of gamma, the first in rank is ", "Each setting of gamma is a problem of its own", "The risk of direct is highest at gamma 1,", "differs from its limit",
 		"components 30 is more than the rank", "direct goes above the plot", "Ranks count only the configurations with the same gamma")
-	if page := l.Page(); strings.Contains(page, "ranks first") || strings.Contains(page, "Inf") {
-		t.Error("the report names a winner across gamma, or shows an infinity")
+	if page := l.Page(); strings.Count(page, "ranks first") != 3 || strings.Contains(page, "Inf") {
+		t.Error("the report does not name one winner for each gamma, or shows an infinity")
 	}
 	lab.New(t, smallPCR+"datasets: [isotropic]\nparams: {train_rows: 40, gamma: 1, components: 2}").TrainAll().Says("ranks first, with a mean risk of")
 }
