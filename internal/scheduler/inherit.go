@@ -135,7 +135,7 @@ func (s *State) settings() string {
 		parts = append(parts, s.Spec.On(s.Data.Variant).ProblemAxes().Names())
 	}
 	for _, axis := range s.Spec.On(s.Data.Variant).Axes {
-		if len(axis.Values) > 0 && !slices.Equal(axis.Values, axis.Default) { // a later release may add parameters
+		if len(axis.Values) > 0 && !axis.AtDefault() { // a later release may add parameters
 			parts = append(parts, axis.Name, axis.Values, axis.Distribution, axis.Only)
 		}
 	}

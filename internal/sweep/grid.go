@@ -17,6 +17,14 @@ type Axis struct {
 	Only Rule `json:"only,omitempty"`
 }
 
+// AtDefault reports whether the axis has the values that it would have if the file gave none.
+func (a Axis) AtDefault() bool {
+	if a.Implied != nil {
+		return slices.Equal(a.Values, []string{a.Implied.Value})
+	}
+	return slices.Equal(a.Values, a.Default)
+}
+
 // Config has one canonical value for each parameter that applies. Its getters
 // return zero for one that does not.
 type Config map[string]string

@@ -85,7 +85,7 @@ func (s *Spec) ConfigID(dataset string, c Config) string {
 func (s *Spec) describe(c Config) string {
 	var parts []string
 	for _, a := range s.Axes {
-		if value, applies := c[a.Name]; applies && !slices.Equal(a.Default, []string{value}) {
+		if value, applies := c[a.Name]; applies && !a.unnamed(c) {
 			parts = append(parts, a.Name+"="+strconv.Quote(value))
 		}
 	}

@@ -21,6 +21,14 @@ func (d Dataset) Kind() string {
 
 func covers(kinds []string, kind string) bool { return kinds == nil || slices.Contains(kinds, kind) }
 
+func kindWords(kinds []string) string {
+	var words []string
+	for _, kind := range kinds {
+		words = append(words, cmp.Or(kind, "real"))
+	}
+	return strings.Join(words, " and ")
+}
+
 // Problem is equal for the configurations that may be ranked against each other.
 func (s *Spec) Problem(c Config) string {
 	var values []string
@@ -63,12 +71,12 @@ func (s *Spec) noteKinds(root *node) {
 	}
 	for _, a := range s.Axes {
 		if cmp.Or(root.get("params"), &node{}).get(a.Name) != nil {
-			note(a.Name, s.lacking(a.Kinds...), strings.Join(a.Kinds, " and "))
+			note(a.Name, s.lacking(a.Kinds...), kindWords(a.Kinds))
 			continue
 		}
 		for _, d := range s.Datasets {
 			if d.Params[a.Name] != nil && !covers(a.Kinds, d.Kind()) {
-				note(a.Name, []string{d.Name}, strings.Join(a.Kinds, " and "))
+				note(a.Name, []string{d.Name}, kindWords(a.Kinds))
 			}
 		}
 	}

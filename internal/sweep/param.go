@@ -93,6 +93,8 @@ type Param struct {
 	KindDefaults map[string]string `json:"kind_defaults,omitempty"`
 	// Task, if set, is the only one that it applies to.
 	Task Task `json:"task,omitempty"`
+	// Implied, if set, is left out of ids as a single Default is.
+	Implied *Implied `json:"implied,omitempty"`
 	// Problem marks a parameter that sets the problem and not the way to solve it.
 	// Configurations are ranked only among those with the same problem.
 	Problem bool `json:"problem,omitempty"`
@@ -120,6 +122,21 @@ type Param struct {
 	Optional bool `json:"-"`
 	// Replaces names a parameter that this one stands in for when it is given.
 	Replaces string `json:"-"`
+}
+
+// Implied is a value that ids leave out, although it is not the default on every kind of data.
+type Implied struct {
+	Value string `json:"value"`
+	// With, if set, limits that to the configurations that have this other parameter.
+	With string `json:"with,omitempty"`
+}
+
+// unnamed reports whether ids leave out the parameter's value in c.
+func (p *Param) unnamed(c Config) bool {
+	if p.Implied != nil {
+		return c[p.Name] == p.Implied.Value && (p.Implied.With == "" || c[p.Implied.With] != "")
+	}
+	return slices.Equal(p.Default, []string{c[p.Name]})
 }
 
 // Numeric reports whether the values are numbers.
@@ -195,8 +212,10 @@ func (p Param) Usage() string {
 	}
 	if len(p.Default) == 1 {
 		text += " Default: " + p.Default[0] + "."
-	} else if p.Default != nil {
+	} else if p.Default != nil && len(p.Default) == len(p.Choices) {
 		text += " Default: all."
+	} else if p.Default != nil {
+		text += " Default: " + strings.Join(p.Default, ", ") + "."
 	}
 	for _, kind := range slices.Sorted(maps.Keys(p.KindDefaults)) {
 		text += fmt.Sprintf(" Default on %s data: %s.", kind, p.KindDefaults[kind])
@@ -205,7 +224,7 @@ func (p Param) Usage() string {
 		text += " Only for " + strings.Join(p.When.Values, ", ") + "."
 	}
 	if p.Kinds != nil {
-		text += " Only on " + strings.Join(p.Kinds, " and ") + " data."
+		text += " Only on " + kindWords(p.Kinds) + " data."
 	}
 	if p.Task != "" {
 		text += " Only for " + string(p.Task) + "."

@@ -35,3 +35,14 @@ func TableCost(train, test, columns int) Cost {
 		Bytes:   8 * (4*side*side + 2*t*side + (n+t)*min(m, blockColumns) + m),
 	}
 }
+
+// KernelCost estimates FitKernel, beyond the table. Draw.Kernel also holds 8 bytes for each cell.
+func KernelCost(train, test, columns, landmarks int) Cost {
+	rows := float64(train + test)
+	m := float64(columns)
+	side := float64(min(landmarks, train))
+	return Cost{
+		Seconds: (rows*side*(m+2*side)+6*side*side*side)/productRate + rows*(3*m+2*side)/cellRate,
+		Bytes:   8 * (6*side*side + 2*(float64(test)+kernelRows)*side + (side+kernelRows)*min(m, blockColumns) + 7*m),
+	}
+}

@@ -6,8 +6,6 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/pcsweep/pcsweep/pcacore/internal/linalg"
 )
 
 // Sizes counts the rows of a draw.
@@ -27,6 +25,7 @@ type Sizes struct {
 type Draw struct {
 	model *Model
 	sizes Sizes
+	seed  uint64
 
 	train *band
 	noise []float64 // of train's labels
@@ -43,7 +42,7 @@ func (m *Model) Draw(sizes Sizes, seed uint64) (*Draw, error) {
 			sizes.Train, sizes.Test, sizes.Pretrain)
 	}
 	rng := stream(seed, trainStream)
-	d := &Draw{model: m, sizes: sizes, train: m.band(sizes.Train, rng), test: m.sample(sizes.Test, stream(seed, testStream))}
+	d := &Draw{model: m, sizes: sizes, seed: seed, train: m.band(sizes.Train, rng), test: m.sample(sizes.Test, stream(seed, testStream))}
 	d.noise = normals(nil, d.train.entries.Rows, m.noise, rng)
 	if sizes.Pretrain > 0 {
 		d.pretrain = m.band(sizes.Pretrain, stream(seed, pretrainStream))
@@ -73,49 +72,89 @@ type Fit struct {
 }
 
 // Fit regresses on k components. Direct and Zero do not use pre-training rows.
-func (d *Draw) Fit(k int) (Fit, error) {
+func (d *Draw) Fit(k int) (Fit, error) { return d.FitShifted(k, 0) }
+
+// FitShifted is Fit with pre-training rows that differ from the others. Each of
+// their latent directions is turned, by the shift's share of a right angle,
+// towards a direction of pure noise. At 0 nothing is turned, and at 1 the two
+// latent spaces are orthogonal.
+func (d *Draw) FitShifted(k int, shift float64) (Fit, error) {
 	if k < 0 {
 		return Fit{}, fmt.Errorf("cannot regress on %d components; ask for 0 or more", k)
 	}
-	m, from := d.model, d.source()
-	if k == Direct {
-		from = d.train
+	if k == Zero {
+		return d.fit(k, svd{}), nil
 	}
-	var basis svd
-	if k != Zero {
-		var err error
-		if basis, err = from.leading(k); err != nil {
-			return Fit{}, err
-		}
+	if k == Direct || d.pretrain == nil {
+		basis, err := d.train.leading(k)
+		return d.fit(k, basis), err
 	}
-	// The estimate is design⁺(signal + noise).
-	design, signal, noise := basis, make([]float64, len(d.noise)), d.noise
-	for i := range signal {
-		signal[i] = d.train.times(i, m.beta)
+	basis, err := d.pretrained(k, shift)
+	if err != nil || len(basis.squares) == 0 {
+		return d.fit(k, svd{}), err
 	}
-	if from == d.pretrain && len(basis.squares) > 0 {
-		scores, err := decompose(product(basis.right, d.labelled.transposed(basis.right.Cols)).T())
-		if err != nil {
-			return Fit{}, err
-		}
-		design = svd{scores.squares, scores.left, product(scores.right, basis.right)}
-		signal, noise = d.labelled.times(m.beta), d.labelled.noise
+	scores, err := decompose(product(basis.right, d.labelled.transposed(basis.right.Cols)).T())
+	if err != nil {
+		return Fit{}, err
 	}
+	design := svd{scores.squares, scores.left, product(scores.right, basis.right)}
+	fit := d.describe(k, basis)
+	fit.Risk, fit.TestMSE = d.score(design, d.labelled.times(d.model.beta), d.labelled.noise)
+	return fit, nil
+}
 
+// pretrained returns at most k components of the pre-training rows.
+func (d *Draw) pretrained(k int, shift float64) (svd, error) {
+	by, err := newRotation(shift)
+	if err != nil {
+		return svd{}, err
+	}
+	m := d.model
+	basis, err := d.pretrain.leading(k)
+	if err != nil || shift == 0 || m.latent == 0 { // isotropic rows look the same however they are turned
+		return basis, err
+	}
+	if m.features < 2*m.latent {
+		return svd{}, fmt.Errorf("%d features leave no room to turn %d latent dimensions; a shift needs twice as many features", m.features, m.latent)
+	}
+	basis.right = d.turn(basis.right, by)
+	return basis, nil
+}
+
+// fit regresses on the training rows' own components, of which k were asked for.
+func (d *Draw) fit(k int, basis svd) Fit {
+	fit := d.describe(k, basis)
+	fit.Risk, fit.TestMSE = d.score(basis, d.trainSignal(), d.noise)
+	return fit
+}
+
+// describe fills in what depends on the components alone.
+func (d *Draw) describe(k int, basis svd) Fit {
 	used := len(basis.squares)
-	fit := Fit{Components: used, Capped: used < k && k != Direct, Overlaps: m.overlaps(basis.right), ExcessLoss: m.excessLoss(basis.right)}
+	return Fit{Components: used, Capped: used < k && k != Direct, Overlaps: d.model.overlaps(basis.right), ExcessLoss: d.model.excessLoss(basis.right)}
+}
+
+// trainSignal returns Xβ.
+func (d *Draw) trainSignal() []float64 {
+	signal := make([]float64, len(d.noise))
+	for i := range signal {
+		signal[i] = d.train.times(i, d.model.beta)
+	}
+	return signal
+}
+
+// score judges the estimate design⁺(signal + noise).
+func (d *Draw) score(design svd, signal, noise []float64) (risk Risk, testMSE float64) {
+	m := d.model
 	miss := make([]float64, max(design.right.Cols, len(m.beta))) // the estimate less β
 	copy(miss, design.solve(signal))
 	floats.Sub(miss[:len(m.beta)], m.beta)
-	fit.Risk = Risk{Bias2: m.energy(miss), Noise: m.noise}
+	risk = Risk{Bias2: m.energy(miss), Noise: m.noise}
 	for i, square := range design.squares {
-		fit.Risk.Variance += m.noise * m.energy(design.right.Row(i)) / square
+		risk.Variance += m.noise * m.energy(design.right.Row(i)) / square
 	}
 	floats.Add(miss[:design.right.Cols], design.solve(noise))
-	residuals := d.test.times(miss)
-	floats.Sub(residuals, d.test.noise)
-	fit.TestMSE = linalg.Dot(residuals, residuals) / float64(len(residuals))
-	return fit, nil
+	return risk, meanSquaredError(d.test.times(miss), d.test.noise)
 }
 
 // source returns the rows that the components come from.
@@ -144,6 +183,7 @@ const (
 	labelledStream
 	testStream
 	columnStream
+	shiftStream
 )
 
 func stream(seed uint64, part byte) *rand.Rand {

@@ -4,7 +4,9 @@
 // A [Model] generates data whose covariance is known, so a [Draw] from it gives
 // the exact risk, which [Model.Limit] approximates. [FitTable] takes real data
 // and gives test error alone. Both serve every count of components k, where
-// [Zero] and [Direct] are the baselines.
+// [Zero] and [Direct] are the baselines. Both also give ridge regression, and have
+// a kernel's components ([Draw.Kernel], [FitKernel]) and components from other
+// rows ([Sizes], [FitPretrained]).
 package pcr
 
 import (

@@ -3,6 +3,7 @@ package pcr
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/pcsweep/pcsweep/pcacore/internal/linalg"
 )
@@ -23,6 +24,7 @@ func (m *Model) sample(n int, rng *rand.Rand) *sample {
 // transposed returns the first columns, as rows.
 func (s *sample) transposed(columns int) linalg.View {
 	n := len(s.noise)
+	s.columns = slices.Grow(s.columns, max(0, columns*n-len(s.columns)))
 	for j := len(s.columns) / n; j < columns; j++ {
 		s.columns = normals(s.columns, n, s.model.variance(j), s.rng)
 	}

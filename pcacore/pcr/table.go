@@ -54,30 +54,12 @@ type Regression struct {
 // With more columns than training rows it reads each cell once, and holds only
 // the products of rows with training rows.
 func FitTable(ctx context.Context, t Table, s Split) (*Regression, error) {
-	if len(s.Train) < 2 || len(s.Test) < 1 || len(s.Columns) < 1 {
-		return nil, fmt.Errorf("a split has %d training rows, %d test rows and %d columns; PCA regression needs at least 2, 1 and 1",
-			len(s.Train), len(s.Test), len(s.Columns))
+	labels, err := labelsOf(t, s)
+	if err != nil {
+		return nil, err
 	}
-	var labels []float64
-	for _, row := range slices.Concat(s.Train, s.Test) {
-		if row < 0 || row >= len(t.Labels) {
-			return nil, fmt.Errorf("the split names row %d, but the table has %d labels; count rows from 0", row, len(t.Labels))
-		}
-		if !(math.Abs(t.Labels[row]) <= 1e100) {
-			return nil, fmt.Errorf("the label of row %d is %g; remove the row or give it a number within ±1e100", row, t.Labels[row])
-		}
-		labels = append(labels, t.Labels[row])
-	}
-	n := len(s.Train)
-	y := labels[:n]
-	r := &Regression{mean: linalg.Sum(y) / float64(n), labels: labels[n:]}
-	floats.AddConst(-r.mean, y)
-
-	form := covarianceForm
-	if len(s.Columns) > n {
-		form = gramForm
-	}
-	p, err := form(ctx, t, s, y)
+	r := &Regression{mean: labels.mean, labels: labels.test}
+	p, err := formFor(s)(ctx, t, s, labels.centred, func([]float64) {})
 	if err != nil {
 		return nil, err
 	}
@@ -88,9 +70,9 @@ func FitTable(ctx context.Context, t Table, s Split) (*Regression, error) {
 	r.terms = product(vectors, p.test.T())
 	for i, square := range squares {
 		floats.Scale(linalg.Dot(vectors.Row(i), p.target)/square, r.terms.Row(i))
-		r.Values = append(r.Values, square/float64(n))
+		r.Values = append(r.Values, square/float64(len(s.Train)))
 	}
-	if norm := linalg.Dot(r.terms.Data, r.terms.Data); math.IsNaN(norm) || math.IsInf(norm, 0) {
+	if !allFinite(r.terms.Data) {
 		return nil, errNotFinite
 	}
 	return r, nil
@@ -103,8 +85,22 @@ type problem struct {
 	target  []float64
 }
 
+// A form makes the problem of a split with the labels y. It gives each standardised
+// training row to alter, whole or in pieces that start at an even column.
+type form func(ctx context.Context, t Table, s Split, y []float64, alter func(row []float64)) (problem, error)
+
+// formFor returns the form with the smaller scatter.
+func formFor(s Split) form {
+	if s.wide() {
+		return gramForm
+	}
+	return covarianceForm
+}
+
+func (s Split) wide() bool { return len(s.Columns) > len(s.Train) }
+
 // gramForm returns XXᵀ, TXᵀ and y, for training rows X and test rows T.
-func gramForm(ctx context.Context, t Table, s Split, y []float64) (problem, error) {
+func gramForm(ctx context.Context, t Table, s Split, y []float64, alter func([]float64)) (problem, error) {
 	n, rows := len(s.Train), slices.Concat(s.Train, s.Test)
 	p := problem{mat.NewSymDense(n, nil), linalg.NewView(len(s.Test), n), y}
 	buffer := linalg.NewView(len(rows), min(blockColumns, len(s.Columns)))
@@ -123,6 +119,9 @@ func gramForm(ctx context.Context, t Table, s Split, y []float64) (problem, erro
 		for i := range rows {
 			scaler.Apply(block.Row(i))
 		}
+		for i := range n {
+			alter(block.Row(i))
+		}
 		x := top(block, n)
 		linalg.Multiply(linalg.Upper(p.scatter), x, x.T(), linalg.Add|linalg.Triangle)
 		linalg.Multiply(p.test, block.Slice(n, len(rows), 0, len(columns)), x.T(), linalg.Add)
@@ -131,7 +130,7 @@ func gramForm(ctx context.Context, t Table, s Split, y []float64) (problem, erro
 }
 
 // covarianceForm returns XᵀX, T and Xᵀy.
-func covarianceForm(ctx context.Context, t Table, s Split, y []float64) (problem, error) {
+func covarianceForm(ctx context.Context, t Table, s Split, y []float64, alter func([]float64)) (problem, error) {
 	m := len(s.Columns)
 	p := problem{mat.NewSymDense(m, nil), linalg.NewView(len(s.Test), m), make([]float64, m)}
 	var err error
@@ -142,7 +141,7 @@ func covarianceForm(ctx context.Context, t Table, s Split, y []float64) (problem
 	}
 	train := pca.Rows{N: len(s.Train), P: m, Read: func(i int, dst []float64) { read(s.Train[i], dst) }}
 	scaler := pca.FitScaler(train)
-	train.Map(scaler.Apply).Blocks(blockRows, func(first int, block *mat.Dense) {
+	train.Map(scaler.Apply).Map(alter).Blocks(blockRows, func(first int, block *mat.Dense) {
 		if ctx.Err() != nil {
 			return
 		}
@@ -192,7 +191,6 @@ func (r *Regression) Predict(k int) Prediction {
 	for i := range used {
 		floats.Add(p.Labels, r.terms.Row(i))
 	}
-	residuals := floats.SubTo(make([]float64, len(r.labels)), p.Labels, r.labels)
-	p.TestMSE = linalg.Dot(residuals, residuals) / float64(len(residuals))
+	p.TestMSE = meanSquaredError(p.Labels, r.labels)
 	return p
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
@@ -27,7 +28,7 @@ var Study = &study.Study{
 		Drawn:   drawn, Regression: true, NoModels: true, CPUOnly: true, Check: check,
 	},
 	Columns: slices.Concat(
-		table.Columns(table.Int, "n", "m", "r", "test_rows"),
+		table.Columns(table.Int, "n", "m", "r", "test_rows", "pretrain_rows"),
 		table.Columns(table.Float, "risk", "bias2", "variance_term", "noise_floor", "test_mse", "risk_theory", "bias2_theory", "variance_theory"),
 		table.Columns(table.Floats, "overlaps", "overlaps_theory"),
 		table.Columns(table.Float, "excess_loss", "loss_floor", "tail_scale", "tail_bound"),
@@ -44,7 +45,10 @@ func Features(c sweep.Config, rows int) int {
 	return max(1, int(math.Round(c.Float(Gamma)*float64(rows))))
 }
 
-// PretrainRows counts the unlabelled rows, of which any pre-training has at least one.
+// Generated reports whether a configuration is one of generated data, which alone has label noise.
+func Generated(c sweep.Config) bool { return c[LabelNoise] != "" }
+
+// PretrainRows counts the unlabelled rows of generated data, of which any pre-training has at least one.
 func PretrainRows(c sweep.Config) int {
 	if c.Float(Pretrain) == 0 {
 		return 0
@@ -56,26 +60,46 @@ func PretrainRows(c sweep.Config) int {
 func Sample(t sweep.Trial) string {
 	parts := []string{"pcr sample", strconv.Itoa(numerics), t.Data, t.Split.String(), strconv.FormatInt(t.Seed, 10)}
 	for _, p := range params {
-		if p.Problem {
+		if p.Problem && p.Name != Shift { // which changes only pre-training rows
 			parts = append(parts, t.Params[p.Name])
 		}
 	}
 	return sweep.Digest(parts...)
 }
 
-// Draw identifies all the rows that a trial decomposes.
-func Draw(t sweep.Trial) string { return Sample(t) + " " + strconv.Itoa(PretrainRows(t.Params)) }
+// Draw identifies all that a trial decomposes.
+func Draw(t sweep.Trial) string {
+	c := t.Params
+	parts := []string{Sample(t), c[KernelGamma], c[Landmarks]}
+	if c.Float(Pretrain) > 0 {
+		parts = append(parts, c[Pretrain])
+		if !Generated(c) { // generated components are turned after the decomposition
+			parts = append(parts, c[Shift])
+		}
+	}
+	return strings.Join(parts, " ")
+}
 
 func check(kind string, c sweep.Config) error {
 	const mostFeatures = math.MaxInt32
-	n, d := c.Int(TrainRows), c.Int(LatentDim)
+	// A kernel's rows are held in full, at 8 bytes a cell.
+	const mostKernelCells = 1 << 29
+	n := c.Int(TrainRows)
+	m := Features(c, n)
+	d := c.Int(LatentDim)
 	switch {
 	case kind == sweep.Tabular:
 	case c.Float(TrainRows)*max(c.Float(Gamma), c.Float(Pretrain)) > mostFeatures:
 		return fmt.Errorf("with train_rows %d, gamma and pretrain must be at most %d; lower one of them", n, mostFeatures/n)
-	case Features(c, n) < d:
+	case m < d:
 		return fmt.Errorf("gamma %s with train_rows %d gives %d features, fewer than latent_dim %d; raise gamma to %.4g or more, or lower latent_dim",
-			c[Gamma], n, Features(c, n), d, float64(d)/float64(n))
+			c[Gamma], n, m, d, float64(d)/float64(n))
+	case m < 2*d && c.Float(Shift) > 0 && c.Float(Pretrain) > 0:
+		return fmt.Errorf("gamma %s with train_rows %d gives %d features, and a shift needs twice latent_dim %d; raise gamma to %.4g or more, or lower latent_dim",
+			c[Gamma], n, m, d, float64(2*d)/float64(n))
+	case c[Method] == KernelPCR && (n+TestRows)*m > mostKernelCells:
+		return fmt.Errorf("gamma %s with train_rows %d gives %d features, and kpcr can hold %d of each generated row; lower one of them",
+			c[Gamma], n, m, mostKernelCells/(n+TestRows))
 	}
 	return nil
 }

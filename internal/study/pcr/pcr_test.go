@@ -8,7 +8,7 @@ import (
 
 // Reports find the spectra of earlier runs by this id, so a new parameter must stay out of it at its default.
 func TestTheSamplesIDStaysPut(t *testing.T) {
-	c := sweep.Config{Gamma: "2"}
+	c := sweep.Config{Gamma: "2", TrainRows: "400"}
 	for _, p := range params {
 		if len(p.Default) == 1 {
 			c[p.Name] = p.Default[0]

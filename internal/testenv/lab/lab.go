@@ -54,7 +54,7 @@ func submit(t testing.TB, file string, spec *sweep.Spec, study registry.Entry) *
 
 		workspaces: map[string]*repo.Workspace{},
 	}
-	loader := &dataset.Loader{Base: t.TempDir(), DataDir: os.Getenv("PCSWEEP_DATA_DIR")}
+	loader := &dataset.Loader{Base: ".", DataDir: os.Getenv("PCSWEEP_DATA_DIR")}
 	var infos []*dataset.Info
 	for _, d := range spec.Datasets {
 		table, info, err := loader.Load(t.Context(), d, spec.Split)

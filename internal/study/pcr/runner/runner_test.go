@@ -101,7 +101,8 @@ func TestRiskMatchesReference(t *testing.T) {
 
 func TestResultsDoNotDependOnOrder(t *testing.T) {
 	for _, data := range []string{"isotropic", "latent", "line.csv"} {
-		b := newBench(t, "datasets: ["+data+"]\nseeds: 2\nparams: {train_rows: 12, latent_dim: 3, alpha: 0.2, gamma: [0.3, 1], variance: [0.5, 1], pretrain: [0, 2]}")
+		b := newBench(t, "datasets: ["+data+"]\nseeds: 2\nparams: {method: [pcr, direct, zero, ridge, kpcr], train_rows: 12, latent_dim: 2, alpha: 0.2, "+
+			"gamma: [0.3, 1], variance: [0.5, 1], pretrain: [0, 2], shift: [0, 0.5], landmarks: [3, 5]}")
 		want := b.results(b.trials)
 		rapid.Check(t, func(t *rapid.T) {
 			picks := rapid.SliceOfN(rapid.IntRange(0, len(want)-1), 2, 3).Draw(t, "trials")
@@ -156,6 +157,68 @@ func TestRealDataHasOnlyMeasuredColumns(t *testing.T) {
 	}
 }
 
+func TestTrainRowsAndPretrainApplyToFiles(t *testing.T) {
+	b := newBench(t, "datasets: [line.csv]\nseeds: 1\nparams: {method: pcr, components: 2, train_rows: [8, 400], pretrain: [0, 2], shift: [0, 0.5]}")
+	var sizes []string
+	errors := map[any]bool{}
+	for _, r := range b.results(b.trials) {
+		sizes = append(sizes, fmt.Sprint(r.Values["n"], "+", r.Values["pretrain_rows"]))
+		errors[r.Values["test_mse"]] = true
+	}
+	// Without pre-training, a shift changes nothing.
+	if got := strings.Join(sizes, " "); got != "8+<nil> 8+<nil> 8+16 8+16 28+<nil> 28+<nil> 9+19 9+19" || len(errors) != 6 {
+		t.Errorf("the rows are %s, with %d different errors", got, len(errors))
+	}
+}
+
+func TestOnlyTrialsThatDifferGetNewIDs(t *testing.T) {
+	for _, c := range []struct {
+		data, params string
+		same         bool
+	}{
+		{"latent", "train_rows: 400, pretrain: 0, shift: 0", true},
+		{"line.csv", "pretrain: 0, shift: 0", true},
+		{"line.csv", "train_rows: 400", false},
+		{"line.csv", "pretrain: 1", false},
+	} {
+		file := "datasets: [" + c.data + "]\nseeds: 1\nparams: {method: pcr, "
+		plain := newBench(t, file+"}").trials[0]
+		given := newBench(t, file+c.params+"}").trials[0]
+		if (plain.ID == given.ID) != c.same {
+			t.Errorf("%+v: the ids are %s and %s", c, plain.ID, given.ID)
+		}
+	}
+}
+
+// The first release declared train_rows and pretrain with plain defaults.
+func TestASearchOfTheFirstReleaseGoesOn(t *testing.T) {
+	b := newBench(t, "datasets: [latent]\nsearch: {algorithm: random, configurations: 2}\nparams: {components: [1, 2, 3]}")
+	released := *b.run.Spec
+	released.Axes = slices.Clone(released.Axes)
+	for i, a := range released.Axes {
+		if a.Implied != nil {
+			defaults := []string{a.Implied.Value}
+			released.Axes[i] = sweep.Axis{Param: sweep.Param{Name: a.Name, Type: a.Type, When: a.When, Default: defaults}, Values: defaults}
+		}
+	}
+	if !scheduler.New(b.run.Spec, b.info.Data).SameSearch(scheduler.New(&released, b.info.Data)) {
+		t.Error("the search starts anew")
+	}
+}
+
+func TestAShiftRaisesTheRiskOfPretrainedComponents(t *testing.T) {
+	b := newBench(t, "datasets: [latent]\nseeds: 1\nparams: {method: pcr, train_rows: 100, latent_dim: 2, alpha: 0.5, components: 2, pretrain: 5, shift: [0, 0.9, 1]}")
+	var before float64
+	for i, r := range b.results(b.trials) {
+		risk := r.Values["risk"].(float64)
+		gap := r.Floats("overlaps")[0] - r.Floats("overlaps_theory")[0]
+		if risk <= before || math.Abs(gap) > 0.1 || (r.Values["tail_bound"] != nil) != (i == 0) {
+			t.Errorf("%v gave %v", b.trials[i].Params, r)
+		}
+		before = risk
+	}
+}
+
 func TestTailBoundIsNullWhereVacuous(t *testing.T) {
 	b := newBench(t, "datasets: [latent]\nseeds: 1\nparams: {method: pcr, train_rows: 30, latent_dim: 4, alpha: [0, 0.5], components: [2, 6], pretrain: 3}")
 	for i, r := range b.results(b.trials) {
@@ -169,13 +232,13 @@ func TestTailBoundIsNullWhereVacuous(t *testing.T) {
 }
 
 func TestEachDataSetHasItsOwnGrid(t *testing.T) {
-	spec := Must(parse("study: pcr\ndatasets: [isotropic, latent, a.csv]\nseeds: 1\nsplit: {validation: 0.2}\nparams: {alpha: [0, 1], pretrain: [0, 2]}"))(t)
+	spec := Must(parse("study: pcr\ndatasets: [isotropic, latent, a.csv]\nseeds: 1\nsplit: {validation: 0.2}\nparams: {alpha: [0, 1], pretrain: [0, 2], shift: 0.5}"))(t)
 	want := []string{
 		"alpha has no effect on isotropic, a: it applies only to latent data",
-		"pretrain has no effect on a: it applies only to isotropic and latent data",
+		"shift has no effect on isotropic: it applies only to latent and real data",
 		"split has no effect on isotropic, latent: it applies only to real data",
 	}
-	if spec.Trials() != 4+8+3 || spec.Metric != "test_mse" || spec.Goal != sweep.Min || !slices.Equal(spec.Notes, want) {
+	if spec.Trials() != 4+8+4 || spec.Metric != "test_mse" || spec.Goal != sweep.Min || !slices.Equal(spec.Notes, want) {
 		t.Errorf("got %d trials, %s %s and %q", spec.Trials(), spec.Goal, spec.Metric, spec.Notes)
 	}
 }
@@ -185,6 +248,8 @@ func TestRefusals(t *testing.T) {
 	for file, want := range map[string]string{
 		latent + "params: {gamma: [1, 0.01]}":                       "gives 4 features, fewer than latent_dim 20; raise gamma to 0.05",
 		latent + "params: {gamma: 1e6, train_rows: 1e6}":            "must be at most 2147",
+		latent + "params: {gamma: 0.07, pretrain: 1, shift: 1}":     "a shift needs twice latent_dim 20; raise gamma to 0.1",
+		latent + "params: {gamma: 1e4, method: kpcr}":               "kpcr can hold 223696 of each",
 		latent + "device: cuda":                                     "runs only on the processor",
 		latent + "explain: true":                                    "has no models to explain",
 		latent + "split: {validation: 0.2}\nmetric: validation_mse": "has no validation_mse",

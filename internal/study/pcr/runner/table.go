@@ -13,79 +13,155 @@ import (
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/pcr"
 	"github.com/pcsweep/pcsweep/internal/sweep"
+	"github.com/pcsweep/pcsweep/internal/trial"
 	"github.com/pcsweep/pcsweep/pcacore/pcr"
 )
 
-// measured is one split of a table, with one draw of its columns.
+// measured is one split of a table, with one draw of its rows and columns.
 type measured struct {
-	*pcr.Regression
 	// table stays alive for the pack's next split, however large it is.
-	table    *repo.Table
-	parts    dataset.Parts
-	features int
-	notes    []string
+	table   *repo.Table
+	parts   dataset.Parts
+	rows    trainingRows
+	columns []int
+	notes   []string
+
+	// One of these is set. The regression is on a kernel's components if kernel is.
+	regression *pcr.Regression
+	pretrained *pcr.Pretrained
+	kernel     bool
 }
 
-// split holds the table whole, since wide data is read by columns and stored by rows.
-func (r *Runner) split(ctx context.Context, t sweep.Trial) (_ *measured, err error) {
-	m := &measured{}
-	m.table, err = cache.Get(r.repo.Cache, "whole table "+t.Data, func() (*repo.Table, int, error) {
+// wholeTable holds the table whole, since wide data is read by columns and stored by rows.
+func (r *Runner) wholeTable(ctx context.Context, hash string) (*repo.Table, error) {
+	return cache.Get(r.repo.Cache, "whole table "+hash, func() (*repo.Table, int, error) {
 		memory.MakeRoom(math.MaxInt) // this process may have just parsed the same table
-		table, err := r.repo.Table(ctx, t.Data, math.MaxInt)
+		table, err := r.repo.Table(ctx, hash, math.MaxInt)
 		if err != nil {
 			return nil, 0, err
 		}
 		return table, table.Bytes(), nil
 	})
-	if err != nil {
+}
+
+func (r *Runner) split(ctx context.Context, t sweep.Trial) (_ *measured, err error) {
+	m := &measured{}
+	if m.table, err = r.wholeTable(ctx, t.Data); err != nil {
 		return nil, err
 	}
 	if m.parts, err = m.table.Outline.Split(t.Split, t.Seed); err != nil {
 		return nil, study.Fail(err)
 	}
-	if m.features = m.table.Features; t.Params[declared.Gamma] != "" {
-		wanted := declared.Features(t.Params, len(m.parts.Train))
-		if m.features = min(wanted, m.features); m.features < wanted {
-			m.notes = []string{fmt.Sprintf("gamma %s needs more than the %d columns that there are, so all were used", t.Params[declared.Gamma], m.features)}
-		}
+	if m.rows, err = chooseRows(m.parts.Train, t); err != nil {
+		return nil, study.Fail(err)
 	}
+	m.notes = m.rows.notes
+	m.chooseColumns(t)
+	return m, failure(ctx, m.decompose(ctx, t))
+}
+
+func (m *measured) chooseColumns(t sweep.Trial) {
+	wanted := m.table.Features
+	if t.Params[declared.Gamma] != "" {
+		wanted = declared.Features(t.Params, len(m.rows.given))
+	}
+	m.columns = pcr.DrawColumns(m.table.Features, wanted, drawSeed(t.Seed))
+	if len(m.columns) < wanted {
+		m.notes = append(m.notes, fmt.Sprintf("gamma %s needs more than the %d columns that there are, so all were used", t.Params[declared.Gamma], len(m.columns)))
+	}
+}
+
+func (m *measured) decompose(ctx context.Context, t sweep.Trial) (err error) {
+	split := m.splitWith(m.rows.labelled)
+	switch {
+	case t.Params[declared.Method] == declared.KernelPCR:
+		split.Train = shuffled(split.Train, t.Seed, "pcr landmarks")
+		m.kernel = true
+		m.regression, err = pcr.FitKernel(ctx, m.cells(), split, kernelOf(t.Params))
+	case m.rows.unlabelled != nil:
+		// A shift turns consecutive columns, and a file's neighbours are often alike.
+		split.Columns = shuffled(split.Columns, t.Seed, "pcr shift")
+		from := pcr.Pretraining{Rows: m.rows.unlabelled, Shift: t.Params.Float(declared.Shift)}
+		m.pretrained, err = pcr.FitPretrained(ctx, m.cells(), split, from)
+	default:
+		m.regression, err = pcr.FitTable(ctx, m.cells(), split)
+	}
+	return err
+}
+
+// splitWith scores the validation rows after the test rows.
+func (m *measured) splitWith(train []int) pcr.Split {
+	return pcr.Split{Train: train, Test: slices.Concat(m.parts.Test, m.parts.Validation), Columns: m.columns}
+}
+
+func (m *measured) cells() pcr.Table {
 	rows := m.table.Held()
-	m.Regression, err = pcr.FitTable(ctx, pcr.Table{Labels: m.table.Outline.Targets, Read: func(row int, columns []int, dst []float64) {
+	return pcr.Table{Labels: m.table.Outline.Targets, Read: func(row int, columns []int, dst []float64) {
 		cells := rows[row]
 		for j, column := range columns {
 			dst[j] = cells[column]
 		}
-	}}, pcr.Split{
-		Train: m.parts.Train, Test: slices.Concat(m.parts.Test, m.parts.Validation), Columns: pcr.DrawColumns(m.table.Features, m.features, drawSeed(t.Seed)),
-	})
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
+	}}
+}
+
+func (m *measured) count(share float64) (int, error) {
+	if m.pretrained != nil {
+		return m.pretrained.Count(share), nil
 	}
-	return m, study.Fail(err)
+	return m.regression.Count(share), nil
 }
 
-func (m *measured) count(share float64) (int, error) { return m.Count(share), nil }
-
-func (m *measured) spectrum() (values []float64, rows, features int, err error) {
-	return m.Values, len(m.parts.Train), m.features, nil
+func (m *measured) spectrum(ctx context.Context) (spectrum, error) {
+	plain := m.regression
+	if m.kernel || m.pretrained != nil {
+		var err error
+		if plain, err = pcr.FitTable(ctx, m.cells(), m.splitWith(m.rows.given)); err != nil {
+			return spectrum{}, err
+		}
+	}
+	return spectrum{values: plain.Values, rows: len(m.rows.given), features: len(m.columns)}, nil
 }
 
-func (m *measured) fit(k int) (*outcome, error) {
-	p, n := m.Predict(k), int64(len(m.parts.Train))
+func (m *measured) predict(c sweep.Config, k int) (pcr.Prediction, error) {
+	switch {
+	case c[declared.Method] == declared.Ridge:
+		return m.regression.Ridge(c.Float(declared.Penalty))
+	case m.pretrained != nil:
+		return m.pretrained.Predict(k)
+	}
+	return m.regression.Predict(k), nil
+}
+
+func (m *measured) fit(c sweep.Config, k int) (*outcome, error) {
+	p, err := m.predict(c, k)
+	if err != nil {
+		return nil, err
+	}
+	n := int64(len(m.rows.labelled))
 	// Comparisons correct their intervals by train_rows.
-	result := map[string]any{"n": n, "train_rows": n, "m": int64(m.features), "r": int64(p.Components)}
-	m.score(result, "test_", m.parts.Test, p.Labels)
-	if len(m.parts.Validation) > 0 {
-		m.score(result, "validation_", m.parts.Validation, p.Labels[len(m.parts.Test):])
+	values := map[string]any{"n": n, "train_rows": n, "m": int64(len(m.columns)), "r": int64(p.Components)}
+	if m.pretrained != nil {
+		values["pretrain_rows"] = int64(len(m.rows.unlabelled))
 	}
-	return &outcome{result, slices.Clone(m.notes)}, nil
+	tested := len(m.parts.Test)
+	m.score(values, "test_", m.parts.Test, p.Labels)
+	if len(m.parts.Validation) > 0 {
+		m.score(values, "validation_", m.parts.Validation, p.Labels[tested:])
+	}
+	predictions := &trial.Predictions{Estimates: p.Labels[:tested]}
+	for _, row := range m.parts.Test {
+		predictions.Rows = append(predictions.Rows, int32(row))
+		predictions.Targets = append(predictions.Targets, m.table.Outline.Targets[row])
+	}
+	return &outcome{values: values, notes: slices.Clone(m.notes), predictions: predictions}, nil
 }
 
-func (m *measured) score(result map[string]any, prefix string, rows []int, predicted []float64) {
+func (m *measured) score(values map[string]any, prefix string, rows []int, predicted []float64) {
 	var sum float64
 	for i, row := range rows {
 		miss := predicted[i] - m.table.Outline.Targets[row]
 		sum += float64(miss * miss)
 	}
-	result[prefix+"rows"], result[prefix+"mse"] = int64(len(rows)), sum/float64(len(rows))
+	values[prefix+"rows"] = int64(len(rows))
+	values[prefix+"mse"] = sum / float64(len(rows))
 }

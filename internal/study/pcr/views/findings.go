@@ -87,13 +87,13 @@ func pretrainingFinding(s *report.Section, problems []report.Configs) string {
 		}
 		least = amounts[0][0]
 		most = amounts[len(amounts)-1][0]
-		ratios = append(ratios, most.Mean("risk")/least.Mean("risk"))
+		ratios = append(ratios, most.Mean(s.TestedMetric)/least.Mean(s.TestedMetric))
 	}
 	if ratios == nil {
 		return ""
 	}
-	return fmt.Sprintf(" Going from %s to %s multiplies the mean risk of pcr by %s, depending on the setting.",
-		setting(least, pretrain), shortValue(most, pretrain), report.Span(slices.Min(ratios), slices.Max(ratios)))
+	return fmt.Sprintf(" Going from %s to %s multiplies the mean %s of pcr by %s, depending on the setting.",
+		setting(least, pretrain), shortValue(most, pretrain), report.Words(s.TestedMetric), report.Span(slices.Min(ratios), slices.Max(ratios)))
 }
 
 func theoryFinding(s *report.Section) string {
@@ -116,11 +116,14 @@ func (c content) Caveats(r *report.Report) []string {
 	if slices.ContainsFunc(r.Spec.Datasets, func(d sweep.Dataset) bool { return d.Drawn }) {
 		caveats = append(caveats, "On generated data each seed is a fresh draw, and its risk is exact: the expected squared error on a new row, given the training rows. "+
 			"At γ = 1 the risk of direct has no finite mean, so near there its averages and intervals are unsteady.")
+		if slices.Contains(r.Spec.Values(pcr.Method), pcr.KernelPCR) {
+			caveats = append(caveats, fmt.Sprintf("The risk of kpcr is exact only over the label noise: it is a mean over %d fresh rows.", pcr.TestRows))
+		}
 	}
 	if slices.ContainsFunc(r.Spec.Datasets, func(d sweep.Dataset) bool { return !d.Drawn }) {
 		splits := "Its random splits overlap, so leads rest on Nadeau and Bengio's corrected interval."
 		if r.Spec.Split.Fixed {
-			splits = "All seeds share one split and differ only in the columns that gamma draws, so a lead holds for this split alone."
+			splits = "All seeds share one split and differ only in the rows and columns that they draw from it, so a lead holds for this split alone."
 		}
 		caveats = append(caveats, "Real data has no known risk, only measured error. "+splits)
 	}

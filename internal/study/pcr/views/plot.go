@@ -2,10 +2,12 @@ package views
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"math"
 	"slices"
+	"strings"
 
-	"github.com/pcsweep/pcsweep/internal/study/pcr"
 	"github.com/pcsweep/pcsweep/internal/view/chart"
 	"github.com/pcsweep/pcsweep/internal/view/report"
 )
@@ -13,7 +15,7 @@ import (
 // theoryOf names the column with each error's limit in theory.
 var theoryOf = map[string]string{"risk": "risk_theory", "bias2": "bias2_theory", "variance_term": "variance_theory"}
 
-// A figure has at most this many lines for pcr.
+// A figure has at most this many lines for one method.
 const mostLines = 6
 
 // plot draws one column's simulated means, and its limit in theory.
@@ -27,7 +29,12 @@ type plot struct {
 	// Values above the ceiling are left out.
 	ceiling float64
 
-	hasTheory, clipped bool // so far, for the caption
+	// The rest is for the caption, and holds for what has been drawn so far.
+	hasTheory bool
+	// clipped has the labels of the lines that go above the ceiling, and highest the most that they reach.
+	clipped []string
+	highest float64
+	notes   string
 }
 
 // addLine draws simulation as marks and theory as a line, or joins the marks if there is no theory.
@@ -39,8 +46,8 @@ func (p *plot) addLine(label string, style chart.Style, configs report.Configs) 
 	for _, c := range configs {
 		mark := c.MeanAt(p.position(c), p.column)
 		if mark.Y > p.ceiling {
+			p.clip(label, mark.Y)
 			mark.Y = math.NaN()
-			p.clipped = true
 		}
 		mark.High = min(mark.High, p.ceiling)
 		marks = append(marks, mark)
@@ -62,6 +69,13 @@ func (p *plot) addLine(label string, style chart.Style, configs report.Configs) 
 	p.Add(chart.Series{Label: label, Style: style.Marks(), Points: marks})
 }
 
+func (p *plot) clip(label string, value float64) {
+	p.highest = max(p.highest, value)
+	if !slices.Contains(p.clipped, label) {
+		p.clipped = append(p.clipped, label)
+	}
+}
+
 // addWithGaps breaks a line at each missing value, where the chart would bridge it.
 func (p *plot) addWithGaps(style chart.Style, points []chart.Point) {
 	start := 0
@@ -76,15 +90,37 @@ func (p *plot) addWithGaps(style chart.Style, points []chart.Point) {
 	}
 }
 
-// addPCRLines draws a line for each value of an axis, or just one if that is nil.
-func (p *plot) addPCRLines(configs report.Configs, by *report.Axis) {
-	if by == nil {
-		p.addLine(pcr.PCR, chart.Numbered(0), configs)
+// addLines draws a line for each value of an axis, or just one if that is nil. The configurations have one method.
+func (p *plot) addLines(configs report.Configs, by *report.Axis) {
+	if len(configs) == 0 {
 		return
 	}
-	for i, line := range spread(groupBy(configs, by), mostLines) {
+	if by == nil {
+		p.addLine(configs[0].Method, chart.Numbered(0), configs)
+		return
+	}
+	all := groupBy(configs, by)
+	lines := spread(all, mostLines)
+	if !by.Problem {
+		lines = withLeaders(all, p.leaders(configs), mostLines)
+	}
+	for i, line := range lines {
 		p.addLine(setting(line[0], by), chart.Numbered(i), line)
 	}
+	if len(lines) < len(all) {
+		p.notes += fmt.Sprintf(" %d of the %d values of %s are drawn.", len(lines), len(all), by.Name)
+	}
+}
+
+// leaders returns the configuration that ranks highest at each position.
+func (p *plot) leaders(configs report.Configs) report.Configs {
+	best := map[float64]*report.Config{}
+	for _, c := range configs {
+		if rival := best[p.position(c)]; rival == nil || c.Rank < rival.Rank {
+			best[p.position(c)] = c
+		}
+	}
+	return slices.Collect(maps.Values(best))
 }
 
 // figure puts the plot's own caption before a note.
@@ -94,12 +130,17 @@ func (p *plot) figure(name, title, note string) report.Figure {
 		caption = "Points are simulated means, and solid lines the limit as rows and features grow."
 	}
 	caption += report.IntervalsNote(p.section, "Bars")
-	if p.clipped {
-		caption += " direct goes above the plot; the tables have those values."
+	if p.clipped != nil {
+		verb := "goes"
+		if len(p.clipped) > 1 {
+			verb = "go"
+		}
+		caption += fmt.Sprintf(" Here %s %s above the plot, as far as %s; the tables have those values.",
+			strings.Join(p.clipped, " and "), verb, report.Number(p.highest))
 	}
 	topic := report.TopicParameters
 	if p.column == "bias2" || p.column == "variance_term" {
 		topic = report.TopicBiasVariance
 	}
-	return report.Figure{Chart: p.Chart, Name: name, Title: title, Caption: caption + note, Topic: topic}
+	return report.Figure{Chart: p.Chart, Name: name, Title: title, Caption: caption + p.notes + note, Topic: topic}
 }

@@ -2,6 +2,7 @@ package views
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -48,6 +49,37 @@ func spread(groups []report.Configs, most int) (kept []report.Configs) {
 	}
 	for i := range most {
 		kept = append(kept, groups[i*(len(groups)-1)/(most-1)])
+	}
+	return kept
+}
+
+// withLeaders is spread, but it first keeps both ends and the groups that hold the most leaders.
+func withLeaders(groups []report.Configs, leaders report.Configs, most int) (kept []report.Configs) {
+	if len(groups) <= most {
+		return groups
+	}
+	leads := make([]int, len(groups))
+	var leading []int
+	for i, group := range groups {
+		leads[i] = len(group.Where(func(c *report.Config) bool { return slices.Contains(leaders, c) }))
+		if leads[i] > 0 {
+			leading = append(leading, i)
+		}
+	}
+	slices.SortStableFunc(leading, func(a, b int) int { return leads[b] - leads[a] })
+
+	wanted := append([]int{0, len(groups) - 1}, leading...)
+	for i := range most {
+		wanted = append(wanted, i*(len(groups)-1)/(most-1))
+	}
+	chosen := map[int]bool{}
+	for _, i := range wanted {
+		if len(chosen) < most {
+			chosen[i] = true
+		}
+	}
+	for _, i := range slices.Sorted(maps.Keys(chosen)) {
+		kept = append(kept, groups[i])
 	}
 	return kept
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/study/pcr"
 	"github.com/pcsweep/pcsweep/internal/sweep"
-	"github.com/pcsweep/pcsweep/internal/view"
 	"github.com/pcsweep/pcsweep/internal/view/chart"
 	"github.com/pcsweep/pcsweep/internal/view/report"
 )
@@ -25,6 +24,8 @@ type panel struct {
 	across, width, pretrain *report.Axis
 	// score is the column that is drawn.
 	score string
+	// peak is the score above which a configuration is at the peak.
+	peak float64
 }
 
 func riskFigures(s *report.Section) (figures []report.Figure) {
@@ -42,7 +43,8 @@ func riskFigures(s *report.Section) (figures []report.Figure) {
 	groups := groupBy(s.Configs.Scored(), others...)
 	for i, configs := range spread(groups, mostPanels) {
 		p.configs = configs
-		for _, f := range slices.Concat(p.byProblem(), p.byComponents(), p.byPretraining()) {
+		p.peak = p.peakFrom()
+		for _, f := range slices.Concat(p.byProblem(), p.byComponents(pcr.PCR), p.byComponents(pcr.KernelPCR), p.byPenalty(), p.byPretraining()) {
 			if len(others) > 0 {
 				f.Name += fmt.Sprintf("-%d", i+1)
 				f.Title += " (" + setting(configs[0], others...) + ")"
@@ -95,14 +97,30 @@ func (p panel) newPlot(x chart.Axis, position func(*report.Config) float64, colu
 	}
 }
 
-// leastPretrained returns pcr's configurations with the fewest pre-training rows, and says so.
-func (p panel) leastPretrained() (configs report.Configs, note string) {
+// onePretraining returns pcr's configurations with the fewest pre-training rows, and says so.
+// Where a shift runs across the figures it takes the most, since a shift needs some.
+func (p panel) onePretraining() (configs report.Configs, note string) {
 	configs = p.configs.OfMethod(pcr.PCR)
 	if p.pretrain == nil || len(configs) == 0 {
 		return configs, ""
 	}
-	configs = groupBy(configs, p.pretrain)[0]
+	amounts := groupBy(configs, p.pretrain)
+	configs = amounts[0]
+	if p.acrossShift() {
+		configs = amounts[len(amounts)-1]
+	}
 	return configs, " At " + setting(configs[0], p.pretrain) + "."
+}
+
+func (p panel) acrossShift() bool { return p.across != nil && p.across.Name == pcr.Shift }
+
+// addProblemLines draws a line for each value across. A method that a shift does not touch needs just one.
+func (p panel) addProblemLines(plot *plot, configs report.Configs) {
+	if p.acrossShift() && configs[0].Method != pcr.PCR {
+		plot.addLines(groupBy(configs, p.across)[0], nil)
+		return
+	}
+	plot.addLines(configs, p.across)
 }
 
 // byProblem shows the error and its parts along the problem's axis.
@@ -110,12 +128,17 @@ func (p panel) byProblem() (figures []report.Figure) {
 	if p.across == nil {
 		return nil
 	}
-	configs, note := p.leastPretrained()
+	configs, note := p.onePretraining()
 	low, high := p.across.Range()
 	crossesPeak := p.across.Name == pcr.Gamma && low <= 1 && high >= 1
 	for _, column := range []string{p.score, "bias2", "variance_term"} {
 		plot := p.newPlot(p.acrossChartAxis(), p.across.Position, column)
-		plot.addPCRLines(configs, p.width)
+		plot.ceiling = p.ceiling(column)
+		if column == p.score && slices.ContainsFunc(configs, p.atPeak) {
+			plot.Y.Log = true
+		}
+		plot.addLines(configs, p.width)
+		p.addRivals(plot)
 		p.addBaselines(plot)
 		if crossesPeak && !plot.Empty() {
 			plot.Vertical(1, chart.Plain(chart.Dotted))
@@ -127,25 +150,23 @@ func (p panel) byProblem() (figures []report.Figure) {
 	return figures
 }
 
-func (p panel) byComponents() []report.Figure {
-	configs, note := p.leastPretrained()
-	if p.width == nil || len(configs) == 0 {
-		return nil
+// addRivals draws ridge and kpcr, each with its best configuration at every position.
+func (p panel) addRivals(plot *plot) {
+	for i, method := range []string{pcr.Ridge, pcr.KernelPCR} {
+		all := p.configs.OfMethod(method)
+		best := plot.leaders(all)
+		label := method
+		if len(best) < len(all) {
+			label = "best " + method
+		}
+		style := chart.Crosses()
+		style.Shape = chart.Numbered(4 + i).Shape
+		plot.addLine(label, style, best)
 	}
-	x := chart.Axis{Label: "components used (mean over seeds)", Whole: true}
-	plot := p.newPlot(x, func(c *report.Config) float64 { return c.Mean("r") }, p.score)
-	plot.addPCRLines(configs, p.across)
-	if p.across == nil {
-		p.addBaselines(plot)
-	}
-	name := report.FileWord(p.score) + "-by-components"
-	title := report.Capital(errorWords(p.score)) + " against the number of components"
-	return []report.Figure{plot.figure(name, title, note)}
 }
 
 // addBaselines draws direct and zero.
 func (p panel) addBaselines(plot *plot) {
-	plot.ceiling = p.ceiling(plot.column)
 	for _, side := range p.sidesOfPeak(plot) {
 		plot.addLine(pcr.Direct, chart.Crosses(), side)
 	}
@@ -153,26 +174,6 @@ func (p panel) addBaselines(plot *plot) {
 		style := chart.Style{Colour: chart.Muted().Colour, Shape: chart.Numbered(3).Shape}
 		plot.addLine(pcr.Zero, style, p.configs.OfMethod(pcr.Zero))
 	}
-}
-
-// ceiling keeps the peak of direct from flattening all else.
-func (p panel) ceiling(column string) float64 {
-	var direct []float64
-	var highestOther float64
-	for _, c := range p.configs {
-		if c.Method == pcr.Direct {
-			direct = append(direct, c.Mean(column))
-		} else if c.Mean(column) > highestOther {
-			highestOther = c.Mean(column)
-		}
-	}
-	switch {
-	case len(direct) == 0:
-		return math.Inf(1)
-	case highestOther == 0:
-		return 10 * view.Median(direct)
-	}
-	return 2.5 * max(highestOther, view.Median(direct))
 }
 
 // sidesOfPeak parts direct's configurations so that no line bridges γ = 1, where its variance has no limit.

@@ -11,7 +11,7 @@ import (
 )
 
 // Tables are the study's result tables.
-var Tables = view.Set{Tables: []view.Table{view.Trials, view.Summaries, view.Comparisons, view.TunedMethods, view.Ranking}}
+var Tables = view.Set{Tables: []view.Table{view.Trials, view.Predictions, view.Summaries, view.Comparisons, view.TunedMethods, view.Ranking}}
 
 // Report is what the study adds to the report.
 var Report = report.Parts{

@@ -33,7 +33,7 @@ func TestPCRFigures(t *testing.T) {
 	for params, want := range map[string]string{
 		"gamma: 1, method: direct":          "",
 		"gamma: 1, components: [1, 9]":      " risk-by-components parameter-shares parallel-coordinates heat-map" + partsBy("method", "components"),
-		"gamma: [1, 3], variance: [0.5, 1]": parts + " risk-by-components" + partsBy("method", "variance"),
+		"gamma: [1, 3], variance: [0.5, 1]": parts + " risk-by-components risk-by-components-below-peak" + partsBy("method", "variance"),
 		"gamma: [1, 3], pretrain: [0, 2]":   parts + " pretraining-heat-map pretraining-slices risk-by-pretrain" + partsBy("method", "pretrain"),
 		"snr: [1, 9], method: [direct, zero], orthogonal: [true, false]": " bias2-by-snr-1 risk-by-snr-1 variance-term-by-snr-1" +
 			" bias2-by-snr-2 risk-by-snr-2 variance-term-by-snr-2" + partsBy("method"),
