@@ -118,6 +118,15 @@ func hasResult(row scheduler.Row) bool {
 	return row.Outcome != nil && row.Outcome.Status != trial.Failed
 }
 
+// Results returns those of some trials on a data set, with nil for one that is unfinished or lost.
+func (s *Source) Results(ctx context.Context, info *dataset.Info, ids ...string) ([]*trial.Result, error) {
+	part, err := s.part(ctx, info)
+	if err != nil {
+		return nil, err
+	}
+	return part.Results(ctx, ids...)
+}
+
 // Trace returns what the run's search has tried on a data set.
 func (s *Source) Trace(ctx context.Context, info *dataset.Info) (*sweep.Trace, error) {
 	part, err := s.part(ctx, info)

@@ -12,7 +12,7 @@ import (
 )
 
 // curveColumns are the columns of the epochs table that are drawn.
-var curveColumns = []string{"test_accuracy", "validation_accuracy", "test_loss", "validation_loss", "train_loss"}
+var curveColumns = []string{"test_accuracy", "validation_accuracy", "test_rmse", "validation_rmse", "test_loss", "validation_loss", "train_loss"}
 
 // elapsed names the series of the time so far, with PCA.
 const elapsed = "seconds"
@@ -92,8 +92,11 @@ func (k *curves) curve(c *report.Config, column string) chart.Series {
 
 func (k *curves) figures(s *report.Section) (figures []report.Figure) {
 	for _, column := range curveColumns {
-		ch := &chart.Chart{X: chart.Axis{Label: "epoch", Whole: true}, Y: report.MetricAxis(withUnit(column), column)}
-		ch.Y.Log = strings.HasSuffix(column, "loss")
+		ch := &chart.Chart{X: chart.Axis{Label: "epoch", Whole: true}, Y: scoreAxis(s, column)}
+		ch.Y.Log = !strings.HasSuffix(column, "accuracy")
+		if regresses(s) && column != "train_loss" && strings.HasSuffix(column, "loss") { // the square of the RMSE
+			continue
+		}
 		for _, c := range s.Leaders {
 			ch.Add(k.curve(c, column))
 		}
@@ -124,7 +127,7 @@ func (k *curves) timeFigure(s *report.Section) []report.Figure {
 	k.markUnfreezing(ch, s)
 	return []report.Figure{{
 		Chart: ch, Name: "time-by-epoch", Title: "Running time by epoch", Topic: report.TopicTime,
-		Caption: "PCA and training, without scoring." + unchargedNote(s) + report.LeadersNote(s) + hardwareNote(k.hardware[s]),
+		Caption: startWords(s) + " and training, without scoring." + unchargedNote(s) + report.LeadersNote(s) + hardwareNote(k.hardware[s]),
 	}}
 }
 

@@ -2,17 +2,21 @@ package views
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/view/report"
 )
 
-// Finding also sets the leader beside a classifier that has learnt nothing.
+// Finding also sets the leader beside a model that has learnt nothing.
 func (c *content) Finding(s *report.Section) string {
 	text := c.Plain.Finding(s)
 	if s.Spec.HasProblems() { // of which each has its own leader
 		return text
+	}
+	if regresses(s) {
+		return text + besideTheMean(s.Configs[0])
 	}
 	majority := c.curves.majority[s].Value()
 	accuracy := s.Configs[0].Interval("test_accuracy")
@@ -20,6 +24,17 @@ func (c *content) Finding(s *report.Section) string {
 		return text + fmt.Sprintf(" It does not clearly beat always answering the commonest class, whose accuracy is %s.", report.Number(majority))
 	}
 	return text + fmt.Sprintf(" The majority-class rate is %s.", report.Number(majority))
+}
+
+func besideTheMean(leader *report.Config) string {
+	r2 := leader.Interval("test_r2")
+	switch {
+	case math.IsNaN(r2.Mean):
+		return ""
+	case r2.Mean <= 0 || r2.Low <= 0:
+		return fmt.Sprintf(" With a test R² of %s, it does not clearly beat always answering the mean.", report.Number(r2.Mean))
+	}
+	return fmt.Sprintf(" Its test R² is %s, where always answering the mean has 0.", report.Number(r2.Mean))
 }
 
 func (*content) Caveats(r *report.Report) []string {
@@ -64,6 +79,10 @@ func (*content) Remarks(s *report.Section) []string {
 	switch split := s.Spec.Split; {
 	case split.Fixed:
 		return []string{fmt.Sprintf("the split and any noise are those of seed %d, so seeds vary only the initial weights, the order of rows and any subset", split.Seed) + effect}
+	case split.Folds > 0 && len(s.Spec.Seeds) == split.Folds:
+		return []string{fmt.Sprintf("the seeds are the %d folds of a cross-validation, which tests each row once; bias and variance need two repeats, as with seeds: %d", split.Folds, 2*split.Folds)}
+	case split.Folds > 0:
+		return []string{fmt.Sprintf("the seeds are %d repeats of a cross-validation with %d folds, each of which tests every row once", len(s.Spec.Seeds)/split.Folds, split.Folds)}
 	case s.Info.Data.OwnTest:
 		return []string{"the test part is fixed, so seeds vary only the initial weights, the order of rows, any subset, noise and validation rows" + effect}
 	}

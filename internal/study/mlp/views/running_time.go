@@ -5,6 +5,8 @@ import (
 	"slices"
 	"unique"
 
+	"github.com/pcsweep/pcsweep/internal/dataset"
+	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
 	"github.com/pcsweep/pcsweep/internal/view"
 )
@@ -12,8 +14,22 @@ import (
 // runningTimeTable has a row for each configuration and hardware, since times on different machines are never pooled.
 var runningTimeTable = view.Table{Name: "running_time", Columns: runningTimeColumns, NewBuilder: newRunningTimes}
 
-// A trial has caught up with the baseline when it is within one point of accuracy.
-const closeEnough = 0.01 + 1e-12
+// target says when a trial has caught up with the baseline.
+type target struct {
+	column string
+	goal   sweep.Goal
+	// limit is the worst score that is close enough to the baseline's.
+	limit func(baseline float64) float64
+	words string
+}
+
+func targetOf(info *dataset.Info) target {
+	if info.Data.Regression {
+		return target{"test_rmse", sweep.Min, func(rmse float64) float64 { return 1.01 * rmse }, "1% of the baseline's final test RMSE"}
+	}
+	const onePoint = 0.01 + 1e-12
+	return target{"test_accuracy", sweep.Max, func(accuracy float64) float64 { return accuracy - onePoint }, "one point of the baseline's final test accuracy"}
+}
 
 // machines holds the cells that say what a trial and its PCA ran on.
 type machines struct{ training, pca any }
@@ -25,13 +41,13 @@ type timing struct {
 	pca, train float64
 	// A kind of epoch that the trial did not have is NaN.
 	frozenEpoch, unfrozenEpoch float64
-	// bests has each new best test accuracy, with the training time until then.
+	// bests has each new best test score, as a loss, with the training time until then.
 	bests []milestone
 }
 
-type milestone struct{ accuracy, seconds float64 }
+type milestone struct{ loss, seconds float64 }
 
-func newTiming(t view.Trial) timing {
+func newTiming(t view.Trial, aim target) timing {
 	result := t.Result
 	clock := result.Epochs["train_seconds"]
 	pca, _ := result.Number("pca_seconds")
@@ -44,9 +60,10 @@ func newTiming(t view.Trial) timing {
 	}
 
 	var bests []milestone
-	for epoch, accuracy := range result.Epochs["test_accuracy"] {
-		if epoch == 0 || accuracy > bests[len(bests)-1].accuracy {
-			bests = append(bests, milestone{accuracy, clock[epoch]})
+	for epoch, score := range result.Epochs[aim.column] {
+		loss := aim.goal.Loss(score)
+		if epoch == 0 || loss < bests[len(bests)-1].loss {
+			bests = append(bests, milestone{loss, clock[epoch]})
 		}
 	}
 	return timing{
@@ -61,13 +78,14 @@ func newTiming(t view.Trial) timing {
 }
 
 // toBaseline is the time, with PCA, until the trial first came close to the
-// baseline's final accuracy on the same seed, or NaN if it never did.
-func (t timing) toBaseline(accuracies []float64) float64 {
-	if accuracies == nil {
+// baseline's final score on the same seed, or NaN if it never did.
+func (t timing) toBaseline(scores []float64, aim target) float64 {
+	if scores == nil {
 		return math.NaN()
 	}
+	limit := aim.goal.Loss(aim.limit(scores[t.seedIndex]))
 	for _, best := range t.bests {
-		if best.accuracy >= accuracies[t.seedIndex]-closeEnough {
+		if best.loss <= limit {
 			return t.pca + best.seconds
 		}
 	}
@@ -76,12 +94,12 @@ func (t timing) toBaseline(accuracies []float64) float64 {
 
 // runningTimes builds the table, whose rows must wait until the baselines are known.
 type runningTimes struct {
-	timings    map[*view.Summary][]timing
-	accuracies map[*view.Summary][]float64 // on test rows, by seed
+	timings map[*view.Summary][]timing
+	scores  map[*view.Summary][]float64 // on test rows, by seed
 }
 
 func newRunningTimes() view.Builder {
-	return runningTimes{timings: map[*view.Summary][]timing{}, accuracies: map[*view.Summary][]float64{}}
+	return runningTimes{timings: map[*view.Summary][]timing{}, scores: map[*view.Summary][]float64{}}
 }
 
 func runningTimeColumns(s *view.Scope) []table.Column {
@@ -94,11 +112,12 @@ func runningTimeColumns(s *view.Scope) []table.Column {
 }
 
 func (r runningTimes) Add(s *view.Scope, c *view.Config, _ view.Sink) {
-	r.accuracies[c.Summary] = c.BySeed("test_accuracy", len(s.Spec.Seeds))
+	aim := targetOf(s.Info)
+	r.scores[c.Summary] = c.BySeed(aim.column, len(s.Spec.Seeds))
 	timings := make([]timing, 0, len(c.Trials))
 	for _, t := range c.Trials {
 		if t.OK() {
-			timings = append(timings, newTiming(t))
+			timings = append(timings, newTiming(t, aim))
 		}
 	}
 	r.timings[c.Summary] = timings
@@ -127,7 +146,7 @@ func (r runningTimes) row(s *view.Scope, c *view.Summary, on machines) table.Row
 		frozenEpoch.Add(t.frozenEpoch)
 		unfrozenEpoch.Add(t.unfrozenEpoch)
 		total.Add(t.pca + t.train)
-		toBaseline.Add(t.toBaseline(r.accuracies[c.Baseline]))
+		toBaseline.Add(t.toBaseline(r.scores[c.Baseline], targetOf(s.Info)))
 	}
 	row := append(s.ConfigCells(c), on.training, on.pca, int64(pca.Count), int64(toBaseline.Count))
 	return append(row, pca.Value(), train.Value(), frozenEpoch.Value(), unfrozenEpoch.Value(), total.Value(), toBaseline.Value())

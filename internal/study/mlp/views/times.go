@@ -85,6 +85,12 @@ func unchargedNote(s *report.Section) (text string) {
 			continue
 		}
 		switch method := mlp.TraitsOf(name); {
+		case method.Linear:
+			text += " " + name + " needs no PCA."
+		case method.Start == mlp.SparsePCA:
+			text += " " + name + " is charged for the PCA and for making it sparse."
+		case method.Start != "":
+			text += " " + name + " is charged for its " + string(method.Start) + ", and not for the PCA that it borrows r from."
 		case !method.UsesPCA():
 			text += " " + name + " borrows r from the full PCA, and is charged for none."
 		case method.OnSubset && slices.Contains(s.Spec.Axis(mlp.RankFrom).Values, "full"):
@@ -94,12 +100,21 @@ func unchargedNote(s *report.Section) (text string) {
 	return text
 }
 
+// startWords names what is fitted before training.
+func startWords(s *report.Section) string {
+	hasOwnStart := func(c *report.Config) bool { return mlp.TraitsOf(c.Method).Start != "" }
+	if slices.ContainsFunc(s.Leaders, hasOwnStart) {
+		return "PCA or other start"
+	}
+	return "PCA"
+}
+
 // table lists each method's best configuration, with what it costs.
 func (t *times) table(s *report.Section) report.Grid {
 	g := report.Grid{
-		Head: []string{"best configuration", "PCA", "frozen epoch", "unfrozen epoch", "total", "to baseline", "seeds that got there"},
+		Head: []string{"best configuration", startWords(s), "frozen epoch", "unfrozen epoch", "total", "to baseline", "seeds that got there"},
 		Caption: "Means over seeds, on " + t.hardware[s] + ". " +
-			"“To baseline” is the time to come within one point of the baseline's final test accuracy." + unchargedNote(s),
+			"“To baseline” is the time to come within " + targetOf(s.Info).words + "." + unchargedNote(s),
 	}
 	for _, c := range s.Leaders {
 		m := t.of(c)
@@ -134,5 +149,5 @@ func (t *times) subsetFigure(s *report.Section) []report.Figure {
 }
 
 func (t *times) measure(s *report.Section) report.Measure {
-	return report.TimeMeasure("PCA and training, per trial", t.total, hardwareNote(t.hardware[s]))
+	return report.TimeMeasure(startWords(s)+" and training, per trial", t.total, hardwareNote(t.hardware[s]))
 }

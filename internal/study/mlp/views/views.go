@@ -4,7 +4,6 @@ package views
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/study/mlp/views/explanations"
 	"github.com/pcsweep/pcsweep/internal/view"
@@ -24,17 +23,8 @@ var Report = report.Parts{
 		view.Epochs.Name, biasVarianceTable.Name, runningTimeTable.Name, conditioningTable.Name,
 		explanations.Attributions.Name, explanations.Quality.Name,
 	},
-	Means:     []string{"r", "test_accuracy", "principal_angle_deg"},
-	AxisLabel: withUnit,
-	Load:      load,
-}
-
-// withUnit labels an axis of accuracy or loss.
-func withUnit(column string) string {
-	if strings.HasSuffix(column, "loss") {
-		return report.Words(column) + " (nats per row)"
-	}
-	return report.Words(column) + " (share correct)"
+	Means: []string{"r", "test_accuracy", "train_accuracy", "test_rmse", "train_rmse", "test_r2", "principal_angle_deg"},
+	Load:  load,
 }
 
 // content puts a report together from its topics, each of which reads and draws its own tables.
@@ -44,11 +34,15 @@ type content struct {
 	biasVariance biasVariances
 	times        *times
 	curves       *curves
+	predictions  predictions
 	conditioning conditioning
 	explanations explanations.Report
 }
 
 func load(ctx context.Context, r *report.Reader) (_ report.Content, err error) {
+	for _, s := range r.Sections {
+		s.MetricLabel = withUnit(s, s.Spec.Metric)
+	}
 	c := &content{}
 	if c.spectra, err = readSpectra(ctx, r); err != nil {
 		return nil, err
@@ -60,6 +54,9 @@ func load(ctx context.Context, r *report.Reader) (_ report.Content, err error) {
 		return nil, err
 	}
 	if c.curves, err = readCurves(ctx, r, c.times.hardware); err != nil {
+		return nil, err
+	}
+	if c.predictions, err = readPredictions(ctx, r); err != nil {
 		return nil, err
 	}
 	if c.conditioning, err = readConditioning(ctx, r); err != nil {
@@ -77,14 +74,14 @@ func (c *content) Columns() (before, after []report.Column) {
 	before = []report.Column{report.MeanColumn("r", "r")}
 	after = []report.Column{
 		report.NumberColumn("bias²", c.biasVariance.bias),
-		report.NumberColumn("Brier variance", c.biasVariance.variance),
+		report.NumberColumn(c.biasVariance.varianceWords, c.biasVariance.variance),
 		report.TimeColumn("time", c.times.total),
 	}
 	return before, after
 }
 
 func (c *content) Measures(s *report.Section) []report.Measure {
-	return append(c.biasVariance.measures(), c.times.measure(s))
+	return append(c.biasVariance.measures(s), c.times.measure(s))
 }
 
 func (c *content) Figures(s *report.Section) []report.Figure {
@@ -92,7 +89,9 @@ func (c *content) Figures(s *report.Section) []report.Figure {
 		c.curves.figures(s),
 		c.biasVariance.widthFigures(s),
 		report.MeasureFigures(s, s.Swept, c.Measures(s)),
+		c.predictions.figures(s),
 		c.spectra.figure(s),
+		errorFigures(s),
 		report.ParameterFigures(s),
 		heatMap(s),
 		c.times.subsetFigure(s),

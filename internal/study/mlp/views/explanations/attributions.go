@@ -56,7 +56,7 @@ func keyCells(s *view.Scope, c *view.Summary, t sweep.Trial, explainer string, c
 	if class == allClasses {
 		return append(row, nil, nil)
 	}
-	return append(row, int64(class), s.Info.ClassNames[class])
+	return append(row, int64(class), outputsOf(s.Info)[class])
 }
 
 func attributionColumns(*view.Scope) []table.Column {
@@ -73,7 +73,7 @@ func attributionRows(s *view.Scope, c *view.Config, emit view.Sink) {
 				emit(row)
 			}
 		}
-		for class := range s.Info.ClassNames {
+		for class := range outputsOf(s.Info) {
 			list(class, a.Importance[class*len(features):])
 		}
 		if a.explainer == mlp.Permutation { // the drop in accuracy is no plain mean over classes
@@ -93,16 +93,20 @@ func localColumns(*view.Scope) []table.Column {
 
 func localRows(s *view.Scope, c *view.Config, emit view.Sink) {
 	features := len(s.Info.FeatureNames)
-	classes := len(s.Info.ClassNames)
+	classes := len(outputsOf(s.Info))
 	for _, a := range attributionsOf(c) {
 		for i := range min(a.answer.Local, len(a.answer.Rows)) {
 			sourceRow := s.Info.SourceRow(int(a.answer.Rows[i]))
-			label := a.answer.Labels[i]
+			label := table.Row{nil, nil}
+			if !s.Info.Data.Regression {
+				label = table.Row{int64(a.answer.Labels[i]), s.Info.ClassNames[a.answer.Labels[i]]}
+			}
 			inputs := a.answer.Inputs[i*features:]
 			for class := range classes {
 				values := a.Values[(i*classes+class)*features:]
 				row := keyCells(s, c.Summary, a.trial, a.explainer, class)
-				row = append(row, int64(sourceRow), int64(label), s.Info.ClassNames[label])
+				row = append(row, int64(sourceRow))
+				row = append(row, label...)
 				for j, name := range s.Info.FeatureNames {
 					emit(append(row, name, float64(inputs[j]), float64(values[j])))
 				}

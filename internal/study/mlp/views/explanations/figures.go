@@ -18,13 +18,6 @@ import (
 
 const topShown = 10
 
-// explainerWords has each explainer's name in prose, and what its importances and local values measure.
-var explainerWords = map[string]struct{ name, importance, local string }{
-	mlp.SHAP:        {"SHAP", "mean |SHAP value| (logits)", "SHAP value (logits)"},
-	mlp.Saliency:    {"saliency", "mean |gradient| (logits per standard deviation)", "gradient (logits per standard deviation)"},
-	mlp.Permutation: {"permutation", "drop in test accuracy when shuffled", ""},
-}
-
 // Figures show each method by its preferred explainer, and the best method by all.
 func (r Report) Figures(s *report.Section) (figures []report.Figure) {
 	leaders := r.leaders(s)
@@ -52,11 +45,14 @@ func (r Report) Figures(s *report.Section) (figures []report.Figure) {
 	for _, e := range leaders {
 		figures = slices.Concat(figures, indirectAndDirect(e), componentMap(e))
 	}
+	if s.Info.Data.Regression { // which has no probability to fall
+		return figures
+	}
 	return append(figures, aopcFigure(s, leaders, best.preferred()))
 }
 
-// shorten leaves a name room beside a plot, and on one line.
-func shorten(name string) string {
+// Shorten leaves a name room beside a plot, and on one line.
+func Shorten(name string) string {
 	const most = 24
 	runes := []rune(strings.Join(strings.Fields(name), " "))
 	if len(runes) > most {
@@ -70,32 +66,36 @@ func topAxis(s *report.Section, importance []float64) (features []int, axis char
 	features = explain.Top(importance, topShown)
 	slices.Reverse(features)
 	for _, j := range features {
-		axis.Levels = append(axis.Levels, shorten(s.Info.FeatureNames[j]))
+		axis.Levels = append(axis.Levels, Shorten(s.Info.FeatureNames[j]))
 	}
 	return features, axis
 }
 
 func topFeatures(e *explained, explainer string) report.Figure {
 	sum := e.by[explainer]
-	words := explainerWords[explainer]
+	words := wordsFor(e.Section.Info, explainer)
 	features, axis := topAxis(e.Section, sum.overall)
 	ch := &chart.Chart{X: chart.Axis{Label: words.importance, Zero: true}, Y: axis}
 	for level, j := range features {
 		ch.Span(level, sum.overall[j], 0, 1, e.Style())
 	}
+	over := "all classes and "
+	if e.Section.Info.Data.Regression {
+		over = ""
+	}
 	return report.Figure{
 		Chart:   ch,
 		Name:    "top-features-" + e.Method + "-" + explainer,
 		Title:   fmt.Sprintf("Top features of %s, by %s", e.Method, words.name),
-		Caption: fmt.Sprintf("The mean over all classes and %s of %s.", phrase.Count(len(sum.seeds), "seed"), e.Describe()),
+		Caption: fmt.Sprintf("The mean over %s%s of %s.", over, phrase.Count(len(sum.seeds), "seed"), e.Describe()),
 	}
 }
 
 // ownClassValues returns the values of the example's i-th row for that row's class.
 func (e *explained) ownClassValues(i int) []float64 {
 	features := len(e.Section.Info.FeatureNames)
-	classes := len(e.Section.Info.ClassNames)
-	start := (i*classes + int(e.example.Labels[i])) * features
+	classes := len(outputsOf(e.Section.Info))
+	start := (i*classes + ownOutput(e.Section.Info, e.example, i)) * features
 	return view.Float64s(e.example.Direct.Values[start : start+features])
 }
 
@@ -106,7 +106,7 @@ func localFigure(e *explained) report.Figure {
 		sizes[j] = math.Abs(x)
 	}
 	features, axis := topAxis(e.Section, sizes)
-	ch := &chart.Chart{X: chart.Axis{Label: explainerWords[e.example.Explainer].local}, Y: axis}
+	ch := &chart.Chart{X: chart.Axis{Label: wordsFor(e.Section.Info, e.example.Explainer).local}, Y: axis}
 	for level, j := range features {
 		ch.Y.Levels[level] += fmt.Sprintf(" (%+.1f)", e.example.Inputs[j])
 		ch.Span(level, values[j], 0, 1, chart.Signed(values[j]))
@@ -115,11 +115,14 @@ func localFigure(e *explained) report.Figure {
 
 	info := e.Section.Info
 	row := info.SourceRow(int(e.example.Rows[0]))
-	class := shorten(info.ClassNames[e.example.Labels[0]])
+	class := Shorten(outputsOf(info)[ownOutput(info, e.example, 0)])
+	reading := fmt.Sprintf(" and for its own class, “%s”. A bar to the right raises that class's logit.", class)
+	if info.Data.Regression {
+		reading = ". A bar to the right raises the prediction."
+	}
 	return report.Figure{
 		Chart: ch, Name: "local-explanation", Title: "One row explained",
-		Caption: fmt.Sprintf("%s at seed %d, on data row %d and for its own class, “%s”. ", e.Describe(), e.exampleSeed, row, class) +
-			"A bar to the right raises that class's logit. In brackets is the row's standardised value.",
+		Caption: fmt.Sprintf("%s at seed %d, on data row %d%s In brackets is the row's standardised value.", e.Describe(), e.exampleSeed, row, reading),
 	}
 }
 
@@ -134,7 +137,7 @@ func indirectAndDirect(e *explained) []report.Figure {
 		larger[j] = max(larger[j], x)
 	}
 	features, axis := topAxis(e.Section, larger)
-	ch := &chart.Chart{X: chart.Axis{Label: explainerWords[mlp.SHAP].importance, Zero: true}, Y: axis}
+	ch := &chart.Chart{X: chart.Axis{Label: wordsFor(e.Section.Info, mlp.SHAP).importance, Zero: true}, Y: axis}
 	ch.Legend("direct", e.Style().Swatch())
 	ch.Legend("through components (approximate)", chart.Muted().Swatch())
 	for level, j := range features {
@@ -182,11 +185,11 @@ func componentMap(e *explained) []report.Figure {
 
 func aopcFigure(s *report.Section, leaders []*explained, explainer string) report.Figure {
 	const mostClasses = 20
-	classes := min(mostClasses, len(s.Info.ClassNames))
+	classes := min(mostClasses, len(outputsOf(s.Info)))
 	ch := &chart.Chart{X: chart.Axis{Label: "class"}, Y: chart.Axis{Label: "AOPC (fall in probability)"}}
 	ch.Y.Possible = func(float64) (least, most float64) { return -1, 1 }
-	for _, name := range s.Info.ClassNames[:classes] {
-		ch.X.Levels = append(ch.X.Levels, shorten(name))
+	for _, name := range outputsOf(s.Info)[:classes] {
+		ch.X.Levels = append(ch.X.Levels, Shorten(name))
 	}
 
 	leaders = slices.DeleteFunc(slices.Clone(leaders), func(e *explained) bool { return e.by[explainer] == nil })
@@ -200,9 +203,9 @@ func aopcFigure(s *report.Section, leaders []*explained, explainer string) repor
 	}
 	ch.Horizontal(0, chart.Plain(chart.Dashed))
 
-	caption := "How far a class's probability falls on its own test rows as its top features by " + explainerWords[explainer].name + " are set to their mean. " +
+	caption := "How far a class's probability falls on its own test rows as its top features by " + wordsFor(s.Info, explainer).name + " are set to their mean. " +
 		"Above 0, the model relies on them; a class that the mean row belongs to stays near 0." + report.IntervalsNote(s, "Bars")
-	if classes < len(s.Info.ClassNames) {
+	if classes < len(outputsOf(s.Info)) {
 		caption += fmt.Sprintf(" These are the first %d classes.", classes)
 	}
 	return report.Figure{Chart: ch, Name: "aopc-by-class", Title: "Faithfulness by class", Caption: caption}

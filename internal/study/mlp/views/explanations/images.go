@@ -53,16 +53,16 @@ func importanceImages(e *explained, explainer string) []report.Figure {
 	}
 	sum := e.by[explainer]
 	var tiles []chart.Tile
-	for class := range min(topShown, len(info.ClassNames)) {
-		tiles = append(tiles, chart.Tile{Label: shorten(info.ClassNames[class]), Pixels: im.pixels(sum.byClass[class])})
+	for class := range min(topShown, len(outputsOf(info))) {
+		tiles = append(tiles, chart.Tile{Label: Shorten(outputsOf(info)[class]), Pixels: im.pixels(sum.byClass[class])})
 	}
 	ch := &chart.Chart{}
 	ch.Tiles(tiles)
 
-	words := explainerWords[explainer]
+	words := wordsFor(e.Section.Info, explainer)
 	caption := fmt.Sprintf("%s, over %s: %s for each class, summed over any channels. Each image has its own scale.",
 		e.Describe(), phrase.Count(len(sum.seeds), "seed"), words.importance)
-	if len(tiles) < len(info.ClassNames) {
+	if len(tiles) < len(outputsOf(info)) {
 		caption += fmt.Sprintf(" These are the first %d classes.", len(tiles))
 	}
 	return []report.Figure{{
@@ -83,18 +83,18 @@ func localImages(e *explained) []report.Figure {
 	}
 	features := len(info.FeatureNames)
 	var above, below []chart.Tile
-	for i := range min(most, len(e.example.Labels)) {
+	for i := range min(most, len(e.example.Rows)) {
 		row := info.SourceRow(int(e.example.Rows[i]))
 		inputs := view.Float64s(e.example.Inputs[i*features:][:features])
 		above = append(above, chart.Tile{Label: fmt.Sprint("row ", row), Pixels: im.pixels(inputs), Grey: true})
-		class := info.ClassNames[e.example.Labels[i]]
-		below = append(below, chart.Tile{Label: shorten(class), Pixels: im.pixels(e.ownClassValues(i))})
+		class := outputsOf(info)[ownOutput(info, e.example, i)]
+		below = append(below, chart.Tile{Label: Shorten(class), Pixels: im.pixels(e.ownClassValues(i))})
 	}
 	ch := &chart.Chart{}
 	ch.Tiles(append(above, below...))
 	return []report.Figure{{
 		Chart: ch, Name: "local-images", Title: "Single images explained",
 		Caption: fmt.Sprintf("%s at seed %d. Above are the standardised inputs, and below their values by %s for their own class: red raises its logit, and blue lowers it.",
-			e.Describe(), e.exampleSeed, explainerWords[e.example.Explainer].name),
+			e.Describe(), e.exampleSeed, wordsFor(e.Section.Info, e.example.Explainer).name),
 	}}
 }

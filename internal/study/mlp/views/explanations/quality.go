@@ -92,7 +92,7 @@ func stability(s *view.Scope, a attribution, all []attribution) float64 {
 			continue
 		}
 		byClass := slices.Collect(slices.Chunk(view.Float64s(other.Values), len(s.Info.FeatureNames)))
-		byRow := slices.Collect(slices.Chunk(byClass, len(s.Info.ClassNames)))
+		byRow := slices.Collect(slices.Chunk(byClass, len(outputsOf(s.Info))))
 		models = append(models, &explain.Attribution{Local: byRow})
 	}
 	variance, err := explain.Stability(models...)
@@ -108,7 +108,7 @@ func (all qualities) Finish(s *view.Scope, summaries []*view.Summary, emit view.
 	steps := min(repo.DropsPerClass, len(s.Info.FeatureNames))
 	for _, c := range explained {
 		for _, q := range all[c] {
-			for class := range s.Info.ClassNames {
+			for class := range outputsOf(s.Info) {
 				row := keyCells(s, c, q.trial, q.explainer, class)
 				drops := q.drops[class*repo.DropsPerClass:][:repo.DropsPerClass]
 				for _, drop := range drops {

@@ -64,7 +64,7 @@ func Read(ctx context.Context, reader *report.Reader) (Report, error) {
 	feature := 0 // they come in order, and their names need not differ
 	return r, reader.EachOf(ctx, Attributions.Name, shown, func(c *report.Config, row table.Record) {
 		info := c.Section.Info
-		r[c].by[row.Text("explainer")].addImportance(row, feature, len(info.FeatureNames), len(info.ClassNames))
+		r[c].by[row.Text("explainer")].addImportance(row, feature, len(info.FeatureNames), len(outputsOf(info)))
 		feature = (feature + 1) % len(info.FeatureNames)
 	})
 }
@@ -86,7 +86,7 @@ func (r Report) addQuality(c *report.Config, row table.Record) {
 	explainer := row.Text("explainer")
 	sum := r[c].by[explainer]
 	if sum == nil {
-		sum = &summary{aopcByClass: make([][]float64, len(c.Section.Info.ClassNames))}
+		sum = &summary{aopcByClass: make([][]float64, len(outputsOf(c.Section.Info)))}
 		r[c].by[strings.Clone(explainer)] = sum
 	}
 
@@ -151,6 +151,9 @@ func (r Report) Table(s *report.Section) report.Grid {
 		Caption: "Means over seeds and classes. AOPC is the fall in a class's probability without its top one to five features: higher is more faithful. " +
 			"Stability is the variance of a row's values between seeds: lower is steadier, and it needs one split, as split: {seed: 0} gives. " +
 			"Fidelity is the share of generated data's informative features that come out on top. Distance is relative: at 1, the error is as large as the values.",
+	}
+	if s.Info.Data.Regression {
+		g.Caption += " A regression has no classes, and so no AOPC."
 	}
 	cell := func(m view.Mean) string { return report.Number(m.Value()) }
 	for _, e := range r.leaders(s) {
