@@ -25,7 +25,9 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	u.write("gasoline.csv", strings.Replace(flowers(45), "width", "octane", 1))
 	u.write("sweep.yaml", "datasets: [{name: heart, path: my.csv}]\nseeds: 2\nparams: {method: [pcsinit, pca-nn], epochs: 5}")
 	u.write("search.yaml", toy+"seeds: 1\nsearch: {algorithm: tpe, configurations: 3}\nparams: {method: pca-nn, epochs: 1, learning_rate: {min: 1e-4, max: 1}}")
+	u.write("forest.yaml", "datasets: [{name: heart, path: my.csv}]\nseeds: 2\nparams: {method: linear, epochs: 5}")
 	u.start("up").says("Ready")
+	u.ok("run", "forest.yaml")
 	// These need a cluster or a GPU, or have tests of their own, so only their flags are checked.
 	elsewhere, ran := regexp.MustCompile(`^(worker|up|ui)( |$)|--device cuda|examples/`), 0
 	var done state
@@ -85,7 +87,10 @@ func TestTheManualsPythonRuns(t *testing.T) {
 func TestExamplesRun(t *testing.T) {
 	u := newUser(t, "PCSWEEP_DATA_DIR="+DataDir(t))
 	// The long ones run on their smallest data set, and the images are only planned.
-	args := map[string]string{"paper": "run --dataset heart", "sensitivity": "run --dataset heart", "drift": "run --dataset heart", "paper-images": "plan"}
+	args := map[string]string{
+		"paper": "run --dataset heart", "sensitivity": "run --dataset heart", "drift": "run --dataset heart", "paper-images": "plan",
+		"robustness": "run --dataset heart --set seeds=2", "double-descent": "run --set seeds=1 --set epochs=20",
+	}
 	tested := []string{"quickstart", "paper-tabular", "bias-variance", "explain", "pytorch"} // with checks of their own
 	for _, file := range Must(filepath.Glob(Path("examples", "*.yaml")))(t) {
 		name := strings.TrimSuffix(filepath.Base(file), ".yaml")

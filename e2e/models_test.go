@@ -64,7 +64,13 @@ func TestPredictAndExportAgreeWithTraining(t *testing.T) {
 		u.write(name+".csv", file)
 		u.write(name+".features", features)
 	}
-	u.runs(14, 0, u.write("s.yaml", "datasets: [tall.csv, wide.csv]\nseeds: 1\nparams: {epochs: 20, freeze: 5, activation: [relu, leaky-relu]}"))
+	u.runs(22, 0, u.write("s.yaml", `datasets: [tall.csv, wide.csv]
+seeds: 1
+params:
+  method: [pcsinit, pcsinit-act, pcsinit-sub, pca-nn, raw-mlp, zca-mlp, kpcsinit, spcsinit, aeinit, linear]
+  activation: [relu, leaky-relu]
+  epochs: 20
+  freeze: 5`))
 	trials, predictions := u.table("s", "trials"), u.table("s", "predictions")
 	for name := range shapes {
 		var models []string
@@ -102,7 +108,7 @@ func checkONNX(t *testing.T, dir, features string, models []string, scored [][]r
 	cmd.Dir = dir
 	results := decode[[]struct {
 		Probabilities     [][]any
-		Labels            []float64
+		Label             []float64
 		Features, Classes []string
 	}]((&user{t: t}).launch(cmd).exits(0))
 	for i, want := range scored {
@@ -111,8 +117,8 @@ func checkONNX(t *testing.T, dir, features string, models []string, scored [][]r
 			t.Errorf("the metadata has %v and %v", got.Classes, got.Features)
 		}
 		for j, r := range want {
-			if most = max(most, gap(r, got.Probabilities[j])); got.Labels[j] != r["predicted"] {
-				t.Errorf("%s: row %d has the label %v, want %v", models[i], j, got.Labels[j], r)
+			if most = max(most, gap(r, got.Probabilities[j])); got.Label[j] != r["predicted"] {
+				t.Errorf("%s: row %d has the label %v, want %v", models[i], j, got.Label[j], r)
 			}
 		}
 		if t.Logf("%s: %.2g from predict", models[i], most); most > 1e-4 {
@@ -154,7 +160,8 @@ func TestNamesAndMissingModels(t *testing.T) {
 		"predict " + shared + " de.csv -o de.csv":          "would overwrite",
 		"predict " + shared + " de.csv --project other":    `in project "other"`,
 		"predict " + diverged + " en.csv":                  "diverged",
-		"predict first en.csv":                             "unknown trial",
+		"predict first en.csv":                             "no one model yet",
+		"predict third en.csv":                             "unknown trial",
 		"export " + unkept + " -o m.onnx":                  "keep_models: false",
 		"export " + shared:                                 "with -o",
 	} {

@@ -152,3 +152,17 @@ func TestPinnedScheduleIsListed(t *testing.T) {
 	u.start("up").says("Ready")
 	checkJSON(u.ok("schedule", "list", "--json"), "copy/schedule-list.json")
 }
+
+// The first release stored no AUC, so a sweep that ranks by it cannot use those results.
+func TestAnOldTrialIsTrainedAgainForAScoreThatItLacks(t *testing.T) {
+	t.Parallel()
+	u := newUpgrader(t)
+	u.runs(0, 12, "mlp.yaml")
+	u.runs(12, 0, "mlp.yaml", "--set", "metric=validation_auc")
+	for _, r := range u.table("mlp", "summary") {
+		if r["validation_auc_mean"] == nil {
+			t.Errorf("got %v", r)
+		}
+	}
+	u.runs(0, 12, "mlp.yaml", "--set", "metric=validation_auc")
+}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pcsweep/pcsweep/internal/render"
 	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 	"github.com/pcsweep/pcsweep/internal/sweep"
@@ -32,14 +31,16 @@ func (a *app) addCompletions(root *cobra.Command) {
 		case cmd.ValidArgs != nil:
 		case argument == "":
 			cmd.ValidArgsFunction = cobra.NoFileCompletions
-		case strings.Trim(argument, "[]") == "NAME" && cmd.Parent() == root:
-			cmd.ValidArgsFunction = a.storedNames((*repo.Repo).Sweeps)
+		case strings.HasPrefix(strings.TrimPrefix(argument, "["), "NAME") && cmd.Parent() == root:
+			cmd.ValidArgsFunction = a.sweepArguments(argument)
 		case argument == "NAME":
 			cmd.ValidArgsFunction = a.storedNames((*repo.Repo).Schedules)
 		}
 		for name, choices := range words {
-			if name == "format" && cmd.Flags().Lookup("output") != nil {
-				choices = render.Formats
+			if name == "format" && cmd.Flags().Lookup("columns") != nil {
+				choices = tableFormats
+			} else if name == "format" && cmd.Name() == "export" {
+				choices = []string{"onnx", "arrow"}
 			}
 			_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // it fails for a flag that the command lacks
 		}
@@ -56,6 +57,7 @@ func flagWords() map[string][]string {
 	words := map[string][]string{
 		"device": {sweep.CPU, sweep.CUDA}, "missing": {sweep.FillMissing, sweep.DropMissing, sweep.RefuseMissing},
 		"format": v.Formats, "data-format": v.Formats, "delimiter": v.Delimiters, "decimal": v.Decimals,
+		"figure-width": {"column", "page"},
 	}
 	for _, study := range v.Studies {
 		entry, _ := registry.Find(study.Name) // which has just been listed
@@ -64,6 +66,20 @@ func flagWords() map[string][]string {
 	}
 	words["table"] = slices.Compact(slices.Sorted(slices.Values(words["table"])))
 	return words
+}
+
+// sweepArguments completes a sweep's name, and after it whatever the usage line has: more names, or a file.
+func (a *app) sweepArguments(usage string) cobra.CompletionFunc {
+	sweeps := a.storedNames((*repo.Repo).Sweeps)
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		switch {
+		case strings.HasSuffix(usage, "NAME..."):
+			return sweeps(cmd, nil, typed)
+		case len(args) == 1 && strings.Contains(usage, "DATA"):
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		return sweeps(cmd, args, typed)
+	}
 }
 
 // storedNames completes a first argument from the store, and stays silent if that does not answer.

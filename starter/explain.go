@@ -20,6 +20,7 @@ import (
 )
 
 type explainOptions struct {
+	newRows
 	capacity capacity
 	run      string
 	json     bool
@@ -34,19 +35,32 @@ var explainKeys = map[string]string{
 func (a *app) explainCommand() *cobra.Command {
 	var o explainOptions
 	cmd := &cobra.Command{
-		Use:   "explain NAME",
-		Short: "Explain a finished run's models in the data's own features",
+		Use:   "explain NAME [DATA]",
+		Short: "Explain a run's models, or one model's answers on new rows",
 		Long: `Explain computes the explanations that the store does not have yet, and adds
 them to the run's tables and report. It starts from the sweep file's explain key,
 if there is one, and each flag replaces its part of that. Filters may be repeated.
-
 Ctrl-C stops it, also on a cluster, and the same command goes on from there.
 
+With DATA, it explains that file's rows with the sweep's refit, or with the model
+of a trial whose id stands in place of NAME. That needs no server and stores
+nothing. The file is read as for predict, and -o writes every value.
+
+Either way, it prints the leading features.
+
 Exit codes: 0 done, 1 an explanation or a service failed, 2 bad usage, 130 interrupted.`,
-		Example: "  pcsweep explain quickstart --dataset wide --method pcsinit,pca-nn --seed 0\n  pcsweep explain quickstart --explainer saliency,permutation",
-		Args:    oneName,
+		Example: "  pcsweep explain quickstart --dataset wide --method pcsinit,pca-nn --seed 0\n  pcsweep explain quickstart --explainer saliency,permutation\n  pcsweep explain quickstart new.csv",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 2 {
+				return nil
+			}
+			return oneName(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.explainRun(cmd.Context(), &o, args[0], explainFlags(cmd.Flags()))
+			if len(args) == 2 {
+				return a.explainRows(cmd.Context(), &o, cmd.Flags(), args[0], args[1])
+			}
+			return a.explainRun(cmd.Context(), &o, cmd.Flags(), args[0])
 		},
 	}
 	bindRun(cmd, &o.run)
@@ -57,11 +71,14 @@ Exit codes: 0 done, 1 an explanation or a service failed, 2 bad usage, 130 inter
 	f.StringSlice("method", nil, "only these `methods`")
 	f.StringSlice("seed", nil, "only these `seeds`")
 	f.StringArray("param", nil, "only these values of a parameter, as `NAME=A,B`")
-	f.Int("rows", d.Rows, "`number` of test rows to explain")
+	f.Int("rows", d.Rows, "`number` of rows to explain")
 	f.Int("background", d.Background, "`number` of training rows that stand in for an absent feature")
 	f.Int("coalitions", d.Coalitions, "`number` of coalitions that SHAP tries")
-	f.Int("local", d.Local, "`number` of explained rows that local_attributions lists")
+	f.Int("local", d.Local, "`number` of explained rows that are listed one by one")
 	f.BoolVar(&o.json, "json", false, "print one JSON object")
+	o.bind(cmd)
+	cmd.MarkFlagsMutuallyExclusive("json", "output")
+	cmd.MarkFlagsMutuallyExclusive("json", "format")
 	return cmd
 }
 
@@ -110,12 +127,19 @@ func explainable(ctx context.Context, s stored, flags []sweep.Flag) (*sweep.Expl
 	return request, err
 }
 
-func (a *app) explainRun(ctx context.Context, o *explainOptions, name string, flags []sweep.Flag) error {
+func (a *app) explainRun(ctx context.Context, o *explainOptions, set *pflag.FlagSet, name string) error {
 	s, err := a.findRun(ctx, name, o.run)
 	if err != nil {
 		return err
 	}
-	request, err := explainable(ctx, s, flags)
+	if s.RefitOf != "" {
+		return a.explainRows(ctx, o, set, name, "")
+	}
+	if o.data.keys()+o.dataFormat+o.format+o.output != "" || o.columns != nil {
+		return usagef("the flags of data and of output go with a file of new rows, as in `pcsweep explain %[1]s new.csv`; "+
+			"a run's own explanations are in `pcsweep results %[1]s --table attributions`", phrase.ShellWord(name))
+	}
+	request, err := explainable(ctx, s, explainFlags(set))
 	if err != nil {
 		return err
 	}
@@ -145,7 +169,10 @@ func (a *app) explainRun(ctx context.Context, o *explainOptions, name string, fl
 		}
 		return cause
 	}
-	return a.concludeExplaining(s, end.outcome, o.json)
+	if !o.json {
+		err = a.printLeadingFeatures(ctx, s, request)
+	}
+	return errors.Join(err, a.concludeExplaining(s, end.outcome, o.json))
 }
 
 func (a *app) concludeExplaining(s stored, outcome protocol.Outcome, asJSON bool) (err error) {

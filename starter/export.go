@@ -21,18 +21,18 @@ type exportOptions struct {
 func (a *app) exportCommand() *cobra.Command {
 	var o exportOptions
 	cmd := &cobra.Command{
-		Use:   "export TRIAL -o FILE.onnx",
-		Short: "Write a trial's model as ONNX",
+		Use:   "export NAME|TRIAL -o FILE.onnx",
+		Short: "Write a sweep's refit or a trial's model as ONNX",
 		Long: `Export writes one model that takes raw features as float64, with NaN for a
 missing one. Filling, scaling and any whitening are inside it, and the names of
-features and classes are in its metadata. TRIAL is an id or a unique prefix of
-one. It works from the store alone.
+features and classes are in its metadata. NAME is a sweep that has been
+refitted, and TRIAL an id or a unique prefix of one. It works from the store alone.
 
 With --format arrow, it writes the weights as they are stored, in an Arrow stream.`,
-		Example: "  pcsweep export 3fa9 -o model.onnx",
+		Example: "  pcsweep export quickstart -o model.onnx\n  pcsweep export 3fa9 -o model.onnx",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || o.output == "" {
-				return errors.New("give a trial's id, and a file with -o; `pcsweep results NAME --table trials` lists ids")
+				return errors.New("give a trial's id or a refitted sweep's name, and a file with -o; `pcsweep results NAME --table trials` lists ids")
 			}
 			if o.format != "onnx" && o.format != "arrow" {
 				return fmt.Errorf("--format: %q is neither onnx nor arrow", o.format)
@@ -47,12 +47,12 @@ With --format arrow, it writes the weights as they are stored, in an Arrow strea
 	return cmd
 }
 
-func (a *app) export(ctx context.Context, o exportOptions, prefix string) error {
+func (a *app) export(ctx context.Context, o exportOptions, name string) error {
 	l, err := a.openRepo()
 	if err != nil {
 		return err
 	}
-	t, err := a.findModel(ctx, l, prefix, o.naming)
+	t, err := a.findModel(ctx, l, name, o.naming)
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func (a *app) encodeONNX(t trained) ([]byte, error) {
 		}
 	}
 	content, err := onnx.Encode(t.Model, map[string]string{
-		"feature_names": quoted(info.FeatureNames), "class_names": quoted(info.ClassNames), "categories": quoted(categories),
+		"feature_names": quoted(info.FeatureNames), "class_names": quoted(append([]string{}, info.ClassNames...)), "categories": quoted(categories),
 		"trial_id": t.place.ID, "dataset": info.Name, "label": info.Label, "seed": strconv.FormatInt(t.place.Seed, 10), "params": quoted(t.place.Params),
 	})
 	if err != nil {

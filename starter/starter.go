@@ -114,7 +114,8 @@ data, 130 interrupted.`,
 	}
 	group("Run:", a.runCommand(), a.planCommand(), a.dataCommand(), a.scheduleCommand(), a.importCommand())
 	group("Watch and steer:", a.uiCommand(), a.listCommand(), a.statusCommand(), a.pauseCommand(), a.resumeCommand(), a.cancelCommand(), a.logsCommand(), a.rerunCommand())
-	group("Use the results:", a.resultsCommand(), a.bestCommand(), a.getCommand(), a.reportCommand(), a.explainCommand(), a.predictCommand(), a.exportCommand())
+	group("Use the results:", a.resultsCommand(), a.bestCommand(), a.getCommand(), a.compareCommand(), a.reportCommand(), a.bundleCommand())
+	group("Use the models:", a.refitCommand(), a.predictCommand(), a.explainCommand(), a.exportCommand())
 	group("Serve and tidy:", a.upCommand(), a.workerCommand(), a.workersCommand(), a.doctorCommand(), a.storeCommand(), a.removeCommand())
 	root.AddCommand(a.schemaCommand(), installCommand(), a.versionCommand(), parametersTopic())
 	return root

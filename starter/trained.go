@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -16,6 +17,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/trial"
+	"github.com/pcsweep/pcsweep/starter/internal/refit"
 )
 
 // trained is a trial's model, and the place that names its features and classes.
@@ -29,7 +31,7 @@ type naming struct{ sweep, dataset string }
 
 func (n *naming) bind(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&n.sweep, "sweep", "", "take feature and class names from the sweep of this `name` (default: the latest with the trial)")
-	cmd.Flags().StringVar(&n.dataset, "dataset", "", "take them from the data set of this `name` (default: the first with the trial)")
+	cmd.Flags().StringVar(&n.dataset, "dataset", "", "take a sweep's refit, or a trial's names, from the data set of this `name` (default: the first with the trial)")
 }
 
 func (n naming) admits(p repo.Place) bool {
@@ -40,38 +42,100 @@ func describePlace(p repo.Place) string {
 	return fmt.Sprintf("the data set %q of the sweep %q", p.Info.Name, p.Run.Name)
 }
 
-// findModel returns the model of the trial whose id has the prefix.
-func (a *app) findModel(ctx context.Context, l *repo.Repo, prefix string, n naming) (t trained, err error) {
-	latest, err := l.FindTrial(ctx, a.project, prefix)
-	if err != nil {
+// findModel returns the model of the trial whose id has a prefix, or else the refit of the sweep with that name.
+func (a *app) findModel(ctx context.Context, l *repo.Repo, name string, n naming) (t trained, err error) {
+	if t.place, err = a.findPlace(ctx, l, name, n); err != nil {
 		return t, err
-	}
-	if t.place = latest; !n.admits(latest) {
-		for t.place, err = range l.Places(ctx, a.project, latest.ID) {
-			if err != nil {
-				return t, err
-			} else if n.admits(t.place) {
-				break
-			}
-		}
-	}
-	if !n.admits(t.place) {
-		return t, usagef("trial %s is in no sweep or data set of that name; it is in %s", latest.ID, describePlace(latest))
 	}
 	records, err := l.Records(ctx, t.place.Run, t.place.Data)
 	if err != nil {
 		return t, err
 	}
-	t.Model, err = model.Load(ctx, records, latest.ID)
+	t.Model, err = model.Load(ctx, records, t.place.ID)
 	switch {
 	case errors.Is(err, artifacts.ErrNotFound):
 		return t, whyNoModel(ctx, l, t.place)
 	case errors.Is(err, artifacts.ErrDamaged):
-		return t, fmt.Errorf("%w; run the sweep %q again, which trains the trial afresh", err, t.place.Run.Name)
-	case err == nil && (t.Features() != len(t.place.Info.FeatureNames) || t.Classes() != len(t.place.Info.ClassNames)):
-		return t, fmt.Errorf("the model of trial %s does not fit %s", latest.ID, describePlace(t.place))
+		return t, fmt.Errorf("%w; %s, which trains the trial afresh", err, howToRepeat(t.place.Run))
+	case err == nil && !t.fitsItsNames():
+		return t, fmt.Errorf("the model of trial %s does not fit %s", t.place.ID, describePlace(t.place))
 	}
 	return t, err
+}
+
+func (t trained) fitsItsNames() bool {
+	info := t.place.Info
+	return t.Features() == len(info.FeatureNames) && (t.Regression || t.Classes() == len(info.ClassNames))
+}
+
+func howToRepeat(run *repo.Run) string {
+	if run.RefitOf != "" {
+		return "give the same `pcsweep refit` again"
+	}
+	return fmt.Sprintf("run the sweep %q again", run.Name)
+}
+
+// findPlace lets a trial go before a sweep whose name reads like the start of its id.
+func (a *app) findPlace(ctx context.Context, l *repo.Repo, name string, n naming) (repo.Place, error) {
+	run, sweepErr := l.Find(ctx, a.project, name, "")
+	latest, err := l.FindTrial(ctx, a.project, name)
+	switch {
+	case errors.Is(err, repo.ErrUnknown) && sweepErr == nil:
+		return a.findRefit(ctx, l, run, n.dataset)
+	case errors.Is(err, repo.ErrUnknown) && !hexadecimal.MatchString(name):
+		return latest, fmt.Errorf("%w\n  nor is it a sweep's name: %w", err, sweepErr)
+	case err != nil:
+		return latest, err
+	case sweepErr == nil:
+		a.console.Printf("%s is taken for a trial's id; for the sweep's refit, write %s.", name, refit.Name(name))
+	}
+	if n.admits(latest) {
+		return latest, nil
+	}
+	for place, err := range l.Places(ctx, a.project, latest.ID) {
+		if err != nil || n.admits(place) {
+			return place, err
+		}
+	}
+	return latest, usagef("trial %s is in no sweep or data set of that name; it is in %s", latest.ID, describePlace(latest))
+}
+
+var hexadecimal = regexp.MustCompile(`^[0-9a-fA-F]+$`)
+
+// findRefit takes a sweep's latest run, and the name of a data set or "".
+func (a *app) findRefit(ctx context.Context, l *repo.Repo, latest *repo.Run, name string) (none repo.Place, err error) {
+	runs, err := refit.Runs(ctx, l, latest)
+	if err != nil {
+		return none, err
+	}
+	command := "pcsweep refit " + phrase.ShellWord(latest.Name)
+	if runs == nil && latest.Spec.Study != mlp.Study.Name {
+		return none, usagef("the sweep %q is of the study %s, which keeps no models", latest.Name, latest.Spec.Study)
+	}
+	if runs == nil {
+		return none, usagef("the sweep %q has no one model yet; `%s` trains its winner on all rows, or give a trial's id", latest.Name, command)
+	}
+	places, err := refit.Models(ctx, l, runs...)
+	if err != nil {
+		return none, err
+	}
+	var names []string
+	for _, p := range places {
+		names = append(names, p.Info.Name)
+	}
+	if name == "" && len(names) == 1 {
+		name = names[0]
+	}
+	i := slices.Index(names, name)
+	switch {
+	case name == "":
+		return none, usagef("the sweep %q has a model for each of %d data sets; name one with --dataset %s", latest.Name, len(names), phrase.Hint("", names))
+	case i < 0:
+		return none, usagef("--dataset: the sweep %q has no refit on %q %s", latest.Name, name, phrase.Hint(name, names))
+	case latest.RefitOf == "" && places[i].Run.RefitOf != latest.ID:
+		a.console.Printf("This is the winner of the earlier run %s; `%s` takes that of the latest.", places[i].Run.RefitOf, command)
+	}
+	return places[i], nil
 }
 
 func whyNoModel(ctx context.Context, l *repo.Repo, p repo.Place) error {
@@ -92,7 +156,7 @@ func whyNoModel(ctx context.Context, l *repo.Repo, p repo.Place) error {
 	case result == nil:
 		return usagef("trial %s is not finished; see `pcsweep status %s`", p.ID, phrase.ShellWord(name))
 	}
-	return usagef("the model of trial %s is not in the store; run the sweep %q again, which trains it afresh", p.ID, p.Run.Name)
+	return usagef("the model of trial %s is not in the store; %s, which trains it afresh", p.ID, howToRepeat(p.Run))
 }
 
 func (a *app) introduce(t trained) {

@@ -1,9 +1,6 @@
-"""Does PCA of a small subset miss rare features? Runs a table where only those matter, and Micromass, which has many.
+"""Does PCA of a small subset miss rare features? Runs a table where only those matter, and Micromass, which has many."""
 
-Needs PCSWEEP_STORE to be a folder, since it reads the models there.
-"""
-
-import os
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -27,8 +24,9 @@ def write_rare(path: Path) -> None:
 
 def unseen(trial: str) -> float:
     """Counts the features that vary in training, and yet have no weight in the first layer."""
-    path = Path(os.environ["PCSWEEP_STORE"], "models", trial[:2], trial + ".arrows")
-    model = pyarrow.ipc.open_stream(path.read_bytes()).read_next_batch().to_pylist()[0]
+    command = ["pcsweep", "export", trial, "--format", "arrow", "-o", "-"]
+    stored = subprocess.run(command, capture_output=True, check=True).stdout
+    model = pyarrow.ipc.open_stream(stored).read_next_batch().to_pylist()[0]
     weights = np.reshape(model["layer0.weights"], (-1, model["layer0.inputs"]))
     return float(np.sum((np.abs(weights).max(axis=0) < 1e-6) & (np.array(model["deviation"]) > 0)))
 

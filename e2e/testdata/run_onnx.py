@@ -12,16 +12,13 @@ results = []
 for path in sys.argv[2:]:
     onnx.checker.check_model(path, full_check=True)
     session = onnxruntime.InferenceSession(path)
-    probabilities, labels = session.run(["probabilities", "label"], {"features": rows})
-    (alone,) = session.run(["probabilities"], {"features": rows[:1]})
-    np.testing.assert_allclose(alone, probabilities[:1], atol=1e-9)
+    names = [output.name for output in session.get_outputs()]
+    outputs = session.run(names, {"features": rows})
+    (alone,) = session.run(names[:1], {"features": rows[:1]})
+    np.testing.assert_allclose(alone, outputs[0][:1], atol=1e-9)
     metadata = session.get_modelmeta().custom_metadata_map
-    results.append(
-        {
-            "probabilities": probabilities.tolist(),
-            "labels": labels.tolist(),
-            "features": json.loads(metadata["feature_names"]),
-            "classes": json.loads(metadata["class_names"]),
-        }
-    )
+    result = {name: output.tolist() for name, output in zip(names, outputs, strict=True)}
+    result["features"] = json.loads(metadata["feature_names"])
+    result["classes"] = json.loads(metadata["class_names"])
+    results.append(result)
 json.dump(results, sys.stdout)

@@ -35,6 +35,8 @@ type Run struct {
 	Fresh bool `json:"fresh,omitempty"`
 	// AfterCrash is set if the run before was killed, perhaps by one of these trials.
 	AfterCrash bool `json:"after_crash,omitempty"`
+	// RefitOf is the id of the run whose winners this one trains on all rows.
+	RefitOf string `json:"refit_of,omitempty"`
 	// Schedule identifies the scheduled sweep that this is a tick of, and Base is
 	// the folder from which `up` reads its local data.
 	Schedule string `json:"schedule,omitempty"`

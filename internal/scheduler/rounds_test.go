@@ -272,3 +272,20 @@ func TestHalvingCutsWithinEachProblem(t *testing.T) {
 		}
 	})
 }
+
+func TestTheShiftsOfOneTrainingShareAPack(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		params := []string{"shift: [0, 0.5, 1]", "epochs: 100000", "method: [pca-nn, raw-mlp]", "dropout: [0, 0.1]", "train_rows: [50, 100]"}
+		params = rapid.Permutation(params).Draw(t, "order")
+		s := simulate(t, parse(t, "seeds: 2\nparams: {"+strings.Join(params, ", ")+"}"))
+		packs := s.Plan(mlp.Study, "heart", shape).Train
+		for _, p := range packs {
+			if len(p.Items) != 3 || !mlp.Study.TrainAlike(p.Items[0].Trial, p.Items[2].Trial) {
+				t.Fatalf("a pack has %v", p.Items)
+			}
+		}
+		if len(packs) != 16 {
+			t.Fatalf("got %d packs", len(packs))
+		}
+	})
+}

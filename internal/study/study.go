@@ -39,6 +39,16 @@ type Study struct {
 
 	// Explanation returns the id of what a job finds in a trial's model. It is nil if the study has no explainers.
 	Explanation func(sweep.Trial, sweep.Job) string
+	// Refit is nil if the study has no models to train on all rows.
+	Refit *Refit
+}
+
+// Refit says how a sweep's winner is trained once more, on all rows.
+type Refit struct {
+	// Metric is one that needs no rows held out.
+	Metric sweep.Metric
+	// Adapt changes what relies on rows held out, given the winner's results. It returns a note for the user, or "".
+	Adapt func(c sweep.Config, results []*trial.Result) (note string)
 }
 
 // Shape is the size of a split data set. Data that is drawn has only its Kind.

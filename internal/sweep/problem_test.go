@@ -72,3 +72,10 @@ func TestRepeatsLeaveOneConfigurationForEachRank(t *testing.T) {
 		}
 	})
 }
+
+func TestIncludeSaysWhichParameterHasNoValue(t *testing.T) {
+	_, err := sweep.Parse("s.yaml", []byte(heart+"include: {train_rows: 50}"), vocabulary)
+	if err == nil || !strings.Contains(err.Error(), "no value of train_rows; give it one under `params`") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -170,6 +170,11 @@ func (s *Spec) orderAxes(params *node) error {
 
 func (s *Spec) checkRules(root *node) error {
 	for i, item := range entries(root.get("include")) {
+		for _, condition := range s.Include[i] {
+			if s.listed(condition.Param) == nil && s.Axis(condition.Param).KindDefaults == nil {
+				return item.errorf("the rest of the sweep has no value of %s; give it one under `params`", condition.Param)
+			}
+		}
 		var matched float64
 		for _, d := range s.Datasets {
 			g := s.On(d.Variant()).pinned(s.Include[i])

@@ -89,6 +89,7 @@ declare namespace api {
     depth?: number;
     high?: number;
     low?: number;
+    marked?: boolean;
     trial_id?: string;
     value?: number;
     x: number;
@@ -184,6 +185,7 @@ declare namespace api {
     kind: "series" | "vertical" | "horizontal" | "bars" | "cells" | "spans";
     label?: string;
     line?: "solid" | "dashed" | "dotted" | "dash-dotted" | "faint";
+    marker?: number;
     points: Datum[];
     shape?: number;
     shift?: number;

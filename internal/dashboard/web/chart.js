@@ -176,7 +176,7 @@ function legendSample(mark, width) {
   if (mark.kind === "spans") return drawMark({ ...mark, points: [{ x: 0, y: 0, value: 1 }] }, place);
   const ends = [0, 1].map((x) => ({ x, y: 0 }));
   const line = drawMark({ ...mark, shape: 0, points: ends }, place);
-  return [line, drawMark({ ...mark, line: undefined, points: [{ x: 0.5, y: 0 }] }, place)];
+  return [line, drawMark({ ...mark, line: undefined, points: [{ x: 0.5, y: 0, marked: true }] }, place)];
 }
 
 /**

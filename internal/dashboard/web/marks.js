@@ -38,14 +38,23 @@ function series(mark, { x, y }) {
   const line = mark.line && svg("path", { class: `line ${mark.line}`, d: through(at) });
   if (!mark.shape) {
     const outline = [...bounded.map((p) => [p.x, p.high]), ...bounded.toReversed().map((p) => [p.x, p.low])];
-    return [bounded.length > 1 && svg("path", { class: "band", d: `${through(outline)}z` }), line];
+    const marked = at.filter((_, i) => mark.points[i].marked);
+    const band = bounded.length > 1 && svg("path", { class: "band", d: `${through(outline)}z` });
+    return [band, line, mark.marker !== undefined && dots(mark.marker, marked)];
   }
-  const shape = shapes[mark.shape];
   return [
     bounded.length > 0 && svg("path", { class: "whiskers", d: bounded.map((p) => `M${p.x},${p.low}V${p.high}`).join("") }),
     line,
-    svg("path", { class: mark.shape > 3 ? "dots hollow" : "dots", d: at.map((p) => `M${p}${shape}`).join("") }),
+    dots(mark.shape, at),
   ];
+}
+
+/**
+ * @param {number} shape
+ * @param {number[][]} at
+ */
+function dots(shape, at) {
+  return svg("path", { class: shape > 3 ? "dots hollow" : "dots", d: at.map((p) => `M${p}${shapes[shape]}`).join("") });
 }
 
 /**

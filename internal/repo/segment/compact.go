@@ -137,17 +137,23 @@ func (p Partition) Repack(ctx context.Context, kept []Entry) ([]Entry, error) {
 		return nil, err
 	}
 	var records []Record
-	sum := sha256.New()
 	for i, content := range contents {
 		if content != nil {
 			records = append(records, Record{kept[i].Key, content})
-			fmt.Fprintln(sum, kept[i].Segment, kept[i].Key)
 		}
 	}
 	if records == nil {
 		return nil, nil
 	}
-	// The name follows from the source, so doing this twice leaves one segment, and none replaces itself.
-	name := fmt.Sprintf("%s_%x", kept[0].Segment.Origin(), sum.Sum(nil)[:6])
-	return p.writeSegment(ctx, Name(name), records)
+	return p.writeSegment(ctx, kept[0].Segment.Part(records), records)
+}
+
+// Part names a segment that has some of this one's records. The name follows from
+// the source, so repacking twice leaves one segment, and none replaces itself.
+func (n Name) Part(records []Record) Name {
+	sum := sha256.New()
+	for _, r := range records {
+		fmt.Fprintln(sum, n, r.Key)
+	}
+	return Name(fmt.Sprintf("%s_%x", n.Origin(), sum.Sum(nil)[:6]))
 }

@@ -54,4 +54,5 @@ var Study = &study.Study{
 	Estimate:    estimate,
 
 	Explanation: explanationID,
+	Refit:       refit,
 }

@@ -103,7 +103,8 @@ func (l *Lab) Says(wanted ...string) {
 // Figures writes the figures, checks the files, and returns their names, sorted.
 func (l *Lab) Figures() (names []string) {
 	dir := l.t.TempDir()
-	Must(l.Report().WriteFigures(dir))(l.t)
+	_, _, err := l.Report().WriteFigures(dir, 0)
+	Check(l.t, err)
 	for _, path := range Must(filepath.Glob(filepath.Join(dir, "*.svg")))(l.t) {
 		Check(l.t, checkXML(Must(os.ReadFile(path))(l.t)))
 		stem := strings.TrimSuffix(path, ".svg")

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,7 +14,8 @@ import (
 // Axis is one of a chart's axes. Set it up before adding to the chart.
 type Axis struct {
 	Label string
-	// Log leaves out what is not above 0. Zero makes the axis reach 0. Whole keeps ticks at whole numbers.
+	// Log leaves out what is not above 0; without it, the axis is logarithmic only if its values call for that.
+	// Zero makes the axis reach 0. Whole keeps ticks at whole numbers.
 	Log, Zero, Whole bool
 	// Levels makes the axis one of categories, which stand at 0, 1, 2 and so on.
 	Levels []string
@@ -26,12 +28,34 @@ type Axis struct {
 
 	low, high float64
 	seen      bool
+	// values are all but the ends of intervals, and lowEnd is the least such end that a logarithmic axis would show.
+	values  []float64
+	lowEnd  float64
+	hasBars bool
 }
 
 // fits keeps out magnitudes whose ranges would overflow.
 func (a *Axis) fits(x float64) bool { return math.Abs(x) < 1e100 && (!a.Log || x > 1e-100) }
 
 func (a *Axis) include(x float64) {
+	if a.fits(x) {
+		a.values = append(a.values, x)
+		a.reach(x)
+	}
+}
+
+func (a *Axis) includeInterval(p Point) {
+	a.reach(p.High)
+	isNear := p.Low > p.Y/3 // on a logarithmic axis, one wide interval would flatten all the curves
+	if isNear && (a.lowEnd == 0 || p.Low < a.lowEnd) {
+		a.lowEnd = p.Low
+	}
+	if isNear || !a.Log {
+		a.reach(p.Low)
+	}
+}
+
+func (a *Axis) reach(x float64) {
 	if !a.fits(x) {
 		return
 	}
@@ -89,6 +113,7 @@ func (a *Axis) padded() (low, high float64) {
 }
 
 func (a *Axis) apply(to *plot.Axis, length vg.Length, horizontal bool) {
+	a = a.scaled()
 	to.Min, to.Max = a.limits()
 	to.Padding = 0
 	to.Color = ink
@@ -108,6 +133,8 @@ func (a *Axis) apply(to *plot.Axis, length vg.Length, horizontal bool) {
 	case a.Hidden:
 		to.Width = 0
 		to.Tick.Length = 0
+	case horizontal && mustSlant(a.Levels, length):
+		ticks = slantedTicks(a.Levels, to)
 	case a.Levels != nil:
 		ticks = levelTicks(a.Levels, length, horizontal)
 	case a.Seconds && a.Log && to.Max/to.Min > 8:
@@ -152,6 +179,30 @@ func levelTicks(levels []string, length vg.Length, horizontal bool) (ticks []plo
 	every := int(math.Ceil(float64(need) * float64(len(levels)) / float64(length-otherAxis)))
 	for i := 0; i < len(levels); i += every {
 		ticks = append(ticks, plot.Tick{Value: float64(i), Label: levels[i]})
+	}
+	return ticks
+}
+
+// mustSlant reports whether some categories all have room for their names only at a slant. Numbers can be thinned out instead.
+func mustSlant(levels []string, length vg.Length) bool {
+	isName := func(level string) bool {
+		_, err := strconv.ParseFloat(level, 64)
+		return err != nil
+	}
+	if !slices.ContainsFunc(levels, isName) {
+		return false
+	}
+	const mostWidth = 100
+	room := (length - otherAxis) / vg.Length(len(levels))
+	return levelWidth(levels) > room && levelWidth(levels) < mostWidth && room >= 1.7*smallestFont
+}
+
+func slantedTicks(levels []string, axis *plot.Axis) (ticks []plot.Tick) {
+	axis.Tick.Label.Rotation = math.Pi / 5
+	axis.Tick.Label.XAlign = draw.XRight
+	axis.Tick.Label.YAlign = draw.YTop
+	for i, level := range levels {
+		ticks = append(ticks, plot.Tick{Value: float64(i), Label: level})
 	}
 	return ticks
 }

@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"io"
 	"math"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -35,41 +36,41 @@ type Chart struct {
 	// AllLevels widens the figure until every category across it has its label.
 	AllLevels bool
 
+	// printWidth is set by PrintAt.
+	printWidth vg.Length
+
 	layers []plot.Plotter
 	legend []legendEntry
 	// marks says what the layers draw, for a browser to draw it again.
 	marks []Mark
 }
 
-type legendEntry struct {
-	label string
-	style Style
-}
-
-// Legend adds an entry to the legend, unless it is there.
-func (ch *Chart) Legend(label string, s Style) {
-	for _, e := range ch.legend {
-		if e.label == label {
-			return
-		}
-	}
-	ch.legend = append(ch.legend, legendEntry{label, s})
-}
-
 // Empty reports whether there is nothing to draw.
 func (ch *Chart) Empty() bool { return !ch.X.seen || !ch.Y.seen }
 
+// width is in the units that the figure is laid out in, which in print are smaller than points.
 func (ch *Chart) width() vg.Length {
+	if ch.printWidth > 0 {
+		return max(ch.printWidth/printScale, ch.leastWidth())
+	}
 	if ch.Wide {
 		return 2 * width
+	}
+	return max(width, ch.leastWidth())
+}
+
+// leastWidth is the room that the categories need, where each must have its label.
+func (ch *Chart) leastWidth() vg.Length {
+	if ch.Wide {
+		return 1.5 * width
 	}
 	if ch.AllLevels {
 		const leastColumn = 56 // which has room for a Note
 		column := max(leastColumn, levelWidth(ch.across().Levels))
 		needed := column*vg.Length(len(ch.X.Levels)) + otherAxis + 3*margin
-		return max(width, needed+1)
+		return needed + 1
 	}
-	return width
+	return 0
 }
 
 // across returns the horizontal axis as it is drawn. With AllLevels, long labels take two lines.
@@ -99,8 +100,11 @@ func (ch *Chart) draw(c draw.Canvas) {
 	c = draw.Crop(c, margin, -2*margin, margin, -margin)
 	p := plot.New()
 	p.BackgroundColor = nil
+	legendHeight := ch.drawLegend(c)
+	c = draw.Crop(c, 0, 0, 0, -legendHeight)
 	ch.across().apply(&p.X, c.Size().X, true)
-	ch.Y.apply(&p.Y, c.Size().Y, false)
+	ch.Y.apply(&p.Y, c.Size().Y+min(legendHeight, 2*legendRow), false)
+	p.X.Label.Text = wrap(p.X.Label.Text, textStyle(fontSize), c.Size().X-otherAxis/2)
 	// Adding a plotter may widen the axes, so their limits are put back afterwards.
 	lowX, highX := p.X.Min, p.X.Max
 	lowY, highY := p.Y.Min, p.Y.Max
@@ -110,8 +114,6 @@ func (ch *Chart) draw(c draw.Canvas) {
 	p.Add(ch.layers...)
 	p.X.Min, p.X.Max = lowX, highX
 	p.Y.Min, p.Y.Max = lowY, highY
-	legendHeight := ch.drawLegend(c)
-	c = draw.Crop(c, 0, 0, 0, -legendHeight)
 	p.Draw(drawSideLabel(c, p))
 }
 
@@ -125,38 +127,17 @@ func drawSideLabel(c draw.Canvas, p *plot.Plot) draw.Canvas {
 	style := textStyle(fontSize)
 	style.Rotation = math.Pi / 2
 	style.XAlign, style.YAlign = draw.XCenter, draw.YTop
-	c.FillText(style, vg.Point{X: c.Min.X, Y: c.Center().Y + belowPlot/2}, p.Y.Label.Text)
+	label := wrap(p.Y.Label.Text, style, c.Size().Y-belowPlot)
+	c.FillText(style, vg.Point{X: c.Min.X, Y: c.Center().Y + belowPlot/2}, label)
 	p.Y.Label.Text = ""
-	return draw.Crop(c, fontSize+margin, 0, 0, 0)
-}
-
-// drawLegend lets the entries flow along the top, and returns their height.
-func (ch *Chart) drawLegend(c draw.Canvas) vg.Length {
-	if len(ch.legend) == 0 {
-		return margin
-	}
-	style := textStyle(fontSize - 1)
-	style.YAlign = draw.YCenter
-	at := vg.Point{X: c.Min.X, Y: c.Max.Y - legendRow/2}
-	for _, e := range ch.legend {
-		length := legendMark + 3 + style.Width(e.label)
-		if at.X > c.Min.X && at.X+length > c.Max.X {
-			at = vg.Point{X: c.Min.X, Y: at.Y - legendRow}
-		}
-		if e.style.Line != noLine {
-			c.StrokeLine2(e.style.stroke(), at.X, at.Y, at.X+legendMark, at.Y)
-		}
-		e.style.mark(c, at.Add(vg.Point{X: legendMark / 2}))
-		c.FillText(style, at.Add(vg.Point{X: legendMark + 3, Y: 1}), e.label)
-		at.X += length + 9
-	}
-	return c.Max.Y - at.Y + legendRow
+	furtherLines := vg.Length(strings.Count(label, "\n"))
+	return draw.Crop(c, fontSize+margin+furtherLines*(fontSize+2), 0, 0, 0)
 }
 
 // SVG returns the figure as an svg element, with all text escaped.
 func (ch *Chart) SVG() []byte {
-	canvas := vgsvg.New(ch.width(), height)
-	ch.draw(draw.New(canvas))
+	canvas := vgsvg.New(ch.pageSize())
+	ch.drawOn(canvas)
 	var out bytes.Buffer
 	_, _ = canvas.WriteTo(&out) // a buffer takes everything
 	_, element, _ := bytes.Cut(out.Bytes(), []byte("<svg"))
@@ -169,8 +150,8 @@ func (ch *Chart) SVG() []byte {
 
 // WritePDF writes the figure as a page of its own size.
 func (ch *Chart) WritePDF(w io.Writer) error {
-	canvas := vgpdf.New(ch.width(), height)
-	ch.draw(draw.New(outlined{canvas}))
+	canvas := vgpdf.New(ch.pageSize())
+	ch.drawOn(outlined{canvas})
 	_, err := canvas.WriteTo(w)
 	return err
 }

@@ -31,6 +31,7 @@ type Mark struct {
 	// Colour and Shape count from 1 in the palette.
 	Colour int     `json:"colour" doc:"From 1 in the palette; 0 is ink and -1 grey"`
 	Shape  int     `json:"shape,omitempty" doc:"From 1; without one, intervals are a band"`
+	Marker int     `json:"marker,omitempty" doc:"A shape for the points that are marked, on a line without one"`
 	Line   string  `json:"line,omitempty" enum:"solid,dashed,dotted,dash-dotted,faint"`
 	Shift  float64 `json:"shift,omitempty" doc:"Pixels sideways, which keep bars apart"`
 	Points []Datum `json:"points"`
@@ -44,6 +45,7 @@ type Datum struct {
 	High   *float64 `json:"high,omitempty"`
 	Value  *float64 `json:"value,omitempty" doc:"A cell's value, or the x at which a span ends"`
 	Depth  float64  `json:"depth,omitempty" doc:"A cell's shade, from 0 for the worst to 1 for the best"`
+	Marked bool     `json:"marked,omitempty"`
 	Config string   `json:"config_id,omitempty"`
 	Trial  string   `json:"trial_id,omitempty"`
 }
@@ -70,6 +72,7 @@ func (ch *Chart) IsHeatMap() bool {
 }
 
 func (a *Axis) data() AxisData {
+	a = a.scaled()
 	low, high := a.limits()
 	return AxisData{Label: a.Label, Low: low, High: high, Log: a.Log, Whole: a.Whole, Seconds: a.Seconds, Levels: a.Levels}
 }
@@ -85,6 +88,7 @@ func newMark(kind string, s Style, points ...Point) Mark {
 	if s.Shape != nil && m.Shape == 0 { // a cross or a swatch
 		m.Shape = 1 + len(shapes)
 	}
+	m.Marker = 1 + slices.Index(shapes, s.marker)
 	for _, p := range points {
 		datum := Datum{X: p.X, Y: p.Y, Config: p.Config}
 		if p.bounded() && !math.IsInf(p.High-p.Low, 0) {
@@ -100,6 +104,9 @@ func seriesMark(s Series) Mark {
 	m := newMark("series", s.Style, s.Points...)
 	m.Label = s.Label
 	m.Shift = s.Shift
+	for _, i := range s.markedPoints() {
+		m.Points[i].Marked = true
+	}
 	return m
 }
 

@@ -53,15 +53,15 @@ func (ch *Chart) Add(s Series) {
 	if len(s.Points) == 1 && s.Style.Shape == nil {
 		s.Style.Shape = draw.CircleGlyph{}
 	}
+	if s.Label != "" {
+		s.Style = s.Style.distinct()
+	}
 	for i := range s.Points {
 		p := ch.Y.cut(s.Points[i])
 		s.Points[i] = p
 		ch.X.include(p.X)
 		ch.Y.include(p.Y)
-		ch.Y.include(p.High)
-		if !ch.Y.Log || p.Low > p.Y/3 { // or one wide interval would flatten all the curves
-			ch.Y.include(p.Low)
-		}
+		ch.Y.includeInterval(p)
 	}
 	if s.Label != "" {
 		ch.Legend(s.Label, s.Style)
@@ -100,8 +100,24 @@ func (s Series) draw(c draw.Canvas, at func(x, y float64) vg.Point) {
 		c.StrokeLines(s.Style.stroke(), line)
 	}
 	for _, point := range line {
-		s.Style.mark(c, point)
+		s.Style.mark(c, s.Style.Shape, point)
 	}
+	for _, i := range s.markedPoints() {
+		s.Style.mark(c, s.Style.marker, line[i])
+	}
+}
+
+// markedPoints returns the few points that get the style's marker. Each style has other ones, so that lines which coincide all show.
+func (s Series) markedPoints() (places []int) {
+	if s.Style.marker == nil {
+		return nil
+	}
+	const markers = 5
+	stagger := (float64((s.Style.number-1)%len(colours)) + 0.5) / float64(len(colours))
+	for i := range markers {
+		places = append(places, int((float64(i)+stagger)/markers*float64(len(s.Points))))
+	}
+	return slices.Compact(places)
 }
 
 // Vertical draws a line up the plot at x.
@@ -141,6 +157,7 @@ func fill(c draw.Canvas, colour color.Color, from, to vg.Point) {
 func (ch *Chart) Bar(level int, x float64, label string) {
 	const labelRoom = 1.12
 	y := float64(level)
+	ch.X.hasBars = true
 	ch.X.include(x * labelRoom)
 	ch.Y.include(y)
 	ch.record("bars", Numbered(0), Point{X: x, Y: y, Low: y - 0.35, High: y + 0.35})

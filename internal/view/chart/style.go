@@ -33,6 +33,10 @@ type Style struct {
 	Colour color.NRGBA
 	Shape  draw.GlyphDrawer // nil for no marks
 	Line   Line
+
+	// number counts from 1 among the Numbered styles. marker, if set, stands at a few points of a line without marks.
+	number int
+	marker draw.GlyphDrawer
 }
 
 // Line is a kind of line.
@@ -50,7 +54,21 @@ const (
 
 // Numbered returns the i-th style of the palette. A colour that comes again has another shape.
 func Numbered(i int) Style {
-	return Style{colours[i%len(colours)], shapes[(i+i/len(colours))%len(shapes)], Solid}
+	return Style{Colour: colours[i%len(colours)], Shape: shapes[(i+i/len(colours))%len(shapes)], Line: Solid, number: i + 1}
+}
+
+var patterns = []Line{Solid, Dashed, DashDotted, Dotted}
+
+// distinct gives a numbered line without marks its own dashes and a few markers, so that it can be told from the others in grey.
+func (s Style) distinct() Style {
+	if s.number == 0 || s.Shape != nil || s.Line == noLine || s.Line == Faint {
+		return s
+	}
+	s.marker = Numbered(s.number - 1).Shape
+	if s.Line == Solid {
+		s.Line = patterns[(s.number-1)%len(patterns)]
+	}
+	return s
 }
 
 // Plain returns an inked line without marks.
@@ -60,32 +78,37 @@ func Plain(l Line) Style { return Style{Colour: ink, Line: l} }
 func Crosses() Style { return Style{Colour: ink, Shape: draw.CrossGlyph{}} }
 
 // Bare returns the style as a line without marks.
-func (s Style) Bare(l Line) Style { return Style{Colour: s.Colour, Line: l} }
+func (s Style) Bare(l Line) Style { return Style{Colour: s.Colour, Line: l, number: s.number} }
 
 // Marks returns the style as marks without a line.
 func (s Style) Marks() Style { return Style{Colour: s.Colour, Shape: s.Shape} }
 
 func (s Style) stroke() draw.LineStyle {
+	const ofSeries = 1.3
+	width := vg.Length(1)
+	if s.marker != nil { // a series, and no guide line
+		width = ofSeries
+	}
 	switch s.Line {
 	case Dashed:
-		return draw.LineStyle{Color: s.Colour, Width: 1, Dashes: []vg.Length{4, 2.5}}
+		return draw.LineStyle{Color: s.Colour, Width: width, Dashes: []vg.Length{4, 2.5}}
 	case Dotted:
-		return draw.LineStyle{Color: s.Colour, Width: 1, Dashes: []vg.Length{1, 2}}
+		return draw.LineStyle{Color: s.Colour, Width: width, Dashes: []vg.Length{1, 2}}
 	case DashDotted:
-		return draw.LineStyle{Color: s.Colour, Width: 1, Dashes: []vg.Length{7, 2, 1, 2}}
+		return draw.LineStyle{Color: s.Colour, Width: width, Dashes: []vg.Length{7, 2, 1, 2}}
 	case Faint:
 		return draw.LineStyle{Color: s.pale(0x58), Width: 0.7}
 	}
-	return draw.LineStyle{Color: s.Colour, Width: 1.3}
+	return draw.LineStyle{Color: s.Colour, Width: ofSeries}
 }
 
 func (s Style) pale(alpha uint8) color.NRGBA {
 	return color.NRGBA{s.Colour.R, s.Colour.G, s.Colour.B, alpha}
 }
 
-func (s Style) mark(c draw.Canvas, at vg.Point) {
-	if s.Shape != nil {
-		c.DrawGlyphNoClip(draw.GlyphStyle{Color: s.Colour, Radius: 2.6, Shape: s.Shape}, at)
+func (s Style) mark(c draw.Canvas, shape draw.GlyphDrawer, at vg.Point) {
+	if shape != nil {
+		c.DrawGlyphNoClip(draw.GlyphStyle{Color: s.Colour, Radius: 2.6, Shape: shape}, at)
 	}
 }
 

@@ -14,11 +14,27 @@ import (
 
 var unsafeInFileName = regexp.MustCompile(`[^\pL\pN_]+`)
 
-// WriteFigures writes each figure as SVG and PDF into a folder, and returns how many figures there are.
-func (r *Report) WriteFigures(dir string) (count int, err error) {
+// WriteFigures writes each figure as SVG and PDF into a folder, and returns how many there are.
+// They are laid out for print at a width in points, or with 0 for a screen. wider names those that need more room.
+func (r *Report) WriteFigures(dir string, width float64) (count int, wider []string, err error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return 0, err
+		return 0, nil, err
 	}
+	for _, f := range r.figuresByFileName() {
+		if fits := f.Chart.PrintAt(width); !fits {
+			wider = append(wider, f.Name)
+		}
+		if err := writeChart(filepath.Join(dir, f.Name), f.Chart); err != nil {
+			return count, wider, err
+		}
+		count++
+	}
+	return count, wider, nil
+}
+
+// figuresByFileName returns all figures. The name of one that shows a data set starts with that of the data set.
+func (r *Report) figuresByFileName() []Figure {
+	figures := r.rankingFigures(r.rankings())
 	// Prefixes must differ in more than case, which some file systems ignore.
 	taken := map[string]bool{"": true}
 	for i, s := range r.sections {
@@ -28,13 +44,11 @@ func (r *Report) WriteFigures(dir string) (count int, err error) {
 		}
 		taken[strings.ToLower(prefix)] = true
 		for _, f := range slices.Concat(r.Figures(s), r.explanationFigures(s)) {
-			if err := writeChart(filepath.Join(dir, prefix+"-"+f.Name), f.Chart); err != nil {
-				return count, err
-			}
-			count++
+			f.Name = prefix + "-" + f.Name
+			figures = append(figures, f)
 		}
 	}
-	return count, nil
+	return figures
 }
 
 func writeChart(stem string, ch *chart.Chart) error {

@@ -47,6 +47,18 @@ func IsTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
+// Width is the number of characters in a line of the terminal w, or 0 if it is none.
+func Width(w io.Writer) int {
+	if !IsTerminal(w) {
+		return 0
+	}
+	width, _, err := term.GetSize(int(w.(*os.File).Fd()))
+	if err != nil || width < 2 {
+		return 80
+	}
+	return width
+}
+
 // Printf writes a line above the progress.
 func (c *Console) Printf(format string, args ...any) {
 	c.mu.Lock()
@@ -107,10 +119,7 @@ func (c *Console) Progress(stage string, share float64, detail string) {
 		fmt.Fprintln(c.out, line)
 		return
 	}
-	width, _, err := term.GetSize(int(c.out.(*os.File).Fd()))
-	if err != nil || width < 2 {
-		width = 80
-	}
+	width := Width(c.out)
 	// A line that wrapped could not be erased.
 	text := []rune(line)
 	text = text[:min(len(text), width-1)]
