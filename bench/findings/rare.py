@@ -1,4 +1,4 @@
-"""Does PCA of a small subset miss rare features? Runs a table where only those matter, and Micromass, which has many."""
+"""Does PCA of a small subset miss rare features? Runs a table where only those matter, and Micromass."""
 
 import subprocess
 import tempfile

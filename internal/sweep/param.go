@@ -210,9 +210,7 @@ func (p Param) Usage() string {
 	if p.Type == table.Float {
 		text = "Takes a number that is " + p.domain() + "."
 	}
-	if len(p.Default) == 1 {
-		text += " Default: " + p.Default[0] + "."
-	} else if p.Default != nil && len(p.Default) == len(p.Choices) {
+	if len(p.Default) > 1 && len(p.Default) == len(p.Choices) {
 		text += " Default: all."
 	} else if p.Default != nil {
 		text += " Default: " + strings.Join(p.Default, ", ") + "."

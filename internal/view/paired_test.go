@@ -77,7 +77,7 @@ func TestAFixedTestPartIsNotCorrected(t *testing.T) {
 
 func TestAProgramsParameterKeepsTheNameOfANewColumn(t *testing.T) {
 	l := lab.New(t, "study: command\ncommand: [run, '{corrected_p}', '{seed}']\nmetric: test_accuracy\nseeds: 2\nparams: {corrected_p: [7, 8]}")
-	rows := l.SaveAll(func(tr sweep.Trial) *trial.Result { return scored(0.5) }).Table("comparisons")
+	rows := l.SaveAll(func(sweep.Trial) *trial.Result { return scored(0.5) }).Table("comparisons")
 	if got := rows.Show("corrected_p", "pcsweep_corrected_p"); got != "8 1" {
 		t.Errorf("got %s", got)
 	}

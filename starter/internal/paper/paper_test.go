@@ -94,7 +94,7 @@ func TestChosenColumnsKeepTheirGoalsAndBounds(t *testing.T) {
 	if first := strings.Join(strings.Fields(got[2]), " "); first != "| **0.050** [0.000, 0.150] | 1.000 |" {
 		t.Errorf("got %q", got)
 	}
-	for given, want := range map[string]string{"test_acuracy": `did you mean "test_accuracy"`, "zzzzzzz": "choose from config_id, dataset"} {
+	for given, want := range map[string]string{"test_acuuracy": `did you mean "test_accuracy"`, "zzzzzzz": "choose from config_id, dataset"} {
 		if _, err := Columns(columns, []string{given}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v", given, err)
 		}

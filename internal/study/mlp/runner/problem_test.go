@@ -139,7 +139,8 @@ func TestAShiftMovesEachFeatureByItsDeviations(t *testing.T) {
 			moved[j] += math.Copysign(1.5, float64(steps[j])) * m.Scaler.Deviation[j]
 		}
 		rows = append(rows, moved)
-		squares += math.Pow(result.Predictions.Estimates[i]-table.Targets[row], 2)
+		miss := result.Predictions.Estimates[i] - table.Targets[row]
+		squares += miss * miss
 	}
 	near(t, "estimates", result.Predictions.Estimates, Must(m.Estimate(rows))(t), 1e-4)
 	near(t, "rmse", []float64{result.Values["test_rmse"].(float64)}, []float64{math.Sqrt(squares / float64(len(rows)))}, 1e-4)
