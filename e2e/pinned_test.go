@@ -176,7 +176,7 @@ func asReused(table, column string) strictness {
 	return asRebuilt(table, column)
 }
 
-func onRecordedKernel() bool { return runtime.GOARCH == "amd64" && mlp.Kernel() == "avx2" }
+func onRecordedKernel() bool { return runtime.GOARCH == "amd64" && mlp.Kernel() != "portable" }
 
 // roundingTolerance is relative, or absolute below 1. A few epochs in float32 stay well within it.
 const roundingTolerance = 1e-4

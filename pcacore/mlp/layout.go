@@ -13,9 +13,9 @@ type strip struct{ left, width int }
 // so two strips of middle width stand for a wide and a narrow one.
 func cut(cols int) (strips []strip) {
 	for left := 0; left < cols; {
-		width := min(kernel.Wide, cols-left)
-		if cols-left == kernel.Wide+kernel.Narrow {
-			width = 2 * kernel.Narrow
+		width := min(kernel.Best.Width, cols-left)
+		if cols-left == width+kernel.Narrow {
+			width = padded((cols - left) / 2)
 		}
 		strips, left = append(strips, strip{left, width}), left+width
 	}

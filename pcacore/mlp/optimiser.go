@@ -13,7 +13,7 @@ type optimiser struct {
 	// Most layers are at the same step, and share Adam's factors.
 	step     int
 	factors  kernel.AdamStep
-	gradient [gradientRows * kernel.Wide]float32
+	gradient [gradientRows * kernel.Widest]float32
 }
 
 func (o *optimiser) setRate(rate float64) {

@@ -66,7 +66,7 @@ func NewTrainer(n Network, options Options, train Samples, heldOut ...Samples) (
 	for _, l := range n {
 		t.gradients, widest = append(t.gradients, newBatch(options.BatchSize, l.Out)), max(widest, l.Out)
 	}
-	t.transposed = make([]float32, padded(widest)*kernel.Wide)
+	t.transposed = make([]float32, padded(widest)*kernel.Best.Width)
 	return t, nil
 }
 

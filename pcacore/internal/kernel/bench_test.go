@@ -20,11 +20,15 @@ func report(b *testing.B, work func() int) {
 	b.ReportMetric(float64(operations)/float64(clock.Now()-began), "GFLOP/s")
 }
 
-func BenchmarkPeak(b *testing.B) { report(b, func() int { return Best.Peak(1 << 16) }) }
+func BenchmarkPeak(b *testing.B) {
+	for _, f := range Families() {
+		b.Run(f.Name, func(b *testing.B) { report(b, func() int { return f.Peak(1 << 16) }) })
+	}
+}
 
 func BenchmarkPanel(b *testing.B) {
 	for _, f := range Families() {
-		for _, width := range []int{Narrow, 2 * Narrow, Wide} {
+		for _, width := range widthsOf(f) {
 			for _, k := range []int{24, 192} {
 				b.Run(fmt.Sprintf("%s/width=%d/k=%d", f.Name, width, k), func(b *testing.B) {
 					rng := rand.New(rand.NewPCG(1, 1))

@@ -6,14 +6,15 @@
 // vector families fuse each multiply and add, and give the same bits.
 package kernel
 
-//go:generate go run ./gen/avx2 -out avx2_amd64.s -pkg kernel
+//go:generate go run ./gen/amd64 -out vector_amd64.s -pkg kernel
 //go:generate go run ./gen/neon neon_arm64.s
 
 // Narrow is the width of the narrowest panel, and of every float64 panel. A
-// float32 panel may be any multiple of it up to Wide.
+// float32 panel may be any multiple of it up to the family's Width, which is Wide or Widest.
 const (
 	Narrow = 8
 	Wide   = 24
+	Widest = 48
 )
 
 // Mode says how a product meets its destination. Add combines with the others.
@@ -48,7 +49,9 @@ type Product[T float32 | float64] struct {
 // Family is one implementation of every kernel. Its functions are safe for
 // concurrent use, start no goroutines and do not allocate.
 type Family struct {
-	Name  string
+	Name string
+	// Width is that of the float32 panel on which the family is fastest.
+	Width int
 	Mul32 func(Product[float32])
 	Mul64 func(Product[float64])
 	// Adam updates weights w and moments m and v from gradient g, whose

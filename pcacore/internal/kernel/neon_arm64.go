@@ -3,4 +3,4 @@ package kernel
 const vectorName = "neon"
 
 // Go runs on no arm64 processor without NEON.
-func hasVectors() bool { return true }
+func vectorFamilies() []Family { return []Family{vector} }

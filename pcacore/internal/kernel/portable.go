@@ -4,6 +4,7 @@ import "math"
 
 var portable = Family{
 	Name:      "portable",
+	Width:     Wide,
 	Mul32:     mulPortable[float32],
 	Mul64:     mulPortable[float64],
 	Adam:      adamPortable,

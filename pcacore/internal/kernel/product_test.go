@@ -13,7 +13,7 @@ import (
 func drawProduct[T float32 | float64](t *rapid.T, pages *arena, widths ...int) Product[T] {
 	rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 	p := Product[T]{
-		M: rapid.IntRange(1, 20).Draw(t, "m"), K: rapid.IntRange(1, 40).Draw(t, "k"),
+		M: rapid.IntRange(1, 30).Draw(t, "m"), K: rapid.IntRange(1, 40).Draw(t, "k"),
 		Width: rapid.SampledFrom(widths).Draw(t, "width"), Mode: Mode(rapid.IntRange(0, 7).Draw(t, "mode")),
 	}
 	gap := rapid.IntRange(0, 5).Draw(t, "gap")
@@ -26,6 +26,13 @@ func drawProduct[T float32 | float64](t *rapid.T, pages *arena, widths ...int) P
 	p.A, p.B = draw((p.M-1)*p.ARow+(p.K-1)*p.AStep+1), draw(p.K*p.BStep-gap)
 	p.C, p.Gate, p.Ahead = draw(p.M*p.CRow-gap), draw(p.M*p.CRow-gap), draw(gap*gap)
 	return p
+}
+
+func widthsOf(f Family) (widths []int) {
+	for width := Narrow; width <= f.Width; width += Narrow {
+		widths = append(widths, width)
+	}
+	return widths
 }
 
 // fused is x·y + z, rounded once.
@@ -76,7 +83,7 @@ func TestProducts(t *testing.T) {
 		}
 		pages := newArena(t)
 		rapid.Check(t, func(t *rapid.T) {
-			checkProduct(t, drawProduct[float32](t, pages, Narrow, 2*Narrow, Wide), f.Mul32, single)
+			checkProduct(t, drawProduct[float32](t, pages, widthsOf(f)...), f.Mul32, single)
 			checkProduct(t, drawProduct[float64](t, pages, Narrow), f.Mul64, double)
 		})
 	})
@@ -86,7 +93,7 @@ func TestBitsDoNotDependOnTiling(t *testing.T) {
 	eachFamily(t, func(t *testing.T, f Family) {
 		pages := newArena(t)
 		rapid.Check(t, func(t *rapid.T) {
-			whole := drawProduct[float32](t, pages, 2*Narrow, Wide)
+			whole := drawProduct[float32](t, pages, widthsOf(f)[1:]...)
 			parts := slices.Clone(whole.C)
 			f.Mul32(whole)
 			for i := range whole.M {

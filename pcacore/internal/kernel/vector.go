@@ -7,15 +7,8 @@ import "unsafe"
 // vector is this architecture's assembly. Its wrappers panic if a call would
 // reach past a slice, since assembly would not. Strides cross over in bytes.
 var vector = Family{
-	Name: vectorName, Mul32: mul32Vector, Mul64: mul64Vector,
+	Name: vectorName, Width: Wide, Mul32: mul32Vector, Mul64: mul64Vector,
 	Adam: adamVector, Blend: blendVector, Transpose: transposeVector, Softmax: softmaxVector, Peak: peakVector,
-}
-
-func vectorFamilies() []Family {
-	if !hasVectors() {
-		return nil
-	}
-	return []Family{vector}
 }
 
 // panel is a Product as assembly reads it, by position.
