@@ -21,6 +21,8 @@ func (j *job) plan(ctx context.Context, in protocol.DatasetRef) (out protocol.Pl
 	if err != nil {
 		return out, err
 	}
+	share, _ := j.share(ctx, in.TrainOn)
+	part.PoolSize = j.run.Spec.AtOnce(share.Packs)
 	if in.Verify {
 		if err := part.Verify(ctx, in.Request > 0); err != nil {
 			return out, err
@@ -31,7 +33,11 @@ func (j *job) plan(ctx context.Context, in protocol.DatasetRef) (out protocol.Pl
 	if err != nil {
 		return out, err
 	}
-	return j.commit(ctx, in, part, turn, plan)
+	out, err = j.commit(ctx, in, part, turn, plan)
+	if plan.Train != nil {
+		out.Share = share
+	}
+	return out, err
 }
 
 // steer adds the latest results to an async search's journal, and stores the packs that it then decides on.
@@ -45,14 +51,12 @@ func (j *job) steer(ctx context.Context, in protocol.Steering) (out protocol.Pla
 	if err != nil {
 		return out, err
 	}
-	in.TrainOn = "" // a Survey watches the pool
 	return j.commit(ctx, in.DatasetRef, part, turn, plan)
 }
 
 // commit stores a plan's packs, and the events that led to it.
 func (j *job) commit(ctx context.Context, in protocol.DatasetRef, part *repo.Part, turn repo.Turn, plan *scheduler.Plan) (out protocol.Planned, err error) {
 	var next int
-	var share protocol.Share
 	var ranking *protocol.Ranking
 	err = parallel.All(
 		func() (err error) {
@@ -71,12 +75,6 @@ func (j *job) commit(ctx context.Context, in protocol.DatasetRef, part *repo.Par
 			return part.Compact(ctx)
 		},
 		func() error {
-			if plan.Train != nil {
-				share, _ = j.share(ctx, in.TrainOn)
-			}
-			return nil
-		},
-		func() error {
 			if in.Rank || plan.Round == 0 {
 				ranking = rank(part)
 			}
@@ -85,7 +83,6 @@ func (j *job) commit(ctx context.Context, in protocol.DatasetRef, part *repo.Par
 	)
 	out.Ranking = ranking
 	out.Chunk = next
-	out.Share = share
 	if search := j.run.Spec.Search; search != nil {
 		out.Async = search.Async
 		out.InRounds = search.Stepwise() && !search.Async

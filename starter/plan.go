@@ -55,17 +55,21 @@ type datasetPlan struct {
 	Trials     planCounts `json:"trials"`
 	CPUSeconds float64    `json:"cpu_seconds"`
 	SlotBytes  int64      `json:"slot_memory_bytes"`
+
+	epochs, sharedEpochs int
 }
 
 type sweepPlan struct {
-	Name       string        `json:"name"`
-	Trials     planCounts    `json:"trials"`
-	Slots      int           `json:"slots"`
-	CPUSeconds float64       `json:"cpu_seconds"`
-	Seconds    float64       `json:"seconds"`
-	Bytes      int64         `json:"memory_bytes"`
-	Datasets   []datasetPlan `json:"datasets"`
+	Name         string        `json:"name"`
+	Trials       planCounts    `json:"trials"`
+	Slots        int           `json:"slots"`
+	CPUSeconds   float64       `json:"cpu_seconds"`
+	Seconds      float64       `json:"seconds"`
+	Bytes        int64         `json:"memory_bytes"`
+	Datasets     []datasetPlan `json:"datasets"`
+	SharedEpochs int           `json:"shared_epochs,omitempty"`
 
+	epochs   int
 	unpriced bool // the user's program, of which nothing is known
 }
 
@@ -82,19 +86,19 @@ func (a *app) plan(ctx context.Context, o *planOptions, args []string) error {
 		return err
 	}
 	a.console.Note(source.spec.Notes...)
-	whole := sweepPlan{Name: source.spec.Name, Slots: cmp.Or(int(o.slots), runtime.GOMAXPROCS(0))}
-	if source.spec.Parallelism > 0 {
-		whole.Slots = min(whole.Slots, source.spec.Parallelism)
-	}
+	whole := sweepPlan{Name: source.spec.Name, Slots: source.spec.AtOnce(cmp.Or(int(o.slots), runtime.GOMAXPROCS(0)))}
 	planned, trials := map[string]bool{}, map[string]bool{}
 	for i := range source.spec.Datasets {
-		d, err := a.planDataset(ctx, l, source, i, trials)
+		d, err := a.planDataset(ctx, l, source, i, whole.Slots, trials)
 		if err != nil {
 			return err
 		}
 		grid := d.Hash + source.spec.Datasets[i].Variant().Own()
 		if planned[grid] { // it shares all the trials of an earlier one, even those that a search has yet to choose
 			d.Trials.Reused, d.CPUSeconds = d.Trials.Total, 0
+		} else {
+			whole.epochs += d.epochs
+			whole.SharedEpochs += d.sharedEpochs
 		}
 		if source.spec.Command != nil {
 			d.CPUSeconds, whole.unpriced = 0, true
@@ -117,7 +121,7 @@ func (a *app) plan(ctx context.Context, o *planOptions, args []string) error {
 }
 
 // planDataset counts as reused the trials that earlier data sets will compute, and adds its own to those.
-func (a *app) planDataset(ctx context.Context, l *repo.Repo, s *source, i int, earlier map[string]bool) (datasetPlan, error) {
+func (a *app) planDataset(ctx context.Context, l *repo.Repo, s *source, i, slots int, earlier map[string]bool) (datasetPlan, error) {
 	study, err := registry.Find(s.spec.Study)
 	if err != nil {
 		return datasetPlan{}, err
@@ -133,6 +137,7 @@ func (a *app) planDataset(ctx context.Context, l *repo.Repo, s *source, i int, e
 	if err != nil {
 		return datasetPlan{}, err
 	}
+	part.PoolSize = slots
 	p, err := part.Plan(ctx, study.Study)
 	if err != nil {
 		return datasetPlan{}, err
@@ -147,7 +152,9 @@ func (a *app) planDataset(ctx context.Context, l *repo.Repo, s *source, i int, e
 			earlier[item.ID] = true
 		}
 	}
+	epochs, shared := p.Epochs(study.Length)
 	return datasetPlan{
+		epochs: epochs, sharedEpochs: shared,
 		Name: info.Name, Hash: info.Data.Hash, Rows: info.Rows, Features: len(info.FeatureNames), Classes: len(info.ClassNames),
 		Trials: planCounts{p.Trials.Total, p.Trials.Reused}, CPUSeconds: seconds, SlotBytes: int64(min(p.Bytes(), 1<<46)),
 	}, nil
@@ -166,6 +173,9 @@ func (a *app) printPlan(p sweepPlan) error {
 	if p.unpriced {
 		_, err := fmt.Fprintf(a.out, "%s\nTime and memory depend on the program.\n", counts)
 		return err
+	}
+	if p.SharedEpochs > 0 {
+		counts += fmt.Sprintf("\nTrials that start alike share their training, which saves %d of their %d epochs.", p.SharedEpochs, p.epochs)
 	}
 	out := render.NewAligned(a.out)
 	out.Row("dataset", "rows", "features", "classes", "trials", "stored", "core time", "memory per slot")

@@ -58,11 +58,12 @@ type runState struct {
 	Trials protocol.Counts `json:"trials"`
 	Error  string          `json:"error,omitempty"`
 
-	Explained protocol.Counts `json:"explained,omitzero"`
+	Explained    protocol.Counts `json:"explained,omitzero"`
+	SharedEpochs int             `json:"shared_epochs,omitempty"`
 }
 
 func stateOf(run protocol.Run, o protocol.Outcome) runState {
-	s := runState{Name: run.Name, Run: run.ID, Status: o.Status, Trials: o.Trials, Error: o.Error, Explained: o.Explained}
+	s := runState{Name: run.Name, Run: run.ID, Status: o.Status, Trials: o.Trials, Error: o.Error, Explained: o.Explained, SharedEpochs: o.SharedEpochs}
 	if o.Report != "" {
 		s.Report = &o.Report
 	}
@@ -111,6 +112,9 @@ func (a *app) run(ctx context.Context, o *runOptions, args []string) error {
 		t := outcome.Trials
 		a.console.Printf("\n%s in %s: %d computed, %d reused, %d diverged, %d failed.", phrase.Count(t.Total, "trial"),
 			phrase.Duration(time.Since(began).Seconds()), t.Computed, t.Reused, t.Diverged, t.Failed)
+		if outcome.SharedEpochs > 0 {
+			a.console.Printf("Trials that start alike shared their training, which saved %s.", phrase.Count(outcome.SharedEpochs, "epoch"))
+		}
 		if s.Spec.Explain != nil {
 			a.printExplained(outcome.Explained)
 		}

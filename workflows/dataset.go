@@ -208,7 +208,9 @@ func (d *dataset) follow(plan *protocol.Planned) {
 
 	done := d.Progress
 	d.Progress = plan.Progress
-	d.Progress.Add(protocol.Progress{Work: done.Done, Done: done.Done, Spent: done.Spent, Slots: done.Slots, Notes: done.Notes})
+	d.Progress.Add(protocol.Progress{
+		Work: done.Done, Done: done.Done, Spent: done.Spent, SharedEpochs: done.SharedEpochs, Slots: done.Slots, Notes: done.Notes,
+	})
 	if plan.InRounds && plan.Share.Sweeps == 1 {
 		d.Progress.Slots = min(plan.Share.Packs, d.window())
 	}

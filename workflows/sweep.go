@@ -221,6 +221,7 @@ func (s *sweep) finish(ctx workflow.Context, outcome protocol.Outcome, err error
 	}
 	outcome.Notes = s.notes
 	outcome.Leaders = s.leaders()
+	outcome.SharedEpochs = sum(s.datasets).SharedEpochs
 	outcome.Explained = sum(s.explained).Trials
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	record := func() error {

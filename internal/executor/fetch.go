@@ -101,6 +101,7 @@ func (x *execution) fetchCheckpoints(ctx context.Context) error {
 		t := x.tasks[i]
 		t.checkpoints = x.checkpointsOf(t.Trial)
 		t.checkpoints.Keep = t.Keep
+		t.checkpoints.Followed = t.Followed
 		t.checkpoints.Reached = func(epoch int, saved bool) { t.reached(ctx, epoch, saved) }
 		if t.Earlier != nil && held.Load() < prefetchedBytes {
 			if t.checkpoints.Origin, err = x.storedOrigin(ctx, t.Trial); err != nil {

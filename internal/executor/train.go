@@ -54,6 +54,9 @@ func (t *task) train(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	t.mu.Lock()
+	t.progress.SharedEpochs += t.checkpoints.Inherited
+	t.mu.Unlock()
 	return t.end(ctx, end.result, end.model, end.failure)
 }
 

@@ -35,6 +35,8 @@ type Progress struct {
 	Trials Counts `json:"trials"`
 	// Spared is how many fewer trials are planned than the sweep file allows.
 	Spared int `json:"spared,omitempty"`
+	// SharedEpochs counts those that trials have taken over from others.
+	SharedEpochs int `json:"shared_epochs,omitempty"`
 	// Slots is how many packs the pool takes at once, where a search in rounds has it to itself.
 	Slots int `json:"slots,omitempty"`
 	// Work is the estimated seconds of one core that were planned, and Done
@@ -51,6 +53,7 @@ type Progress struct {
 func (p *Progress) Add(other Progress) {
 	p.Trials.Add(other.Trials)
 	p.Spared += other.Spared
+	p.SharedEpochs += other.SharedEpochs
 	p.Slots = max(p.Slots, other.Slots)
 	p.Work += other.Work
 	p.Done += other.Done

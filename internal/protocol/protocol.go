@@ -291,6 +291,8 @@ type Outcome struct {
 	Report string `json:"report,omitempty"`
 	// Explained counts the trials whose models were to be explained.
 	Explained Counts `json:"explained,omitzero"`
+	// SharedEpochs is as in Progress.
+	SharedEpochs int `json:"shared_epochs,omitempty"`
 	// Leaders has those of the first data sets, among the trials that are finished.
 	Leaders []Leader `json:"leaders,omitempty"`
 }

@@ -28,6 +28,10 @@ type Checkpoints struct {
 	StateOnly bool
 	// Referee, if set, may stop the trial before its end.
 	Referee Referee
+	// Followed is set if the runner should hold on to states of the trial, for the next ones to go on from.
+	Followed bool
+	// Inherited is set by the runner, to the epochs that the trial has so taken over.
+	Inherited int
 
 	workspace      *Workspace
 	lineage, trial string

@@ -21,6 +21,10 @@ type Pack struct {
 	Others float64 `json:"others_bytes,omitempty"`
 	// Rivals are what a live rule compares the watched trials with.
 	Rivals Rivals `json:"rivals,omitempty"`
+	// SharedEpochs counts those that trials take over from the ones before them.
+	SharedEpochs int `json:"-"`
+
+	lastTrained int // of the items
 }
 
 // Item is a trial in a pack.
@@ -36,6 +40,8 @@ type Item struct {
 	Watched bool `json:"watched,omitempty"`
 	// Resumes is set if there was a checkpoint that it may go on from, when it was planned.
 	Resumes bool `json:"resumes,omitempty"`
+	// Followed is set if a later trial of the pack goes on from one of its states.
+	Followed bool `json:"followed,omitempty"`
 	// Jobs are the explanations that it lacks, in a pack that explains.
 	Jobs []sweep.Job `json:"jobs,omitempty"`
 }
@@ -75,6 +81,9 @@ func (p *Pack) add(trial priced, inputs string) {
 		p.DataKey = inputs
 	} else if p.DataKey != inputs {
 		p.DataKey = ""
+	}
+	if !trial.follows {
+		p.lastTrained = len(p.Items)
 	}
 	p.Items = append(p.Items, trial.Item)
 	p.Seconds += trial.cost.Seconds

@@ -38,6 +38,10 @@ type priced struct {
 	cost *study.Cost
 	// follows is set if the trial scores the training of the one before it.
 	follows bool
+	// tree is equal for the trials whose paths may start alike. The others tell of the start that it has in common with the one before it.
+	tree          int
+	sharedEpochs  int
+	sharedSeconds float64
 }
 
 // group holds trials that share their inputs.
@@ -58,6 +62,8 @@ type work struct {
 	seconds float64
 	// leastPacks, if set, is the number of free slots that the work is for.
 	leastPacks int
+	// slots is the PoolSize of State.
+	slots int
 }
 
 func newWork(s *study.Study, dataset string) *work {
@@ -66,6 +72,11 @@ func newWork(s *study.Study, dataset string) *work {
 
 func (w *work) add(item Item, cost *study.Cost) {
 	item.Bytes = cost.Bytes
+	if cost.Path != nil && (item.Watched || item.Earlier != nil) { // it has a course of its own
+		alone := *cost
+		alone.Path = nil
+		cost = &alone
+	}
 	key := item.ID
 	need := ""
 	if w.study.Preparation != nil {
@@ -98,6 +109,7 @@ func (w *work) packs() (prepare, train []Pack) {
 		return nil, w.wholeGroups()
 	}
 	target := w.packSeconds(w.seconds)
+	walk := w.newWalk(target)
 	for _, g := range w.groups {
 		prepare = w.open(prepare, g.shared(), target)
 		last := &prepare[len(prepare)-1]
@@ -109,10 +121,15 @@ func (w *work) packs() (prepare, train []Pack) {
 			last.DataBytes = max(last.DataBytes, p.cost.PrepareBytes, p.cost.SharedBytes)
 		}
 		for _, p := range g.trials {
+			inputs := g.key + " " + p.cost.Inputs
+			if !p.follows && walk.goesOn(p, train, target) {
+				train[len(train)-1].addBranch(p, inputs)
+				continue
+			}
 			if !p.follows {
 				train = w.open(train, p.cost.Seconds, target)
 			}
-			train[len(train)-1].add(p, g.key+" "+p.cost.Inputs)
+			train[len(train)-1].add(p, inputs)
 		}
 	}
 	return prepare, train

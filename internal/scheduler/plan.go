@@ -30,6 +30,17 @@ func (p *Plan) Seconds() float64 {
 	return seconds
 }
 
+// Epochs counts those of the trials that are to be trained, and among them those that one takes over from another.
+func (p *Plan) Epochs(length string) (all, shared int) {
+	for _, pack := range p.Train {
+		shared += pack.SharedEpochs
+		for _, item := range pack.Items {
+			all += item.Params.Int(length)
+		}
+	}
+	return all, shared
+}
+
 // Bytes estimates the memory of the largest pack.
 func (p *Plan) Bytes() (bytes float64) {
 	for _, pack := range slices.Concat(p.Prepare, p.Train) {
@@ -87,8 +98,13 @@ func (s *State) pack(plan *Plan, w *work) {
 	if s.Spec.Search != nil && s.Spec.Search.Async {
 		w.leastPacks = s.packs
 	}
+	w.slots = s.PoolSize
+	together := s.Spec.Device == sweep.CUDA && w.study.Together
+	if !together {
+		w.growTrees()
+	}
 	plan.Prepare, plan.Train = w.packs()
-	if s.Spec.Device == sweep.CUDA && w.study.Together {
+	if together {
 		plan.Train = w.gpuPacks()
 	} else if !s.Spec.KeepCheckpoints { // or a longer trial goes on from a shorter one
 		longestFirst(plan.Train)
@@ -153,6 +169,7 @@ func (s *State) price(declared *study.Study, shape study.Shape, c sweep.Config, 
 	}
 	cost := declared.Estimate(s.Spec.Shortened(c, s.rungs[rung]), shape)
 	cost.Seconds *= 1 - float64(s.rungs[rung-1])/float64(s.rungs[rung])
+	cost.Path = nil
 	return &cost
 }
 

@@ -24,7 +24,7 @@ var (
 	shape = study.Shape{Train: 200, HeldOut: 80, Features: 13, Classes: 2}
 )
 
-func parse(t *rapid.T, text string) *sweep.Spec {
+func parse(t Fataler, text string) *sweep.Spec {
 	vocabulary := sweep.Vocabulary{Studies: []sweep.Study{mlp.Study.Study}}
 	return Must(sweep.Parse("s.yaml", []byte("datasets: [{name: heart, path: heart.csv, label: ill}]\n"+text), vocabulary))(t)
 }

@@ -9,6 +9,9 @@ import (
 
 // State is what the events so far say of one data set of a run.
 type State struct {
+	// PoolSize is how many packs the pool runs at once, or 0 if that is not known. It decides only how trials are packed.
+	PoolSize int
+
 	Spec *sweep.Spec
 	Data sweep.Data
 

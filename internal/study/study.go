@@ -68,6 +68,11 @@ type Cost struct {
 	// that have the same Inputs, and Bytes for each of them.
 	SharedBytes, Bytes float64
 	Inputs             string
+	// Path, if set, lets trials share the start of their training. EpochSeconds has the
+	// time of an epoch on each of its legs, and StateBytes the memory of a state.
+	Path         Path
+	EpochSeconds []float64
+	StateBytes   float64
 }
 
 // WithValidation follows each test column with its validation column, if there are validation rows.

@@ -139,6 +139,14 @@ func (s *Spec) pinned(rule Rule) grid {
 // TrialsOn is the number of configurations on a data set, times the number of seeds.
 func (s *Spec) TrialsOn(v Variant) int { return int(s.configurations(v)) * len(s.Seeds) }
 
+// AtOnce is the most trials that train at once on some slots.
+func (s *Spec) AtOnce(slots int) int {
+	if s.Parallelism > 0 {
+		return min(slots, s.Parallelism)
+	}
+	return slots
+}
+
 // Trials is the number of trials in the sweep.
 func (s *Spec) Trials() int { return int(s.size()) }
 

@@ -65,10 +65,7 @@ func estimate(c sweep.Config, s study.Shape) study.Cost {
 	rank := min(n-1, p)
 	epochs := c.Float(Epochs)
 	batch := min(c.Float(BatchSize), n)
-	unfrozen := epochs - min(c.Float(Freeze), epochs)
-	if method.Fixed {
-		unfrozen = 0
-	}
+	unfrozen := epochs - float64(FrozenEpochs(c))
 
 	r := GuessWidth(c, rank)
 	width := cmp.Or(c.Float(Width), r)
@@ -88,8 +85,9 @@ func estimate(c sweep.Config, s study.Shape) study.Cost {
 		first = WithDefaults(c).Float(KernelFeatures) * r
 	}
 
-	products := epochs*upper*(all+2*n) + unfrozen*first*(all+n) + first*all
-	updates := math.Ceil(n/batch) * (epochs*upper + unfrozen*first)
+	steps := math.Ceil(n / batch)
+	frozenEpoch := 2*upper*(all+2*n)/trainRate + steps*upper/adamRate + all*classes/logitRate
+	unfrozenEpoch := frozenEpoch + 2*first*(all+n)/trainRate + steps*first/adamRate
 	table := 8 * all * p
 	cells := min(table, TableBytes+streamBytes)
 	if table > TableBytes {
@@ -97,10 +95,13 @@ func estimate(c sweep.Config, s study.Shape) study.Cost {
 	}
 	cost := study.Cost{
 		GroupSeconds: pcaSeconds(n, p),
-		Seconds:      2*products/trainRate + updates/adamRate + epochs*all*classes/logitRate + trialOverhead,
+		Seconds:      (epochs-unfrozen)*frozenEpoch + unfrozen*unfrozenEpoch + 2*first*all/trainRate + trialOverhead,
 		PrepareBytes: cells + pcaBytes(n, p),
 		SharedBytes:  table + 4*all*p + 8*rank*p,
 		Bytes:        48*(first+upper) + 4*all*r + 8*batch*(p+max(r, width)*(c.Float(HiddenLayers)+2)) + 100*epochs,
+		Path:         PathOf(c),
+		EpochSeconds: []float64{frozenEpoch, unfrozenEpoch},
+		StateBytes:   12 * (first + upper),
 	}
 	if method.OnSubset {
 		cost.NeedSeconds = pcaSeconds(max(c.Float(Subset)*n, r+1), p)

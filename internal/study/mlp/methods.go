@@ -39,9 +39,12 @@ const (
 // baseline is the method that the others are compared with by default.
 const baseline = "pca-nn"
 
+// plainMethod trains exactly as the baseline does, until its freeze ends.
+const plainMethod = "pcsinit"
+
 // methods is in the order of the default sweep and of the report's colours.
 var methods = []Traits{
-	{Name: "pcsinit"},
+	{Name: plainMethod},
 	{Name: "pcsinit-act", Activated: true},
 	{Name: "pcsinit-sub", OnSubset: true},
 	{Name: baseline, Fixed: true},

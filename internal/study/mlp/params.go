@@ -47,7 +47,7 @@ var params = []sweep.Param{
 		Label: "freeze length (epochs)",
 	},
 	{
-		Name: FreezeRule, Type: table.Text, Default: is("fixed"), Choices: []string{"fixed", "plateau"}, When: freezing,
+		Name: FreezeRule, Type: table.Text, Default: is("fixed"), Choices: []string{"fixed", Plateau}, When: freezing,
 		Help: "Whether a plateau of the training loss ends the freeze early",
 	},
 	{

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -131,7 +132,7 @@ func (c *course) restore(b artifacts.Bundle) *mlp.State {
 	}
 	for name := range b {
 		if column, ok := strings.CutPrefix(name, epochsPrefix); ok {
-			c.lists[column] = artifacts.Field[[]float64](b, name)
+			c.lists[column] = slices.Clip(artifacts.Field[[]float64](b, name)) // another trial may go on in the same memory
 		}
 	}
 	s := &mlp.State{

@@ -54,7 +54,7 @@ func (t *attempt) options() mlp.Options {
 	c := t.settings
 	o := mlp.Options{
 		BatchSize: c.Int(declared.BatchSize), LearningRate: c.Float(declared.LearningRate),
-		Freeze: c.Int(declared.Freeze), Plateau: c[declared.FreezeRule] == "plateau", ResetAdam: c.Bool(declared.ResetAdam),
+		Freeze: c.Int(declared.Freeze), Plateau: c[declared.FreezeRule] == declared.Plateau, ResetAdam: c.Bool(declared.ResetAdam),
 		Optimizer: optimizers[c[declared.Optimizer]], Momentum: c.Float(declared.Momentum), WeightDecay: c.Float(declared.WeightDecay),
 		Schedule: schedules[c[declared.Schedule]], Dropout: c.Float(declared.Dropout), Balanced: c[declared.ClassWeight] == "balanced",
 	}

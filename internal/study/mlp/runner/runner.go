@@ -27,6 +27,8 @@ type Runner struct {
 	last *attempt
 	// trained is the last training, from which its other shifts are scored.
 	trained *training
+	// forks lie along the last trial's path, from its start.
+	forks []fork
 }
 
 // New returns a runner for the trials of a pack.
@@ -99,6 +101,9 @@ func (t *attempt) train(ctx context.Context, checkpoints *repo.Checkpoints) (*tr
 	if err != nil {
 		return nil, err
 	}
+	if shared := t.joinFork(c); shared != nil {
+		state = shared
+	}
 	initial := t.network()
 	trainer, err := mlp.NewTrainer(initial, t.options(), t.inputs.train, t.inputs.heldOutSamples()...)
 	if err == nil && state != nil {
@@ -108,17 +113,25 @@ func (t *attempt) train(ctx context.Context, checkpoints *repo.Checkpoints) (*tr
 		return nil, study.Fail(err)
 	}
 	defer t.dropLive(ctx)
+	leaveFork := t.forker(c, trainer)
+	mark := func(due bool) error {
+		return c.mark(ctx, due, func() (mlp.State, error) { return trainer.State(), nil })
+	}
+	if checkpoints.Inherited > 0 && c.over() { // it has no epoch of its own, and may still have to keep its last state
+		if err := mark(false); err != nil {
+			return nil, err
+		}
+	}
 	err = pace(ctx, checkpoints.Every, c.over, func(ctx context.Context) error {
 		e, err := trainer.Epoch(ctx, t.order(c.epochs+1))
 		if err == nil {
 			c.record(e)
 			c.early.observe(c.lists[validationPrefix+"loss"], trainer.Network)
+			leaveFork()
 			t.saveLive(ctx, c)
 		}
 		return err
-	}, func(due bool) error {
-		return c.mark(ctx, due, func() (mlp.State, error) { return trainer.State(), nil })
-	})
+	}, mark)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ type training struct {
 // has no shifts, or if the trial's result or its checkpoint depends on its own run.
 func (t *attempt) trainingID(checkpoints *repo.Checkpoints) string {
 	_, shifts := t.Params[declared.Shift]
-	if !shifts || t.Earlier != nil || checkpoints.StateOnly || checkpoints.Referee != nil {
+	if !shifts || t.standsAlone(checkpoints) {
 		return ""
 	}
 	unshifted := t.Trial
