@@ -30,8 +30,8 @@ func (a *app) planCommand() *cobra.Command {
 		Use:   "plan FILE | plan --data FILE",
 		Short: "Count a sweep's trials, and estimate its time and memory",
 		Long: `Plan checks a sweep file and its data, counts the trials, says how many are
-already stored, and roughly estimates the time and memory for the others. It
-trains nothing and stores nothing.`,
+already stored, and estimates the time and memory for the others on cores like
+this machine's. It runs no trial and stores nothing.`,
 		Example: "  pcsweep plan examples/paper-tabular.yaml",
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.plan(cmd.Context(), &o, args) },
 	}
@@ -126,7 +126,7 @@ func (a *app) planDataset(ctx context.Context, l *repo.Repo, s *source, i, slots
 	if err != nil {
 		return datasetPlan{}, err
 	}
-	_, info, err := a.load(ctx, s, i)
+	table, info, err := a.load(ctx, s, i)
 	if err != nil {
 		return datasetPlan{}, err
 	}
@@ -138,7 +138,11 @@ func (a *app) planDataset(ctx context.Context, l *repo.Repo, s *source, i, slots
 		return datasetPlan{}, err
 	}
 	part.PoolSize = slots
-	p, err := part.Plan(ctx, study.Study)
+	declared := *study.Study
+	if study.Calibrate != nil {
+		declared.Estimate = study.Calibrate(table)
+	}
+	p, err := part.Plan(ctx, &declared)
 	if err != nil {
 		return datasetPlan{}, err
 	}

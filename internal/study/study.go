@@ -3,6 +3,8 @@
 package study
 
 import (
+	"slices"
+
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
 	"github.com/pcsweep/pcsweep/internal/trial"
@@ -35,7 +37,7 @@ type Study struct {
 	// that. The runner is then a registry.GPURunner.
 	Together bool
 	// Estimate prices a trial, roughly and without looking at the data.
-	Estimate func(sweep.Config, Shape) Cost
+	Estimate Estimator
 
 	// Explanation returns the id of what a job finds in a trial's model. It is nil if the study has no explainers.
 	Explanation func(sweep.Trial, sweep.Job) string
@@ -58,6 +60,9 @@ type Shape struct {
 	Features, Classes int
 }
 
+// Estimator prices a trial on data of some shape.
+type Estimator func(sweep.Config, Shape) Cost
+
 // Cost is what a trial takes of one core with vector kernels.
 type Cost struct {
 	// Group is spent once for the trial's group, and Need once for its need.
@@ -73,6 +78,18 @@ type Cost struct {
 	Path         Path
 	EpochSeconds []float64
 	StateBytes   float64
+}
+
+// Slowed returns the cost on a core that takes some times as long.
+func (c Cost) Slowed(factor float64) Cost {
+	c.GroupSeconds *= factor
+	c.NeedSeconds *= factor
+	c.Seconds *= factor
+	c.EpochSeconds = slices.Clone(c.EpochSeconds)
+	for i := range c.EpochSeconds {
+		c.EpochSeconds[i] *= factor
+	}
+	return c
 }
 
 // WithValidation follows each test column with its validation column, if there are validation rows.

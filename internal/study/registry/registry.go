@@ -70,13 +70,15 @@ type Entry struct {
 	NewRunner func(*repo.Workspace) Runner
 	Tables    view.Set
 	Report    report.Parts
+	// Calibrate, if set, gives a better Estimate to one who has the table and can spare a moment.
+	Calibrate func(*dataset.Table) study.Estimator
 }
 
 // entries starts with the default study.
 var entries = []Entry{
-	{mlp.Study, asRunner(mlprunner.New), mlpviews.Tables, mlpviews.Report},
-	{pcrrunner.Study(), asRunner(pcrrunner.New), pcrviews.Tables, pcrviews.Report},
-	{command.Study, asRunner(commandrunner.New), commandviews.Tables, commandviews.Report},
+	{mlp.Study, asRunner(mlprunner.New), mlpviews.Tables, mlpviews.Report, mlprunner.Calibrate},
+	{pcrrunner.Study(), asRunner(pcrrunner.New), pcrviews.Tables, pcrviews.Report, nil},
+	{command.Study, asRunner(commandrunner.New), commandviews.Tables, commandviews.Report, nil},
 }
 
 // asRunner lets a constructor return its own type, so that a runner need not import this package.
