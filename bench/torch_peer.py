@@ -4,6 +4,7 @@ A model trains alone, or several train at once in batched products. Adam is fuse
 first layer is applied once, and the training metrics are computed once an epoch.
 """
 
+import functools
 import math
 import time
 from collections.abc import Callable
@@ -24,6 +25,7 @@ class Settings:
     epochs: int = 200
     freeze: int = 30
     device: str = "cpu"
+    compiled: bool = False  # whole batches go through torch.compile
 
     @property
     def starts_random(self) -> bool:
@@ -92,6 +94,23 @@ def he(inputs: int, outputs: int) -> Tensor:
     return (2 * torch.rand(inputs, outputs) - 1) * math.sqrt(6 / inputs)
 
 
+def forward(x: Tensor, first: Tensor | None, layers: list[tuple[Tensor, Tensor]], rectified: bool) -> Tensor:
+    """Returns the logits. Without a first layer, x is that layer's output."""
+    affine = torch.addmm if x.dim() == 2 else torch.baddbmm
+    if first is not None:
+        x = (x @ first).relu_() if rectified else x @ first
+    for weights, bias in layers[:-1]:
+        x = affine(bias, x, weights).relu_()
+    weights, bias = layers[-1]
+    return affine(bias, x, weights)
+
+
+@functools.cache
+def compiled_forward() -> Callable[..., Tensor]:
+    torch.compiler.config.recompile_limit = 1000  # each width is compiled anew, before it is timed
+    return torch.compile(forward, dynamic=False)
+
+
 class Models:
     """A model for each split. A stack has one width, the mean r. A single model has no stack dimension."""
 
@@ -110,7 +129,6 @@ class Models:
         self.first.requires_grad_()
         self.rectified = settings.starts_random or method == "pcsinit-act"
         self.layers = [layer(r) for _ in range(HIDDEN_LAYERS)] + [layer(splits[0].classes)]
-        self.affine = torch.addmm if len(splits) == 1 else torch.baddbmm
         # Adam skips the first layer, and its step count, for as long as it has no gradient.
         self.adam = torch.optim.Adam([self.first, *(p for pair in self.layers for p in pair)], fused=True)
 
@@ -118,11 +136,9 @@ class Models:
         return (x @ self.first).relu_() if self.rectified else x @ self.first
 
     def logits(self, x: Tensor, projected: bool) -> Tensor:
-        h = x if projected else self.project(x)
-        for weights, bias in self.layers[:-1]:
-            h = self.affine(bias, h, weights).relu_()
-        weights, bias = self.layers[-1]
-        return self.affine(bias, h, weights)
+        is_batch = torch.is_grad_enabled() and x.shape[-2] == BATCH
+        run = compiled_forward() if self.settings.compiled and is_batch else forward
+        return run(x, None if projected else self.first, self.layers, self.rectified)
 
     def epoch(self, x: Tensor, projected: bool) -> Tensor:
         """Returns the training loss and accuracy, then the test rows'."""

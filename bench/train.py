@@ -12,6 +12,7 @@ import re
 import subprocess
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -31,7 +32,7 @@ REQUIRED = {
     "htad": (8, 2),
     "parkinson": (2, 1.6),
     "micromass": (2, 1.5),
-    "mnist": (1.6, None),
+    "mnist": (2, None),
 }
 
 
@@ -87,7 +88,7 @@ def compare(folder: Path, name: str, args: argparse.Namespace) -> None:
         raise SystemExit(f"{name}: PyTorch finds r = {widths}, and pcsweep {[trial['r'] for trial in trials]}")
     share = f"{rate:.1f} GFLOP/s, {rate / args.peak:.0%} of peak"
     if name == "mnist":
-        share += f" (70% required: {verdict(rate >= 0.7 * args.peak)})"
+        share += f" (75% required: {verdict(rate >= 0.75 * args.peak)})"
     print(f"{name}: {table.rows.shape[0]} × {table.rows.shape[1]}, mean r {mean(widths):.1f}, {count} trials")
 
     def show(who: str, seconds: float, accuracy: float, remark: str) -> None:
@@ -100,6 +101,9 @@ def compare(folder: Path, name: str, args: argparse.Namespace) -> None:
 
     show("pcsweep", ours, mean(trial["test_accuracy"] for trial in trials), share)
     show_peer("PyTorch, one at a time", [torch_peer.run([s], settings, seed) for seed, s in enumerate(splits)], alone)
+    if args.compile:
+        compiled = replace(settings, compiled=True)
+        show_peer("PyTorch, compiled", [torch_peer.run([s], compiled, seed) for seed, s in enumerate(splits)], alone)
     if stacked:
         show_peer(f"PyTorch, {STACK} stacked", [torch_peer.run((splits * STACK)[:STACK], settings)], stacked)
 
@@ -155,6 +159,7 @@ def main() -> None:
     parser.add_argument("--mnist-epochs", type=int, default=3)
     parser.add_argument("--peak", type=float, help="the core's FMA peak in GFLOP/s (default: measure it)")
     parser.add_argument("--torch-device", default="cpu", help="PyTorch's device; on a GPU its times are wall times")
+    parser.add_argument("--compile", action="store_true", help="also time torch.compile, which needs a C++ compiler")
     parser.add_argument("--whole", action="store_true", help="time the whole command on the tabular study")
     args = parser.parse_args()
     if unknown := set(args.data) - set(REQUIRED):

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pcsweep/pcsweep/internal/testenv"
+	"github.com/pcsweep/pcsweep/pcacore/internal/kernel"
 )
 
 // The digest says nothing of correctness, which other tests show. It holds
@@ -31,12 +32,15 @@ func TestVectorFamiliesShareTheirBits(t *testing.T) {
 		}
 		return fmt.Sprintf("%.8x", sum.Sum(nil))
 	}
-	want := vectorDigest
-	if Kernel() == "portable" {
-		want = digest()
-	}
-	if got := digest(); got != want {
-		t.Errorf("%s gives %s, want %s", Kernel(), got, want)
+	defer func(best kernel.Family) { kernel.Best = best }(kernel.Best)
+	for _, kernel.Best = range kernel.Families() {
+		want := vectorDigest
+		if Kernel() == "portable" {
+			want = digest()
+		}
+		if got := digest(); got != want {
+			t.Errorf("%s gives %s, want %s", Kernel(), got, want)
+		}
 	}
 }
 
