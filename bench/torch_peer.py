@@ -108,7 +108,8 @@ def forward(x: Tensor, first: Tensor | None, layers: list[tuple[Tensor, Tensor]]
 @functools.cache
 def compiled_forward() -> Callable[..., Tensor]:
     torch.compiler.config.recompile_limit = 1000  # each width is compiled anew, before it is timed
-    return torch.compile(forward, dynamic=False)
+    compiled: Callable[..., Tensor] = torch.compile(forward, dynamic=False)
+    return compiled
 
 
 class Models:
