@@ -78,7 +78,7 @@ params: {method: [pca-nn, linear], epochs: 60, learning_rate: 0.05, hidden_layer
 }
 
 func TestASweepMayMixTasks(t *testing.T) {
-	l := lab.New(t, "datasets: ["+prices(t)+", {name: toy, generate: ssin, rows: 60, features: 3}]\nseeds: 3\nparams: {method: pca-nn, epochs: 2}").TrainAll()
+	l := lab.New(t, "datasets: ["+prices(t)+", {name: toy, generate: ssin, rows: 60, features: 4}]\nseeds: 3\nparams: {method: pca-nn, epochs: 2}").TrainAll()
 	l.Says("ranked by test loss", "answering the mean")
 	rows := l.Table("bias_variance")
 	if rows[0].Cell("brier_loss") != nil || rows[0].Cell("squared_loss") == nil || rows[1].Cell("brier_loss") == nil || rows[1].Cell("squared_loss") != nil {

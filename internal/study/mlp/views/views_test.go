@@ -21,7 +21,8 @@ func along(params ...string) (names string) {
 }
 
 func TestOnlySweptAxesHaveFigures(t *testing.T) {
-	const always = "conditioning drift noise-gain parameter-shares pareto-front spectrum test-accuracy-by-epoch test-loss-by-epoch time-by-epoch train-loss-by-epoch "
+	const always = "conditioning confusion drift noise-gain parameter-shares pareto-front reliability roc spectrum " +
+		"test-accuracy-by-epoch test-loss-by-epoch time-by-epoch train-loss-by-epoch "
 	for params, want := range map[string]string{
 		"": always + along("method"),
 		"variance: [0.5, 1], freeze: [0, 2], subset: [0.2, 1], noise: [0, 9]": always + "bias-by-r variance-by-r heat-map parallel-coordinates pca-time-by-subset" +
