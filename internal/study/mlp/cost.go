@@ -12,7 +12,7 @@ import (
 const (
 	trainRate   = 60e9
 	productRate = 25e9  // float64
-	eigenRate   = 4e8   // of n³
+	eigenRate   = 3e9   // of n³
 	adamRate    = 1.5e9 // parameters
 	cellRate    = 1e8   // cells split, scaled and copied
 	logitRate   = 5e7

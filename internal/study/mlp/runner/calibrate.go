@@ -3,8 +3,8 @@ package runner
 import (
 	"context"
 	"maps"
-	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -94,16 +94,18 @@ func (w *widthFinder) decompose(key sampling) *pca.Decomposition {
 
 // slowness is the time that an epoch takes here, over the time that the study expects.
 var slowness = sync.OnceValue(func() float64 {
-	const rows, width, layers, classes, epochs = 256, 192, 3, 10, 5
+	// Like the networks that take long, this one is larger than a core's own cache.
+	const rows, width, layers, classes, epochs = 256, 320, 3, 10, 7
 	rng := rand.New(rand.NewPCG(1, 2))
 	train := mlp.Samples{X: mlp.He(rng, width, rows), Labels: make([]int32, rows)}
 	first := mlp.Layer{In: width, Out: width, Weights: mlp.He(rng, width, width), Activation: mlp.ReLU}
 	network := mlp.NewNetwork(first, layers, classes, mlp.He, rng)
 	_, history, _ := mlp.Train(context.Background(), network, mlp.Options{BatchSize: 64, LearningRate: 1e-6}, epochs, rng, train, train) // these fit each other
-	fastest := math.Inf(1)
+	var seconds []float64
 	for _, e := range history {
-		fastest = min(fastest, (e.TrainTime + e.ScoreTime).Seconds())
+		seconds = append(seconds, (e.TrainTime + e.ScoreTime).Seconds())
 	}
+	slices.Sort(seconds)
 
 	c := sweep.Config{
 		declared.Method: "raw-mlp", declared.Components: strconv.Itoa(width), declared.HiddenLayers: strconv.Itoa(layers),
@@ -111,5 +113,5 @@ var slowness = sync.OnceValue(func() float64 {
 	}
 	expected := declared.Study.Estimate(c, study.Shape{Train: rows, HeldOut: rows, Features: width, Classes: classes})
 	const least = 0.1 // a coarse clock may show no time at all
-	return max(fastest/expected.EpochSeconds[1], least)
+	return max(seconds[len(seconds)/2]/expected.EpochSeconds[1], least)
 })
