@@ -69,8 +69,8 @@ func TestAWorkerThatDiffersStoresNothing(t *testing.T) {
 		"another store":    func(p *planned) { p.pack.Run.Store, p.pack.Run.ID = "other", "2" },
 		"run it again":     func(p *planned) { p.pack.Run.Format = 1 },
 		"no study":         func(p *planned) { p.run.Spec.Study = "later" },
-		`the parameter "dropout"`: func(p *planned) {
-			p.run.Spec.Axes = append(p.run.Spec.Axes, sweep.Axis{Param: sweep.Param{Name: "dropout"}, Values: []string{"0.5"}})
+		`the parameter "later"`: func(p *planned) {
+			p.run.Spec.Axes = append(p.run.Spec.Axes, sweep.Axis{Param: sweep.Param{Name: "later"}, Values: []string{"0.5"}})
 		},
 		`the value "later" of method`: func(p *planned) { p.run.Spec.Axis("method").Values[0] = "later" },
 		`the metric "auc"`:            func(p *planned) { p.run.Spec.Metric = "auc" },

@@ -200,12 +200,12 @@ func TestUp(t *testing.T) {
 	u.start("run", "other.yaml", "--store", "third").exits(1).says("another store")
 }
 
-// Trials that look long and diverge at once make many packs cheaply.
+// Trials that look long and diverge at once make many packs cheaply. They differ from their first epoch, or one pack would take them all.
 func TestALongHistoryContinuesAsNew(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	ui := uiOf(u.start("up").says("Ready"))
-	file := u.write("s.yaml", toy+"seeds: 1\nparams: {method: pca-nn, epochs: {from: 100001, to: 100900}, learning_rate: 1e30}")
+	file := u.write("s.yaml", toy+"seeds: 1\nparams: {method: pca-nn, epochs: 100000, batch_size: {from: 64, to: 963}, learning_rate: 1e30}")
 	if s := u.runs(900, 0, file); s.Trials.Diverged != 900 {
 		t.Errorf("got %+v", s)
 	}
@@ -237,7 +237,8 @@ params: {method: [pcsinit, pca-nn], epochs: 3}`)
 		got = append(got, fmt.Sprintf("%v %v %v", r["dataset"], r["method"], r["noise"]))
 	}
 	want := []string{"clean pcsinit 0", "clean pca-nn 0", "noisy pcsinit 0", "noisy pcsinit 50", "noisy raw-mlp 0", "noisy raw-mlp 50"}
-	if compared := u.table("s", "comparisons"); !slices.Equal(got, want) || len(compared) != 1+3 { // the leader stands in for noisy's baseline
+	// Each level of noise is a problem of its own, whose leader stands in for the baseline that noisy lacks.
+	if compared := u.table("s", "comparisons"); !slices.Equal(got, want) || len(compared) != 1+2 {
 		t.Errorf("summarised %q, and compared %v", got, compared)
 	}
 	u.runs(0, 4, "s.yaml", "--dataset", "clean")
