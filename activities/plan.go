@@ -17,11 +17,22 @@ import (
 
 // plan brings a data set's journal up to date, and stores the packs of its unfinished trials.
 func (j *job) plan(ctx context.Context, in protocol.DatasetRef) (out protocol.Planned, err error) {
-	part, turn, err := j.part(ctx, in)
+	var part *repo.Part
+	var turn repo.Turn
+	var share protocol.Share
+	err = parallel.All(
+		func() (err error) {
+			part, turn, err = j.part(ctx, in)
+			return err
+		},
+		func() error {
+			share, _ = j.share(ctx, in.TrainOn)
+			return nil
+		},
+	)
 	if err != nil {
 		return out, err
 	}
-	share, _ := j.share(ctx, in.TrainOn)
 	part.PoolSize = j.run.Spec.AtOnce(share.Packs)
 	if in.Verify {
 		if err := part.Verify(ctx, in.Request > 0); err != nil {
