@@ -7,11 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/render"
-	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/view"
 	"github.com/pcsweep/pcsweep/starter/internal/refit"
 )
@@ -100,10 +98,8 @@ func (a *app) prepareRefit(ctx context.Context, o *refitOptions, s stored) (*sub
 		a.console.Printf("%s", note)
 	}
 	store, err := s.repo.ID(ctx)
-	run := &repo.Run{
-		Run:     protocol.Run{Project: s.Project, Name: plan.Spec.Name, Store: store, Format: artifacts.StoreFormat},
-		Version: protocol.Version(), Server: a.serverName(), Source: plan.Source, Spec: plan.Spec, RefitOf: s.ID,
-	}
+	run := a.newRun(protocol.Run{Project: s.Project, Name: plan.Spec.Name, Store: store}, plan.Source, plan.Spec)
+	run.RefitOf = s.ID
 	return &submission{repo: s.repo, run: run, infos: plan.Infos}, err
 }
 

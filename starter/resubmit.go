@@ -3,7 +3,6 @@ package starter
 import (
 	"context"
 
-	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
@@ -33,10 +32,8 @@ func (a *app) resubmit(ctx context.Context, c *connection, l *repo.Repo, old *re
 	if err != nil {
 		return err
 	}
-	run := &repo.Run{
-		Run:     protocol.Run{Project: old.Project, Name: old.Name, Store: old.Store, Format: artifacts.StoreFormat},
-		Version: protocol.Version(), Server: a.serverName(), Source: old.Source, Spec: old.Spec, Base: old.Base,
-	}
+	run := a.newRun(protocol.Run{Project: old.Project, Name: old.Name, Store: old.Store}, old.Source, old.Spec)
+	run.Base = old.Base
 	s := &submission{repo: l, run: run, infos: infos}
 	if _, err := a.submit(ctx, c, s); err != nil {
 		return err

@@ -155,7 +155,7 @@ func (f *sweepFlags) read(ctx context.Context, args []string) (s *source, err er
 		return nil, err
 	}
 	for _, override := range f.overrides {
-		s.text = strings.TrimRight(s.text, "\n") + "\n# --set " + quoted(override) + "\n"
+		s.text = strings.TrimRight(s.text, "\n") + "\n" + sweep.OverrideComment + quoted(override) + "\n"
 	}
 	if len(f.only) > 0 {
 		if err := s.spec.Only(f.only); err != nil {

@@ -57,10 +57,14 @@ func (a *app) stage(ctx context.Context, l *repo.Repo, s *source) (*submission, 
 	}
 	s.redact()
 	store, err := l.ID(ctx)
-	return &submission{l, &repo.Run{
-		Run:     protocol.Run{Project: a.project, Name: s.spec.Name, Store: store, Format: artifacts.StoreFormat},
-		Version: protocol.Version(), Server: a.serverName(), Source: s.text, Spec: s.spec,
-	}, infos}, err
+	run := a.newRun(protocol.Run{Project: a.project, Name: s.spec.Name, Store: store}, s.text, s.spec)
+	return &submission{l, run, infos}, err
+}
+
+// newRun returns a run that this release is about to submit. The place has its project, name and store.
+func (a *app) newRun(place protocol.Run, source string, spec *sweep.Spec) *repo.Run {
+	place.Format = artifacts.StoreFormat
+	return &repo.Run{Run: place, Version: protocol.Version(), Server: a.serverName(), Source: source, Spec: spec}
 }
 
 func (s *submission) fingerprint() string {

@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// OverrideComment starts each line by which a run's source records an override, which follows as a JSON string.
+const OverrideComment = "# --set "
+
 // Rewriting says how a sweep file is to change so that it serves in another place.
 type Rewriting struct {
 	// Overrides are as for Parse.

@@ -16,8 +16,7 @@ func PathOf(c sweep.Config) study.Path {
 	epochs := c.Int(Epochs)
 	deciding := maps.Clone(c)
 	delete(deciding, Shift) // which only scores
-	hasOwnLength := c[Schedule] != "" && c[Schedule] != defaults[Schedule] && c[ScheduleEpochs] == ""
-	if !hasOwnLength {
+	if !scheduleFollowsEpochs(c) {
 		delete(deciding, Epochs)
 	}
 	if c[FreezeRule] == Plateau { // then nobody knows beforehand where the freeze ends
@@ -33,6 +32,11 @@ func PathOf(c sweep.Config) study.Path {
 	}
 	frozen := FrozenEpochs(c)
 	return study.Path{{Name: nameOf(deciding), Epochs: frozen}, {Name: "reset " + c[ResetAdam], Epochs: epochs - frozen}}
+}
+
+// scheduleFollowsEpochs reports whether a change of the trial's length would change its learning rates.
+func scheduleFollowsEpochs(c sweep.Config) bool {
+	return c[Schedule] != "" && c[Schedule] != defaults[Schedule] && c[ScheduleEpochs] == ""
 }
 
 // FrozenEpochs is the most epochs for which a configuration's first layer is frozen.

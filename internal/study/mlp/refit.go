@@ -28,7 +28,7 @@ func withoutEarlyStopping(c sweep.Config, results []*trial.Result) (note string)
 		return ""
 	}
 	// The learning rate must fall as it did in the winner's trials.
-	if WithDefaults(c)[Schedule] != defaults[Schedule] && c[ScheduleEpochs] == "" {
+	if scheduleFollowsEpochs(c) {
 		c[ScheduleEpochs] = c[Epochs]
 	}
 	slices.Sort(best)

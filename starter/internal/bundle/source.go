@@ -68,7 +68,7 @@ func (b *bundle) addSweepFile(ctx context.Context) error {
 func (b *bundle) overrides() (overrides []string) {
 	for line := range strings.Lines(b.run.Source) {
 		var override string
-		if quoted, isSet := strings.CutPrefix(line, "# --set "); isSet && json.Unmarshal([]byte(quoted), &override) == nil {
+		if quoted, isSet := strings.CutPrefix(line, sweep.OverrideComment); isSet && json.Unmarshal([]byte(quoted), &override) == nil {
 			overrides = append(overrides, override)
 		}
 	}

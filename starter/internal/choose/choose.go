@@ -35,13 +35,7 @@ type Winner struct {
 
 // Describe names the winner by its method and its swept parameters, but for those of its problem.
 func (w *Winner) Describe() string {
-	var problem []string
-	for _, axis := range w.Spec.Axes {
-		if axis.Problem {
-			problem = append(problem, axis.Name)
-		}
-	}
-	return view.Describe(w.Spec, w.Params, problem...)
+	return w.Spec.Describe(w.Params, w.Spec.ProblemAxes().Names()...)
 }
 
 // Filter narrows the configurations that may win. Its zero value admits all.
