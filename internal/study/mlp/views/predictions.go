@@ -24,29 +24,33 @@ type predictions map[*report.Config][]*trial.Predictions
 
 // trialsToRead gathers the first of each leader's trials that are ok.
 type trialsToRead struct {
-	ids     map[*report.Config][]string
+	ids     map[*report.Section][]string
+	leaders map[*report.Section][]*report.Config // of each id
 	numbers map[*report.Config]int
 }
 
 func (t trialsToRead) add(c *report.Config, row table.Record) {
 	if report.IsOK(row) && t.numbers[c] < mostPredicted {
-		t.ids[c] = append(t.ids[c], strings.Clone(row.Text("trial_id")))
+		t.ids[c.Section] = append(t.ids[c.Section], strings.Clone(row.Text("trial_id")))
+		t.leaders[c.Section] = append(t.leaders[c.Section], c)
 		t.numbers[c] += row.Int("test_rows") * max(1, len(c.Section.Info.ClassNames))
 	}
 }
 
 func readPredictions(ctx context.Context, r *report.Reader) (predictions, error) {
-	wanted := trialsToRead{map[*report.Config][]string{}, map[*report.Config]int{}}
+	wanted := trialsToRead{map[*report.Section][]string{}, map[*report.Section][]*report.Config{}, map[*report.Config]int{}}
 	if err := r.EachOf(ctx, view.Trials.Name, r.Leaders(), wanted.add); err != nil {
 		return nil, err
 	}
 	found := predictions{}
-	for c, ids := range wanted.ids {
-		results, err := r.Source().Results(ctx, c.Section.Info, ids...)
+	// A data set's leaders share their segments, so reading them together fetches each once.
+	for s, ids := range wanted.ids {
+		results, err := r.Source().Results(ctx, s.Info, ids...)
 		if err != nil {
 			return nil, err
 		}
-		for _, result := range results {
+		for i, result := range results {
+			c := wanted.leaders[s][i]
 			if result != nil && result.Predictions != nil && len(result.Predictions.Rows) > 0 {
 				found[c] = append(found[c], result.Predictions)
 			}
