@@ -364,3 +364,29 @@ func TestAnIncludedConfigurationIsNotProposedAgain(t *testing.T) {
 		t.Errorf("got %v", rows)
 	}
 }
+
+func TestATrialStoppedOnlyByOnesThatFailedLaterIsRevived(t *testing.T) {
+	spec := program(t, "seeds: 1\nparams: {x: [1, 2, 3, 9], epochs: 6}\nsearch: {stopping: {algorithm: asha, factor: 9}}")
+	// A larger x is better. 9 stops 3 before it diverges, and 2 stops 1.
+	p := pool(spec, 4)
+	ended := map[float64]bool{}
+	p.Train = func(item scheduler.Item, _ scheduler.Rivals) (*trial.Outcome, float64) {
+		x := item.Params.Float("x")
+		loss := -x
+		outcome := &trial.Outcome{Trial: item.ID, Status: trial.OK, Reports: []float64{loss}}
+		switch {
+		case x == 9:
+			outcome.Status = trial.Diverged
+		case x != 2 && item.Watched:
+			outcome.Status = trial.Stopped
+		default:
+			outcome.Score = &loss
+			ended[x] = true
+		}
+		return outcome, 1
+	}
+	simulation.Start(scheduler.New(spec, data), p, nil).Finish()
+	if want := map[float64]bool{2: true, 3: true}; !reflect.DeepEqual(ended, want) {
+		t.Errorf("these ran to their ends: %v", ended)
+	}
+}

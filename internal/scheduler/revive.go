@@ -2,32 +2,39 @@ package scheduler
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
-// revive is for a search that would end without a winner, as when the trials that stopped the others have
-// diverged since. It lets the most promising of the stopped ones run to their ends, a few at a time.
+// revive is for a search in which the trials that stopped others have diverged or failed since. It lets the most
+// promising of the stopped ones run to their ends, a few at a time: any if there is no winner, or else the unbeaten.
 func (s *State) revive(room int) *trial.Event {
 	const fewest, share = 4, 10
 	left := max(fewest, len(s.candidates)/share) - len(s.revived)
 	if !s.Spec.Stopping().Live() || left <= 0 || !s.closed() || s.busy() {
 		return nil
 	}
-	if winner, _ := s.winner(); winner >= 0 {
-		return nil
-	}
-	var stopped []*trial.Outcome
+	var contenders, stopped []*trial.Outcome
 	for _, c := range s.candidates {
-		if outcome := s.outcomes[c.trials[0][0].ID]; outcome.Status == trial.Stopped && len(outcome.Reports) > 0 && !CannotWin(s.Spec, outcome) {
+		outcome := s.outcomes[c.trials[0][0].ID]
+		if outcome == nil || len(outcome.Reports) == 0 || CannotWin(s.Spec, outcome) {
+			continue
+		}
+		contenders = append(contenders, outcome)
+		if outcome.Status == trial.Stopped {
 			stopped = append(stopped, outcome)
 		}
 	}
-	if stopped == nil {
+	lastLoss := func(o *trial.Outcome) float64 { return s.Spec.Loss(o.Reports[len(o.Reports)-1]) }
+	if winner, _ := s.winner(); winner >= 0 {
+		lowest := s.lowestLosses(contenders)
+		stopped = slices.DeleteFunc(stopped, func(o *trial.Outcome) bool { return lastLoss(o) > lowest[len(o.Reports)-1] })
+	}
+	if len(stopped) == 0 {
 		return nil
 	}
-	lastLoss := func(o *trial.Outcome) float64 { return s.Spec.Loss(o.Reports[len(o.Reports)-1]) }
 	slices.SortStableFunc(stopped, func(a, b *trial.Outcome) int {
 		return cmp.Or(cmp.Compare(len(b.Reports), len(a.Reports)), cmp.Compare(lastLoss(a), lastLoss(b)))
 	})
@@ -36,6 +43,21 @@ func (s *State) revive(room int) *trial.Event {
 		e.Revived = append(e.Revived, outcome.Trial)
 	}
 	return e
+}
+
+// lowestLosses returns, for each rung, the lowest loss that any of some trials has had there or before.
+func (s *State) lowestLosses(outcomes []*trial.Outcome) (lowest []float64) {
+	for _, outcome := range outcomes {
+		best := math.Inf(1)
+		for rung, loss := range s.Spec.Losses(outcome.Reports) {
+			best = min(best, loss)
+			if rung == len(lowest) {
+				lowest = append(lowest, best)
+			}
+			lowest[rung] = min(lowest[rung], best)
+		}
+	}
+	return lowest
 }
 
 func (s *State) applyRevival(id string) (changed bool) {
