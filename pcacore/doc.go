@@ -6,6 +6,7 @@
 //   - mlp builds a network on those, trains it and predicts
 //   - explain attributes its decisions to the features
 //   - pcr regresses a number on the components, beside the theory
+//   - team lets pca and mlp use several cores
 //
 // The example goes through pca, mlp and explain.
 package pcacore

@@ -6,6 +6,7 @@
 package executor
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,6 +40,8 @@ type Config struct {
 type Executor struct {
 	config Config
 	slots  *semaphore.Weighted
+	// cores is the number of slots that can really compute at once.
+	cores  int
 	memory *memory.Pool
 	gpus   func() (*gpuPool, error)
 	// busy counts the slots that are held, and queued the packs that have yet to get one.
@@ -57,6 +60,7 @@ func New(config Config) *Executor {
 	return &Executor{
 		config:  config,
 		slots:   semaphore.NewWeighted(int64(config.Slots)),
+		cores:   min(config.Slots, runtime.GOMAXPROCS(0)),
 		memory:  memory.NewPool(config.Memory),
 		gpus:    lazyGPUs(config.GPUs),
 		writers: map[string]*sharedWriter{},
@@ -65,6 +69,10 @@ func New(config Config) *Executor {
 
 // BusySlots is the number of slots that packs hold.
 func (e *Executor) BusySlots() int64 { return e.busy.Load() }
+
+// coresPerSlot shares the cores of the idle slots among the busy ones. No slot is held for
+// them, so a pack that arrives never waits, and has its core back within a fraction of a step.
+func (e *Executor) coresPerSlot() int { return e.cores / max(1, int(e.busy.Load())) }
 
 // BusySeconds is the time that slots have been held for, summed over them.
 func (e *Executor) BusySeconds() float64 { return e.addBusy(0) }

@@ -20,6 +20,8 @@ type Workspace struct {
 	*Records
 	// Worker names where the trials run.
 	Worker string
+	// Cores returns how many cores a trial may use at this moment.
+	Cores func() int
 
 	writer     *segment.Writer
 	background *background
@@ -48,7 +50,7 @@ func (l *Repo) Workspace(ctx context.Context, run *Run, dataHash, label string, 
 		found, err := records.list(ctx)
 		return found, 0, err
 	})
-	return &Workspace{Records: records, writer: writer, background: newBackground()}, err
+	return &Workspace{Records: records, Cores: func() int { return 1 }, writer: writer, background: newBackground()}, err
 }
 
 // save puts bundles into one segment, so that they are stored together or not at all.

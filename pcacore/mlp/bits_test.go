@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/pcsweep/pcsweep/internal/testenv"
 	"github.com/pcsweep/pcsweep/pcacore/internal/kernel"
+	"github.com/pcsweep/pcsweep/pcacore/team"
 )
 
 // The digest says nothing of correctness, which other tests show. It holds
@@ -68,5 +70,29 @@ func TestLossOfManyRows(t *testing.T) {
 	sum.add(&logits, make([]int32, rows), nil)
 	if got := sum.take(); math.Abs(got.Loss-math.Log(classes)) > 1e-12 || got.Accuracy != 1 {
 		t.Errorf("equal logits score %+v", got)
+	}
+}
+
+func TestCoresThatComeAndGoChangeNoBit(t *testing.T) {
+	for _, options := range []Options{{}, {Freeze: 1, Dropout: 0.2}, {Optimizer: SGD, Momentum: 0.9, WeightDecay: 0.01}} {
+		options.BatchSize = 64
+		options.LearningRate = 0.001
+		train := func(cores *team.Team) (gave []any) {
+			defer cores.Close()
+			rng := rand.New(rand.NewPCG(1, 1))
+			n, s := problem(rng, 150, LeakyReLU, 300, 170, 201, 100, 3)
+			trainer := testenv.Must(NewTrainer(n, options, s, s))(t)
+			trainer.UseTeam(cores)
+			for range 2 {
+				e := testenv.Must(trainer.Epoch(t.Context(), rng.Perm(150)))(t)
+				gave = append(gave, e.Train, e.HeldOut)
+			}
+			return append(gave, trainer.State())
+		}
+		asked := 0
+		changing := team.New(func() int { asked++; return 1 + asked%5 })
+		if !reflect.DeepEqual(train(nil), train(changing)) || asked == 0 {
+			t.Errorf("with %+v, a team that was asked %d times gave other bits", options, asked)
+		}
 	}
 }

@@ -1,6 +1,6 @@
 // Package mlp trains fully connected networks in float32, with a first layer
-// that may stay frozen for some epochs. It uses one core, and the same inputs
-// give the same bits.
+// that may stay frozen for some epochs. It uses one core, or those of a team, and
+// the same inputs give the same bits.
 package mlp
 
 import (

@@ -1,6 +1,9 @@
 package mlp
 
-import "github.com/pcsweep/pcsweep/pcacore/internal/kernel"
+import (
+	"github.com/pcsweep/pcsweep/pcacore/internal/kernel"
+	"github.com/pcsweep/pcsweep/pcacore/team"
+)
 
 // gradientRows is how many rows of a strip get their gradient at once. The step
 // then reads them from the first-level cache.
@@ -11,9 +14,8 @@ type optimiser struct {
 	options Options
 	rate    float64
 	// Most layers are at the same step, and share Adam's factors.
-	step     int
-	factors  kernel.AdamStep
-	gradient [gradientRows * kernel.Widest]float32
+	step    int
+	factors kernel.AdamStep
 }
 
 func (o *optimiser) setRate(rate float64) {
@@ -22,23 +24,34 @@ func (o *optimiser) setRate(rate float64) {
 }
 
 // update takes one step along the gradient xᵀ·dy.
-func (o *optimiser) update(d *dense, x, dy *batch, n int) {
+func (o *optimiser) update(d *dense, x, dy *batch, n int, w *workers) {
 	d.allocateMoments()
 	d.steps++
 	if d.steps != o.step {
 		o.step = d.steps
 		o.factors = kernel.NewAdamStep(o.rate, d.steps)
 	}
-	for _, s := range d.weights.strips {
+	strips := d.weights.strips
+	parts := d.parts(w.team, strips, n)
+	scratch := w.scratchFor(parts)
+	if parts > 1 {
+		w.team.Run(parts, func(part int) { o.updateStrips(d, team.Share(strips, part, parts), x, dy, n, scratch[part].gradient) })
+	} else {
+		o.updateStrips(d, strips, x, dy, n, scratch[0].gradient)
+	}
+}
+
+func (o *optimiser) updateStrips(d *dense, strips []strip, x, dy *batch, n int, room []float32) {
+	for _, s := range strips {
 		for i := 0; i < d.biasRows+d.in; i += gradientRows {
 			rows := min(gradientRows, d.biasRows+d.in-i)
 			kernel.Best.Mul32(kernel.Product[float32]{
 				M: rows, K: n, Width: s.width,
 				A: x.data[lead-d.biasRows+i:], ARow: 1, AStep: x.stride,
-				B: dy.data[lead+s.left:], BStep: dy.stride, C: o.gradient[:], CRow: s.width,
+				B: dy.data[lead+s.left:], BStep: dy.stride, C: room, CRow: s.width,
 			})
 			at := d.weights.index(s, i)
-			gradient := o.gradient[:rows*s.width]
+			gradient := room[:rows*s.width]
 			weights := d.weights.data[at:][:len(gradient)]
 			if o.options.WeightDecay > 0 {
 				biases := max(0, d.biasRows-i) * s.width

@@ -1,17 +1,42 @@
 package mlp
 
-import "github.com/pcsweep/pcsweep/pcacore/internal/kernel"
+import (
+	"github.com/pcsweep/pcsweep/pcacore/internal/kernel"
+	"github.com/pcsweep/pcsweep/pcacore/team"
+)
 
 // blockTerms is the most rows of a strip that a product takes at once. They
 // then stay in the first-level cache while every sample meets them.
 const blockTerms = 192
 
 // forward computes n rows of output y from input x.
-func (d *dense) forward(y, x *batch, n int) {
+func (d *dense) forward(y, x *batch, n int, cores *team.Team) {
+	strips := d.weights.strips
+	if parts := d.parts(cores, strips, n); parts > 1 {
+		cores.Run(parts, func(part int) { d.forwardStrips(team.Share(strips, part, parts), y, x, n) })
+	} else { // without a closure, which a narrow network would feel
+		d.forwardStrips(strips, y, x, n)
+	}
+	if d.activation == LeakyReLU {
+		leak(y, y, n)
+	}
+	if d.activation == Cosine {
+		for i := range n {
+			Cosine.ApplyAll(y.row(i))
+		}
+	}
+}
+
+// parts returns the number of cores among which to share the strips of one of the layer's products.
+func (d *dense) parts(cores *team.Team, strips []strip, n int) int {
+	return min(cores.Parts(n*d.in*d.out), len(strips))
+}
+
+func (d *dense) forwardStrips(strips []strip, y, x *batch, n int) {
 	terms, w := d.biasRows+d.in, &d.weights
 	blocks := (terms + blockTerms - 1) / blockTerms
 	size := (terms + blocks - 1) / blocks
-	for _, s := range w.strips {
+	for _, s := range strips {
 		for first := 0; first < terms; first += size {
 			k, mode := min(size, terms-first), kernel.Store
 			if first > 0 {
@@ -29,25 +54,32 @@ func (d *dense) forward(y, x *batch, n int) {
 			})
 		}
 	}
-	if d.activation == LeakyReLU {
-		leak(y, y, n)
-	}
-	if d.activation == Cosine {
-		for i := range n {
-			Cosine.ApplyAll(y.row(i))
-		}
-	}
 }
 
 // backward turns dy, the gradient before this layer's activation, into dx, the
-// one before the activation below, whose output was x. It transposes the
-// weights a strip at a time, so that the product finds them in the cache.
-func (d *dense) backward(dx, dy, x *batch, below Activation, n int, transposed []float32) {
+// one before the activation below, whose output was x.
+func (d *dense) backward(dx, dy, x *batch, below Activation, n int, w *workers) {
+	parts := d.parts(w.team, d.inputs, n)
+	scratch := w.scratchFor(parts)
+	if parts > 1 {
+		w.team.Run(parts, func(part int) {
+			d.backwardStrips(team.Share(d.inputs, part, parts), dx, dy, x, below, n, scratch[part].transposed)
+		})
+	} else {
+		d.backwardStrips(d.inputs, dx, dy, x, below, n, scratch[0].transposed)
+	}
+	if below == LeakyReLU {
+		leak(dx, x, n)
+	}
+}
+
+// backwardStrips transposes the weights a strip at a time, so that the product finds them in the cache.
+func (d *dense) backwardStrips(inputs []strip, dx, dy, x *batch, below Activation, n int, transposed []float32) {
 	mode, w := kernel.Store, &d.weights
 	if below == ReLU {
 		mode = kernel.Gated
 	}
-	for _, in := range d.inputs {
+	for _, in := range inputs {
 		for _, out := range w.strips {
 			kernel.Best.Transpose(transposed[out.left*in.width:], in.width, w.data[w.index(out, d.biasRows+in.left):], out.width, in.width, out.width)
 		}
@@ -56,9 +88,6 @@ func (d *dense) backward(dx, dy, x *batch, below Activation, n int, transposed [
 			A: dy.data[lead:], ARow: dy.stride, AStep: 1, B: transposed, BStep: in.width,
 			C: dx.data[lead+in.left:], Gate: x.data[lead+in.left:], CRow: dx.stride,
 		})
-	}
-	if below == LeakyReLU {
-		leak(dx, x, n)
 	}
 }
 

@@ -1,5 +1,7 @@
 package mlp
 
+import "github.com/pcsweep/pcsweep/pcacore/team"
+
 // scoreRows is how many rows are scored at once: a multiple of the kernels' tile.
 const scoreRows = 96
 
@@ -7,6 +9,7 @@ const scoreRows = 96
 type stack struct {
 	layers []*dense
 	values []batch // values[i] enters layer i; the last holds the logits
+	team   *team.Team
 }
 
 func newStack(n Network, rows int) *stack {
@@ -21,7 +24,7 @@ func newStack(n Network, rows int) *stack {
 // pass takes n rows from the input of layer from to the input of layer to.
 func (s *stack) pass(from, to, n int) {
 	for i := from; i < to; i++ {
-		s.layers[i].forward(&s.values[i+1], &s.values[i], n)
+		s.layers[i].forward(&s.values[i+1], &s.values[i], n, s.team)
 	}
 }
 

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pcsweep/pcsweep/internal/clock"
-	"github.com/pcsweep/pcsweep/pcacore/internal/kernel"
+	"github.com/pcsweep/pcsweep/pcacore/team"
 )
 
 // Epoch is what one pass over the training rows gave.
@@ -36,13 +35,13 @@ type Trainer struct {
 	start  int
 	inputs [][]float32
 
-	gradients  []batch // gradients[i] is taken before layer i's activation
-	optimiser  optimiser
-	transposed []float32 // one strip of a layer's weights
-	objective  objective
-	dropout    *dropout // nil without any
-	epochs     int
-	plateau    plateau
+	gradients []batch // gradients[i] is taken before layer i's activation
+	optimiser optimiser
+	workers   workers
+	objective objective
+	dropout   *dropout // nil without any
+	epochs    int
+	plateau   plateau
 }
 
 // NewTrainer prepares to train a copy of the network.
@@ -62,12 +61,18 @@ func NewTrainer(n Network, options Options, train Samples, heldOut ...Samples) (
 	if options.Dropout > 0 {
 		t.dropout = newDropout(n, options)
 	}
-	widest := 0
 	for _, l := range n {
-		t.gradients, widest = append(t.gradients, newBatch(options.BatchSize, l.Out)), max(widest, l.Out)
+		t.gradients = append(t.gradients, newBatch(options.BatchSize, l.Out))
+		t.workers.widest = max(t.workers.widest, l.Out)
 	}
-	t.transposed = make([]float32, padded(widest)*kernel.Best.Width)
 	return t, nil
+}
+
+// UseTeam shares the products of wide layers among a team's cores from now on.
+// That changes no bit, and an epoch's times are summed over the cores.
+func (t *Trainer) UseTeam(cores *team.Team) {
+	t.workers.team = cores
+	t.stack.team = cores
 }
 
 // Epoch trains on the rows in the given order, then scores the held-out sets.
@@ -75,7 +80,7 @@ func NewTrainer(n Network, options Options, train Samples, heldOut ...Samples) (
 func (t *Trainer) Epoch(ctx context.Context, order []int) (Epoch, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	began := clock.Now()
+	began := t.workers.team.Now()
 	t.epochs++
 	frozen := t.epochs <= t.options.Freeze && (!t.options.Plateau || !t.plateau.reached())
 	if frozen && t.epochs == 1 {
@@ -93,7 +98,7 @@ func (t *Trainer) Epoch(ctx context.Context, order []int) (Epoch, error) {
 		}
 		t.step(rows)
 	}
-	e := Epoch{Frozen: frozen, Train: t.objective.take(), TrainTime: clock.Now() - began}
+	e := Epoch{Frozen: frozen, Train: t.objective.take(), TrainTime: t.workers.team.Now() - began}
 	if frozen {
 		t.plateau.observe(e.Train.Loss)
 	}
@@ -104,7 +109,7 @@ func (t *Trainer) Epoch(ctx context.Context, order []int) (Epoch, error) {
 		}
 		e.HeldOut = append(e.HeldOut, t.score(t.inputs[i], t.sets[i]))
 	}
-	e.ScoreTime = clock.Now() - began - e.TrainTime
+	e.ScoreTime = t.workers.team.Now() - began - e.TrainTime
 	return e, nil
 }
 
@@ -130,15 +135,15 @@ func (t *Trainer) step(rows []int) {
 	}
 	for i := t.start; i <= last; i++ {
 		t.dropout.forward(i, &values[i], n)
-		layers[i].forward(&values[i+1], &values[i], n)
+		layers[i].forward(&values[i+1], &values[i], n, t.workers.team)
 	}
 	t.objective.train(&values[last+1], rows, &t.gradients[last])
 	for i := last; i >= t.start; i-- {
 		if i > t.start {
-			layers[i].backward(&t.gradients[i-1], &t.gradients[i], &values[i], layers[i-1].activation, n, t.transposed)
+			layers[i].backward(&t.gradients[i-1], &t.gradients[i], &values[i], layers[i-1].activation, n, &t.workers)
 			t.dropout.backward(i, &t.gradients[i-1], n)
 		}
-		t.optimiser.update(layers[i], &values[i], &t.gradients[i], n)
+		t.optimiser.update(layers[i], &values[i], &t.gradients[i], n, &t.workers)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pcsweep/pcsweep/pcacore/internal/eigen"
 	"github.com/pcsweep/pcsweep/pcacore/internal/linalg"
+	"github.com/pcsweep/pcsweep/pcacore/team"
 )
 
 // Eigenvalues at or below this share of the largest count as zero.
@@ -32,22 +33,27 @@ type Decomposition struct {
 // Fit centres x and decomposes the smaller of its covariance and Gram matrices.
 // With at least as many rows as columns it holds no copy of x, and works in four
 // p × p matrices. With fewer, the components take the place of one copy.
-func Fit(x Rows) (*Decomposition, error) {
+func Fit(x Rows) (*Decomposition, error) { return FitOn(nil, x) }
+
+// FitOn is Fit with its products on the cores of a team, and has the same bits. Only the caller's goroutine reads the rows.
+func FitOn(cores *team.Team, x Rows) (*Decomposition, error) {
 	if x.N < 2 || x.P < 1 {
 		return nil, errors.New("PCA needs at least two rows and one column")
 	}
 	centred := centre(x)
 	var wide *mat.Dense
-	var scatter *mat.SymDense
+	scatter := mat.NewSymDense(min(x.N, x.P), nil)
+	addOuter := func(a linalg.View) {
+		linalg.MultiplyOn(cores, linalg.Upper(scatter), a, a.T(), linalg.Add|linalg.Triangle)
+	}
 	if x.N < x.P {
 		centred.Blocks(x.N, func(_ int, all *mat.Dense) { wide = all })
-		scatter = linalg.Outer(wide)
+		addOuter(linalg.ViewOf(wide))
 	} else {
-		scatter = mat.NewSymDense(x.P, nil)
-		centred.Blocks(blockRows, func(_ int, block *mat.Dense) { linalg.AddOuter(scatter, block.T()) })
+		centred.Blocks(blockRows, func(_ int, block *mat.Dense) { addOuter(linalg.ViewOf(block).T()) })
 	}
 
-	system, err := eigen.Solve(scatter)
+	system, err := eigen.SolveOn(cores, scatter)
 	if err != nil || math.IsInf(system.Values[0], 0) {
 		return nil, errors.New("PCA needs finite values")
 	}
@@ -59,7 +65,7 @@ func Fit(x Rows) (*Decomposition, error) {
 	}
 	vectors := system.Vectors(len(values))
 	if wide != nil {
-		vectors = combineRows(vectors, wide)
+		vectors = combineRows(cores, vectors, wide)
 	}
 	for i := range values {
 		normalise(vectors.RawRowView(i))
@@ -69,14 +75,14 @@ func Fit(x Rows) (*Decomposition, error) {
 }
 
 // combineRows returns UX in the memory of X, for a U with no more rows than X.
-func combineRows(u, x *mat.Dense) *mat.Dense {
+func combineRows(cores *team.Team, u, x *mat.Dense) *mat.Dense {
 	const blockColumns = 1024
 	weights, rows := linalg.ViewOf(u), linalg.ViewOf(x)
 	buffer := linalg.NewView(weights.Rows, min(blockColumns, rows.Cols))
 	for left := 0; left < rows.Cols; left += blockColumns {
 		right := min(left+blockColumns, rows.Cols)
 		block := buffer.Slice(0, weights.Rows, 0, right-left)
-		linalg.Multiply(block, weights, rows.Slice(0, rows.Rows, left, right), 0)
+		linalg.MultiplyOn(cores, block, weights, rows.Slice(0, rows.Rows, left, right), 0)
 		linalg.Copy(rows.Slice(0, weights.Rows, left, right), block)
 	}
 	return mat.NewDense(weights.Rows, rows.Cols, rows.Data[:weights.Rows*rows.Cols])

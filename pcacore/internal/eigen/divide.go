@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pcsweep/pcsweep/pcacore/internal/linalg"
+	"github.com/pcsweep/pcsweep/pcacore/team"
 )
 
 // A merge forms this many eigenvectors at a time, so that their coefficients
@@ -14,16 +15,19 @@ const mergeRows = 384
 
 // divideAndConquer returns the eigenvalues of a tridiagonal matrix, in no
 // order, and its eigenvectors as rows. It overwrites diagonal.
-func divideAndConquer(diagonal, beside []float64) ([]float64, linalg.View) {
+func divideAndConquer(cores *team.Team, diagonal, beside []float64) ([]float64, linalg.View) {
 	n := len(diagonal)
 	vectors := linalg.NewView(n, n)
-	s := solver{make([]float64, n*n), make([]float64, min(mergeRows, n)*n)}
+	s := solver{team: cores, halves: make([]float64, n*n), coefficients: make([]float64, min(mergeRows, n)*n)}
 	s.solve(diagonal, beside, vectors)
 	return diagonal, vectors
 }
 
 // solver holds the memory that all merges share.
-type solver struct{ halves, coefficients []float64 }
+type solver struct {
+	team                 *team.Team
+	halves, coefficients []float64
+}
 
 // solve tears the matrix into two halves plus a matrix of rank one (Cuppen's
 // method). q starts as zeros.
@@ -128,8 +132,8 @@ func (s solver) merge(d []float64, q linalg.View, equation *secular, coupled, se
 		for i := top; i < bottom; i++ {
 			d[i] = equation.eigenpair(i, u.Row(i-top), place)
 		}
-		linalg.Multiply(q.Slice(top, bottom, 0, n/2), u.Slice(0, u.Rows, 0, ends[both]), basis.Slice(0, ends[both], 0, n/2), 0)
-		linalg.Multiply(q.Slice(top, bottom, n/2, n), u.Slice(0, u.Rows, ends[left], k), basis.Slice(ends[left], k, n/2, n), 0)
+		linalg.MultiplyOn(s.team, q.Slice(top, bottom, 0, n/2), u.Slice(0, u.Rows, 0, ends[both]), basis.Slice(0, ends[both], 0, n/2), 0)
+		linalg.MultiplyOn(s.team, q.Slice(top, bottom, n/2, n), u.Slice(0, u.Rows, ends[left], k), basis.Slice(ends[left], k, n/2, n), 0)
 	}
 }
 

@@ -3,7 +3,7 @@
 // solves that by divide and conquer, so that most of the work is matrix
 // products. Errors are a small multiple of ε times the matrix's norm.
 //
-// Every function overwrites its matrix and starts no goroutine. As in linalg,
+// Every function overwrites its matrix. As in linalg,
 // float64() around a product keeps the bits the same on every processor.
 package eigen
 
@@ -16,6 +16,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/pcsweep/pcsweep/pcacore/internal/linalg"
+	"github.com/pcsweep/pcsweep/pcacore/team"
 )
 
 const (
@@ -39,12 +40,15 @@ type System struct {
 }
 
 // Solve decomposes s, and keeps its memory. It needs two more matrices of that size.
-func Solve(s *mat.SymDense) (*System, error) {
-	t, err := reduce(s)
+func Solve(s *mat.SymDense) (*System, error) { return SolveOn(nil, s) }
+
+// SolveOn is Solve with its products, and those of Vectors, on the cores of a team.
+func SolveOn(cores *team.Team, s *mat.SymDense) (*System, error) {
+	t, err := reduce(cores, s)
 	if err != nil {
 		return nil, err
 	}
-	values, vectors := divideAndConquer(t.diagonal, t.beside)
+	values, vectors := divideAndConquer(cores, t.diagonal, t.beside)
 	system := &System{reduced: t, vectors: vectors, order: ascending(values)}
 	slices.Reverse(system.order)
 	for _, i := range system.order {
@@ -67,7 +71,7 @@ func (s *System) Vectors(count int) *mat.Dense {
 // Values returns the eigenvalues of s, largest first. Its last step is gonum's,
 // whose rounding depends on the processor.
 func Values(s *mat.SymDense) ([]float64, error) {
-	t, err := reduce(s)
+	t, err := reduce(nil, s)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +88,7 @@ func Values(s *mat.SymDense) ([]float64, error) {
 
 // Extremes returns the smallest and largest eigenvalue of s, or NaN if s is not finite.
 func Extremes(s *mat.SymDense) (low, high float64) {
-	t, err := reduce(s)
+	t, err := reduce(nil, s)
 	if err != nil {
 		return math.NaN(), math.NaN()
 	}
@@ -93,7 +97,7 @@ func Extremes(s *mat.SymDense) (low, high float64) {
 
 // Largest returns the largest eigenvalue of s, or NaN if s is not finite.
 func Largest(s *mat.SymDense) float64 {
-	t, err := reduce(s)
+	t, err := reduce(nil, s)
 	if err != nil {
 		return math.NaN()
 	}

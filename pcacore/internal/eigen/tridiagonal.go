@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/pcsweep/pcsweep/pcacore/internal/linalg"
+	"github.com/pcsweep/pcsweep/pcacore/team"
 )
 
 // How many reflections are applied as one product, on the way to tridiagonal
@@ -24,14 +25,15 @@ type tridiagonal struct {
 
 	reflectors linalg.View // row j is vⱼ, which is 0 up to and including entry j
 	tau        []float64
+	team       *team.Team
 }
 
 func (t *tridiagonal) unscale(x float64) float64 { return math.Ldexp(x, t.exponent) }
 
-func reduce(s *mat.SymDense) (*tridiagonal, error) {
+func reduce(cores *team.Team, s *mat.SymDense) (*tridiagonal, error) {
 	a := linalg.Upper(s)
 	n := a.Rows
-	t := &tridiagonal{diagonal: make([]float64, n), beside: make([]float64, n), reflectors: a, tau: make([]float64, n)}
+	t := &tridiagonal{diagonal: make([]float64, n), beside: make([]float64, n), reflectors: a, tau: make([]float64, n), team: cores}
 	if err := t.scale(); err != nil {
 		return nil, err
 	}
@@ -48,7 +50,7 @@ func reduce(s *mat.SymDense) (*tridiagonal, error) {
 			copy(swapped.Row(k)[j+1:], w)
 			copy(swapped.Row(k + 1)[j+1:], v)
 		}
-		linalg.Multiply(a.Slice(bottom, n, bottom, n),
+		linalg.MultiplyOn(t.team, a.Slice(bottom, n, bottom, n),
 			pairs.Slice(0, waiting, bottom, n).T(), swapped.Slice(0, waiting, bottom, n), linalg.Subtract|linalg.Triangle)
 	}
 	return t, nil
@@ -126,7 +128,7 @@ func (t *tridiagonal) reflectBack(z linalg.View) {
 		b := bottom - top
 		// The block's reflections, last first, multiply to I − VᵀLV for a lower triangle L.
 		v, l := t.reflectors.Slice(top, bottom, top, n), factor.Slice(0, b, 0, b)
-		linalg.Multiply(overlaps.Slice(0, b, 0, b), v, v.T(), linalg.Triangle)
+		linalg.MultiplyOn(t.team, overlaps.Slice(0, b, 0, b), v, v.T(), linalg.Triangle)
 		for i, tau := range t.tau[top:bottom] {
 			row := l.Row(i)
 			clear(row)
@@ -136,8 +138,8 @@ func (t *tridiagonal) reflectBack(z linalg.View) {
 			row[i] = tau
 		}
 		changed, lv, zv := z.Slice(0, z.Rows, top, n), mixed.Slice(0, b, top, n), along.Slice(0, z.Rows, 0, b)
-		linalg.Multiply(lv, l, v, 0)
-		linalg.Multiply(zv, changed, v.T(), 0)
-		linalg.Multiply(changed, zv, lv, linalg.Subtract)
+		linalg.MultiplyOn(t.team, lv, l, v, 0)
+		linalg.MultiplyOn(t.team, zv, changed, v.T(), 0)
+		linalg.MultiplyOn(t.team, changed, zv, lv, linalg.Subtract)
 	}
 }

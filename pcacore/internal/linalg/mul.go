@@ -7,11 +7,13 @@
 package linalg
 
 import (
+	"math"
 	"sync"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/pcsweep/pcsweep/pcacore/internal/kernel"
+	"github.com/pcsweep/pcsweep/pcacore/team"
 )
 
 // A panel of B stays in the first-level cache while a block of A passes it from
@@ -79,16 +81,37 @@ var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 // Multiply sets C, whose Step is 1 and which overlaps neither operand, to AB.
 // A row of C does not depend on the other rows of A, nor on their number.
-func Multiply(c, a, b View, o Options) {
+func Multiply(c, a, b View, o Options) { MultiplyOn(nil, c, a, b, o) }
+
+// MultiplyOn is Multiply on the cores of a team, with the same bits.
+func MultiplyOn(cores *team.Team, c, a, b View, o Options) {
 	if a.Cols != b.Rows || c.Rows != a.Rows || c.Cols != b.Cols {
 		panic(mat.ErrShape)
 	}
+	parts := cores.Parts(c.Rows * c.Cols * a.Cols)
+	if parts == 1 {
+		multiplyColumns(c, a, b, o, 0, c.Cols)
+		return
+	}
+	// edge is the first column of a part. The parts have whole panels, and equal areas.
+	edge := func(part int) int {
+		share := float64(part) / float64(parts)
+		if o&Triangle != 0 {
+			share = math.Sqrt(share)
+		}
+		return min(c.Cols, int(math.Ceil(share*float64(c.Cols)/width))*width)
+	}
+	cores.Run(parts, func(part int) { multiplyColumns(c, a, b, o, edge(part), edge(part+1)) })
+}
+
+// multiplyColumns computes the columns of C from first up to last.
+func multiplyColumns(c, a, b View, o Options, first, last int) {
 	mode, sign := kernel.Store, 1.0
 	if o&(Add|Subtract) != 0 {
 		mode = kernel.Add
 	} else if a.Cols == 0 {
 		for i := range c.Rows {
-			clear(c.Row(i))
+			clear(c.Row(i)[first:last])
 		}
 	}
 	if o&Subtract != 0 {
@@ -98,8 +121,8 @@ func Multiply(c, a, b View, o Options) {
 	defer workspaces.Put(w)
 	for k := 0; k < a.Cols; k, mode = k+blockTerms, kernel.Add {
 		end := min(k+blockTerms, a.Cols)
-		for left := 0; left < c.Cols; left += blockColumns {
-			right, rows := min(left+blockColumns, c.Cols), c.Rows
+		for left := first; left < last; left += blockColumns {
+			right, rows := min(left+blockColumns, last), c.Rows
 			if o&Triangle != 0 {
 				rows = min(rows, right)
 			}

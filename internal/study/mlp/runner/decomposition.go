@@ -5,10 +5,10 @@ import (
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/cache"
-	"github.com/pcsweep/pcsweep/internal/clock"
 	"github.com/pcsweep/pcsweep/internal/study"
 	declared "github.com/pcsweep/pcsweep/internal/study/mlp"
 	"github.com/pcsweep/pcsweep/pcacore/pca"
+	"github.com/pcsweep/pcsweep/pcacore/team"
 )
 
 // decomposition is a PCA of training rows, with what it cost.
@@ -63,7 +63,9 @@ func (t *attempt) fit(ctx context.Context, subsetRows int) (artifacts.Bundle, er
 	}
 	rows, source := b.standardised(ctx, chosen)
 	var d *pca.Decomposition
-	took := clock.Time(func() { d, err = pca.Fit(rows) })
+	cores := team.New(t.repo.Cores)
+	defer cores.Close()
+	took := cores.Time(func() { d, err = pca.FitOn(cores, rows) })
 	if source.Err != nil {
 		return nil, source.Err
 	} else if err != nil {

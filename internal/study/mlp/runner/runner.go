@@ -13,6 +13,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/trial"
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
+	"github.com/pcsweep/pcsweep/pcacore/team"
 )
 
 // hardware names what timings were taken on.
@@ -112,6 +113,9 @@ func (t *attempt) train(ctx context.Context, checkpoints *repo.Checkpoints) (*tr
 	if err != nil {
 		return nil, study.Fail(err)
 	}
+	cores := team.New(t.repo.Cores)
+	defer cores.Close()
+	trainer.UseTeam(cores)
 	defer t.dropLive(ctx)
 	leaveFork := t.forker(c, trainer)
 	mark := func(due bool) error {
