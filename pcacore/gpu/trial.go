@@ -35,7 +35,7 @@ func (t *Trial) Check() error {
 		return err
 	}
 	if !t.supported() {
-		return errors.New("a GPU trains only classifiers of two or more layers, with plain Adam at a constant rate; train this one on the CPU")
+		return errors.New("a GPU trains only classifiers of two or more layers, in float32, with plain Adam at a constant rate; train this one on the CPU")
 	}
 	if t.Epochs < 0 || float64(t.Epochs)*float64(t.batches()) > math.MaxInt32 {
 		return errors.New("a trial on a GPU takes 0 to 2³¹ steps")
@@ -55,7 +55,7 @@ func (t *Trial) Check() error {
 func (t *Trial) supported() bool {
 	o := t.Options
 	plainAdam := o.Optimizer == mlp.Adam && o.Schedule == mlp.Constant && o.WeightDecay == 0
-	return plainAdam && o.Dropout == 0 && !o.Balanced && len(t.Network) >= 2 && t.Sets[0].Targets == nil
+	return plainAdam && o.Dropout == 0 && !o.Balanced && !o.BFloat16 && len(t.Network) >= 2 && t.Sets[0].Targets == nil
 }
 
 func (t *Trial) rows(set int) int { return len(t.Sets[set].Labels) }

@@ -33,6 +33,9 @@ type Options struct {
 	DropoutSeed uint64
 	// Balanced weights each row's gradient by rows / (classes × rows of its class). Scores stay unweighted.
 	Balanced bool
+	// BFloat16 rounds the operands of training's products to bfloat16. Sums, weights, the
+	// optimiser and scoring stay in float32. It is emulated, and so slower than float32.
+	BFloat16 bool
 }
 
 // Optimizer is a rule for turning gradients into steps.

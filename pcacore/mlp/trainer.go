@@ -39,7 +39,8 @@ type Trainer struct {
 	optimiser optimiser
 	workers   workers
 	objective objective
-	dropout   *dropout // nil without any
+	dropout   *dropout  // nil without any
+	bfloat16  *bfloat16 // nil in float32
 	epochs    int
 	plateau   plateau
 }
@@ -60,6 +61,9 @@ func NewTrainer(n Network, options Options, train Samples, heldOut ...Samples) (
 	}
 	if options.Dropout > 0 {
 		t.dropout = newDropout(n, options)
+	}
+	if options.BFloat16 {
+		t.bfloat16 = newBFloat16(t.stack.layers)
 	}
 	for _, l := range n {
 		t.gradients = append(t.gradients, newBatch(options.BatchSize, l.Out))
@@ -130,17 +134,20 @@ func (t *Trainer) unfreeze() {
 func (t *Trainer) step(rows []int) {
 	layers, values, n := t.stack.layers, t.stack.values, len(rows)
 	in, last := &values[t.start], len(layers)-1
+	operands := t.bfloat16.operands(layers, t.start)
 	for i, row := range rows {
 		copy(in.row(i), t.inputs[0][row*in.cols:])
 	}
 	for i := t.start; i <= last; i++ {
 		t.dropout.forward(i, &values[i], n)
-		layers[i].forward(&values[i+1], &values[i], n, t.workers.team)
+		t.bfloat16.round(&values[i], n)
+		operands[i].forward(&values[i+1], &values[i], n, t.workers.team)
 	}
 	t.objective.train(&values[last+1], rows, &t.gradients[last])
 	for i := last; i >= t.start; i-- {
+		t.bfloat16.round(&t.gradients[i], n)
 		if i > t.start {
-			layers[i].backward(&t.gradients[i-1], &t.gradients[i], &values[i], layers[i-1].activation, n, &t.workers)
+			operands[i].backward(&t.gradients[i-1], &t.gradients[i], &values[i], layers[i-1].activation, n, &t.workers)
 			t.dropout.backward(i, &t.gradients[i-1], n)
 		}
 		t.optimiser.update(layers[i], &values[i], &t.gradients[i], n, &t.workers)

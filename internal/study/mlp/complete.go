@@ -49,7 +49,7 @@ func laterMetrics(s *sweep.Spec) (names []string) {
 
 func checkGPU(s *sweep.Spec) error {
 	const wayOut = "%s runs only on the CPU; leave it out, or set `device: cpu`"
-	for _, name := range []string{Optimizer, WeightDecay, Dropout, Schedule, Patience, ClassWeight} {
+	for _, name := range []string{Optimizer, WeightDecay, Dropout, Schedule, Patience, ClassWeight, Precision} {
 		if sets(s, name) {
 			return fmt.Errorf(wayOut, name)
 		}

@@ -103,6 +103,9 @@ func estimate(c sweep.Config, s study.Shape) study.Cost {
 		EpochSeconds: []float64{frozenEpoch, unfrozenEpoch},
 		StateBytes:   12 * (first + upper),
 	}
+	if c[Precision] == BFloat16 {
+		cost.Bytes += 4 * (first + upper)
+	}
 	if method.OnSubset {
 		cost.NeedSeconds = pcaSeconds(max(c.Float(Subset)*n, r+1), p)
 		cost.Bytes += 8 * min(max(c.Float(Subset)*n, r+1), rank) * p

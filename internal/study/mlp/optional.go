@@ -24,12 +24,16 @@ const (
 	ScheduleEpochs = "schedule_epochs"
 	Patience       = "patience"
 	ClassWeight    = "class_weight"
+	Precision      = "precision"
 
 	TrainRows  = "train_rows"
 	LabelNoise = "label_noise"
 	Imbalance  = "imbalance"
 	Shift      = "shift"
 )
+
+// BFloat16 is a value of Precision.
+const BFloat16 = "bf16"
 
 // optionalParams are in a sweep only if its file names them.
 var optionalParams = []sweep.Param{
@@ -84,6 +88,10 @@ var optionalParams = []sweep.Param{
 	{
 		Name: ClassWeight, Type: table.Text, Default: is("none"), Choices: []string{"none", "balanced"}, Task: sweep.Classification,
 		Help: "Whether each class weighs the same in the loss",
+	},
+	{
+		Name: Precision, Type: table.Text, Default: is("float32"), Choices: []string{"float32", BFloat16},
+		Help: "Precision of the operands in training; bf16 is emulated, and slower",
 	},
 
 	{

@@ -57,6 +57,7 @@ func (t *attempt) options() mlp.Options {
 		Freeze: c.Int(declared.Freeze), Plateau: c[declared.FreezeRule] == declared.Plateau, ResetAdam: c.Bool(declared.ResetAdam),
 		Optimizer: optimizers[c[declared.Optimizer]], Momentum: c.Float(declared.Momentum), WeightDecay: c.Float(declared.WeightDecay),
 		Schedule: schedules[c[declared.Schedule]], Dropout: c.Float(declared.Dropout), Balanced: c[declared.ClassWeight] == "balanced",
+		BFloat16: c[declared.Precision] == declared.BFloat16,
 	}
 	if t.method.Fixed {
 		o.Freeze = c.Int(declared.Epochs)

@@ -177,6 +177,7 @@ func TestSweepsThatCannotWorkAreRefused(t *testing.T) {
 	for keys, want := range map[string]string{
 		"params: {patience: 5}":                     "split: {validation: 0.2}",
 		"params: {dropout: [0, 0.1]}\ndevice: cuda": "dropout runs only on the CPU",
+		"params: {precision: bf16}\ndevice: cuda":   "precision runs only on the CPU",
 		"params: {method: linear}\ndevice: cuda":    "the method linear runs only on the CPU",
 		"params: {dropuot: 0.1}":                    `did you mean "dropout"`,
 	} {
