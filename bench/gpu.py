@@ -12,12 +12,14 @@ from statistics import mean
 import catalogue
 import numpy as np
 import torch
+import torch_graphs
 import torch_peer
 from torch_peer import Settings, Split
 
 # Trials, epochs and frozen epochs.
 CASES = {"heart": (1000, 200, 30), "parkinson": (200, 200, 30), "mnist": (1, 3, 0)}
 AIM_ALONE, AIM_STACKED = 20, 2
+AIM_GRAPHS = {"heart": 5, "parkinson": 2, "mnist": 2}
 
 
 def ours(binary: str, name: str, trials: int, settings: Settings) -> dict[str, float]:
@@ -54,6 +56,7 @@ def compare(binary: str, name: str, trials: int, settings: Settings) -> None:
     show("one at a time", [torch_peer.run([s], settings) for s in splits[:2]], AIM_ALONE)
     for stack in sorted({len(splits), trials} - {1}):
         show(f"{stack} stacked", [torch_peer.run((splits * stack)[:stack], settings)], AIM_STACKED)
+    show("CUDA graphs", [torch_graphs.run((splits * trials)[:trials], settings)], AIM_GRAPHS[name])
     torch.cuda.empty_cache()  # for pcsweep's next turn
 
 

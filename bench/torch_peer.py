@@ -141,9 +141,8 @@ class Models:
         run = compiled_forward() if self.settings.compiled and is_batch else forward
         return run(x, None if projected else self.first, self.layers, self.rectified)
 
-    def epoch(self, x: Tensor, projected: bool) -> Tensor:
+    def epoch(self, x: Tensor, projected: bool, order: Tensor) -> Tensor:
         """Returns the training loss and accuracy, then the test rows'."""
-        order = torch.randperm(self.n, device=x.device)
         labels, seen = self.y[..., order], []
         for rows, y in zip(order.split(BATCH), labels.split(BATCH, -1), strict=True):
             logits = self.logits(x.index_select(-2, rows), projected)
@@ -164,7 +163,10 @@ class Models:
         frozen = self.settings.frozen_epochs
         with torch.no_grad():
             z = self.project(self.x) if frozen else self.x
-        history = [self.epoch(z if epoch < frozen else self.x, epoch < frozen) for epoch in range(self.settings.epochs)]
+        history = []
+        for epoch in range(self.settings.epochs):
+            order = torch.randperm(self.n, device=self.x.device)
+            history.append(self.epoch(z if epoch < frozen else self.x, epoch < frozen, order))
         return float(history[-1][-1])
 
 

@@ -10,9 +10,10 @@ import (
 
 // lease is a pack's share of the worker.
 type lease struct {
-	executor *Executor
-	claim    memory.Claim
-	slots    int64 // 0 while it holds nothing
+	executor  *Executor
+	claim     memory.Claim
+	slots     int64 // that it holds
+	hasMemory bool
 	// share is that of the pack's trials which the budget can hold at once.
 	share float64
 }
@@ -37,23 +38,25 @@ func (l *lease) hold(ctx context.Context, slots int64) error {
 		return err
 	}
 	l.executor.addBusy(slots)
+	l.slots = slots
 	if err := l.executor.memory.Acquire(ctx, l.claim); err != nil {
-		l.releaseSlots(slots)
+		l.releaseSlots()
 		return err
 	}
-	l.slots = slots
+	l.hasMemory = true
 	return nil
 }
 
 func (l *lease) release() {
-	if l.slots > 0 {
+	if l.hasMemory {
 		l.executor.memory.Release(l.claim)
-		l.releaseSlots(l.slots)
-		l.slots = 0
+		l.hasMemory = false
 	}
+	l.releaseSlots()
 }
 
-func (l *lease) releaseSlots(slots int64) {
-	l.executor.addBusy(-slots)
-	l.executor.slots.Release(slots)
+func (l *lease) releaseSlots() {
+	l.executor.addBusy(-l.slots)
+	l.executor.slots.Release(l.slots)
+	l.slots = 0
 }

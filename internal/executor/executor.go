@@ -70,9 +70,12 @@ func New(config Config) *Executor {
 // BusySlots is the number of slots that packs hold.
 func (e *Executor) BusySlots() int64 { return e.busy.Load() }
 
-// coresPerSlot shares the cores of the idle slots among the busy ones. No slot is held for
-// them, so a pack that arrives never waits, and has its core back within a fraction of a step.
-func (e *Executor) coresPerSlot() int { return e.cores / max(1, int(e.busy.Load())) }
+// coresFor returns the cores of a pack that holds some slots, with its share of the idle ones. Those
+// are not reserved, so a pack that arrives never waits, and has its core back within a fraction of a step.
+func (e *Executor) coresFor(slots int) int {
+	busy := max(slots, int(e.busy.Load()))
+	return max(1, e.cores*slots/busy)
+}
 
 // BusySeconds is the time that slots have been held for, summed over them.
 func (e *Executor) BusySeconds() float64 { return e.addBusy(0) }

@@ -136,3 +136,13 @@ func TestACancelledPackKeepsItsFinishedTrials(t *testing.T) {
 		t.Errorf("ran the seeds %v, and counted %+v", ran, done.Trials)
 	}
 }
+
+func TestIdleCoresAreSharedAmongTheBusySlots(t *testing.T) {
+	for _, c := range []struct{ cores, busy, own, want int }{{8, 1, 1, 8}, {8, 3, 1, 2}, {8, 8, 1, 1}, {8, 8, 4, 4}, {8, 4, 3, 6}, {2, 16, 1, 1}} {
+		e := &Executor{cores: c.cores}
+		e.busy.Store(int64(c.busy))
+		if got := e.coresFor(c.own); got != c.want {
+			t.Errorf("%+v: got %d", c, got)
+		}
+	}
+}

@@ -20,10 +20,15 @@ type gpuPool struct {
 
 	mu   sync.Mutex
 	free []int // parts of each device
+	// leaving is closed, for a device that was handed over early, once that pack has left it.
+	leaving map[int]<-chan struct{}
 }
 
 func newGPUPool(devices []*gpu.Device) *gpuPool {
-	return &gpuPool{devices: devices, turn: make(chan struct{}, 1), freed: make(chan struct{}, 1), free: slices.Repeat([]int{wholeGPU}, len(devices))}
+	return &gpuPool{
+		devices: devices, turn: make(chan struct{}, 1), freed: make(chan struct{}, 1),
+		free: slices.Repeat([]int{wholeGPU}, len(devices)), leaving: map[int]<-chan struct{}{},
+	}
 }
 
 // lazyGPUs opens the GPUs on first use.
@@ -108,8 +113,8 @@ func (p *gpuPool) available() float64 {
 	return max(float64(idle), float64(largest)/wholeGPU)
 }
 
-// withGPUs waits for the GPUs that the pack needs, and passes them to use with their ordinals.
-func (x *execution) withGPUs(ctx context.Context, use func(devices []*gpu.Device, ordinals []int) error) error {
+// withGPUs waits for the GPUs that the pack needs, and lends them to use.
+func (x *execution) withGPUs(ctx context.Context, use func(*loan) error) error {
 	pool, err := x.executor.gpus()
 	if err != nil {
 		return err
@@ -122,18 +127,14 @@ func (x *execution) withGPUs(ctx context.Context, use func(devices []*gpu.Device
 	if err != nil {
 		return err
 	}
-	var devices []*gpu.Device
-	for _, ordinal := range ordinals {
-		devices = append(devices, pool.devices[ordinal])
-	}
+	lent := pool.lend(ordinals, x.need.GPUs)
 	defer func() {
-		for i, device := range devices {
-			if lost := device.Err(); lost == nil {
-				pool.release(ordinals[i:i+1], x.need.GPUs)
-			} else if x.executor.config.Lost != nil {
+		lent.end()
+		for _, device := range lent.devices {
+			if lost := device.Err(); lost != nil && x.executor.config.Lost != nil {
 				x.executor.config.Lost(lost)
 			}
 		}
 	}()
-	return use(devices, ordinals)
+	return use(lent)
 }

@@ -103,7 +103,7 @@ func (e *Executor) execute(ctx context.Context, job *Job, need protocol.Resource
 		return protocol.PackDone{}, err
 	}
 	x.workspace.Worker = e.config.Name
-	x.workspace.Cores = e.coresPerSlot
+	x.workspace.Cores = func() int { return e.coresFor(need.CPUs) }
 	x.runner = job.Study.NewRunner(x.workspace)
 	for i, item := range job.Pack.Items {
 		beat := protocol.Position{Trial: item.ID, Number: i + 1, Of: len(job.Pack.Items)}

@@ -8,7 +8,6 @@ import (
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 	"github.com/pcsweep/pcsweep/internal/trial"
-	"github.com/pcsweep/pcsweep/pcacore/gpu"
 )
 
 // runPrograms runs the user's program for each trial. Outputs may be gigabytes, so they are uploaded once the slot is free.
@@ -55,9 +54,12 @@ func (x *execution) onHost(ctx context.Context, runner registry.ProgramRunner, d
 		runner.UseHost(host)
 		return x.inTurn(ctx, do)
 	}
-	return x.withGPUs(ctx, func(devices []*gpu.Device, ordinals []int) error {
-		for i, device := range devices {
-			host.GPUs = append(host.GPUs, study.GPU{Ordinal: ordinals[i], Name: device.Name()})
+	return x.withGPUs(ctx, func(lent *loan) error {
+		if err := lent.Await(ctx); err != nil {
+			return err
+		}
+		for i, device := range lent.devices {
+			host.GPUs = append(host.GPUs, study.GPU{Ordinal: lent.ordinals[i], Name: device.Name()})
 		}
 		runner.UseHost(host)
 		return x.inTurn(ctx, do)

@@ -21,7 +21,7 @@ const suspectGroup = 32
 
 // trainTogether leaves the trials that may crash a worker for last: in small
 // groups, and after another crash one by one.
-func (x *execution) trainTogether(ctx context.Context, device *gpu.Device) error {
+func (x *execution) trainTogether(ctx context.Context, device *gpu.Device, turn study.Turn) error {
 	strikes, err := parallel.Map(x.tasks, func(t *task) (int, error) {
 		if !x.afterCrash() {
 			return 0, nil
@@ -50,15 +50,19 @@ func (x *execution) trainTogether(ctx context.Context, device *gpu.Device) error
 	groups := slices.Collect(slices.Chunk(trusted, room))
 	groups = slices.AppendSeq(groups, slices.Chunk(suspects, min(room, suspectGroup)))
 	groups = slices.AppendSeq(groups, slices.Chunk(loners, 1))
-	for _, group := range groups {
-		if err := x.trainGroup(ctx, device, group); err != nil {
+	for i, group := range groups {
+		own := turn
+		if i < len(groups)-1 || x.afterCrash() { // a crash must be blamed on one pack
+			own = midTurn{turn}
+		}
+		if err := x.trainGroup(ctx, device, own, group); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (x *execution) trainGroup(ctx context.Context, device *gpu.Device, tasks []*task) error {
+func (x *execution) trainGroup(ctx context.Context, device *gpu.Device, turn study.Turn, tasks []*task) error {
 	runner, able := x.runner.(registry.GPURunner)
 	if !able {
 		return Refuse("the study %s cannot run on a GPU; use --device cpu", x.Study.Name)
@@ -68,7 +72,7 @@ func (x *execution) trainGroup(ctx context.Context, device *gpu.Device, tasks []
 	var assignments []repo.Assignment
 	for _, t := range tasks {
 		t.started = time.Now()
-		failure, err := study.Contain(func() error { return x.findOrigin(ctx, t.Trial, t.checkpoints, aloneOn(device, runner)) })
+		failure, err := study.Contain(func() error { return x.findOrigin(ctx, t.Trial, t.checkpoints, aloneOn(device, midTurn{turn}, runner)) })
 		if failure != nil {
 			if err := t.end(ctx, nil, nil, failure); err != nil {
 				return err
@@ -84,7 +88,7 @@ func (x *execution) trainGroup(ctx context.Context, device *gpu.Device, tasks []
 		}
 		assignments = append(assignments, repo.Assignment{Trial: t.Trial, Checkpoints: t.checkpoints, Done: done})
 	}
-	err := x.guard(ctx, tasks, func() error { return runner.RunTogether(ctx, device, assignments) })
+	err := x.guard(ctx, tasks, func() error { return runner.RunTogether(ctx, device, turn, assignments) })
 	if failure, judged := errors.AsType[*study.Failure](err); judged { // by the guard, of a trial alone
 		return tasks[0].end(ctx, nil, nil, failure)
 	}
@@ -92,7 +96,7 @@ func (x *execution) trainGroup(ctx context.Context, device *gpu.Device, tasks []
 }
 
 // aloneOn trains one trial on a GPU.
-func aloneOn(device *gpu.Device, runner registry.GPURunner) train {
+func aloneOn(device *gpu.Device, turn study.Turn, runner registry.GPURunner) train {
 	return func(ctx context.Context, t sweep.Trial, checkpoints *repo.Checkpoints) (result *trial.Result, err error) {
 		var failure *study.Failure
 		done := func(gave *trial.Result, _ artifacts.Bundle, failed *study.Failure) error {
@@ -100,7 +104,7 @@ func aloneOn(device *gpu.Device, runner registry.GPURunner) train {
 			failure = failed
 			return nil
 		}
-		err = runner.RunTogether(ctx, device, []repo.Assignment{{Trial: t, Checkpoints: checkpoints, Done: done}})
+		err = runner.RunTogether(ctx, device, turn, []repo.Assignment{{Trial: t, Checkpoints: checkpoints, Done: done}})
 		if err == nil && failure != nil {
 			return nil, failure
 		}

@@ -4,10 +4,15 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
 	"github.com/pcsweep/pcsweep/internal/testenv/repotest"
@@ -21,7 +26,7 @@ type groupRecorder struct {
 	groups [][]int64
 }
 
-func (r *groupRecorder) RunTogether(_ context.Context, _ *gpu.Device, trials []repo.Assignment) error {
+func (r *groupRecorder) RunTogether(_ context.Context, _ *gpu.Device, _ study.Turn, trials []repo.Assignment) error {
 	var seeds []int64
 	for _, a := range trials {
 		if err := a.Done(&trial.Result{Status: trial.OK}, nil, nil); err != nil {
@@ -52,7 +57,7 @@ func trainInGroups(t *testing.T, strikes []int, room int) (groups [][]int64, cou
 
 	e := New(Config{Slots: 2, Memory: int64(dataBytes + room*trialBytes)})
 	withoutADevice := func(x *execution, ctx context.Context) error {
-		return x.admitted(ctx, func() error { return x.trainTogether(ctx, nil) })
+		return x.admitted(ctx, func() error { return x.trainTogether(ctx, nil, midTurn{}) })
 	}
 	done := Must(e.execute(t.Context(), job, oneCore, (*execution).fetchForTraining, withoutADevice))(t)
 	for _, item := range job.Pack.Items {
@@ -93,5 +98,67 @@ func TestGroupsFitTheMemoryAndHoldFewSuspects(t *testing.T) {
 		if !slices.Equal(sizes, c.want) || counts.Computed != c.trials {
 			t.Errorf("%s: got groups of %v and %+v, want groups of %v", name, sizes, counts, c.want)
 		}
+	}
+}
+
+// onGPU is a runner whose time on a GPU is a function.
+type onGPU struct {
+	registry.Runner
+	run func(study.Turn) error
+}
+
+func (r onGPU) RunTogether(_ context.Context, _ *gpu.Device, turn study.Turn, _ []repo.Assignment) error {
+	return r.run(turn)
+}
+
+func TestTheNextPackLoadsWhileAGPUTrainsAndTrainsWhileTheLastIsStored(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	await := func(event chan struct{}) error {
+		select {
+		case <-event:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	e := New(Config{Slots: 1, Memory: 1 << 30, GPUs: func() ([]*gpu.Device, error) { return []*gpu.Device{{}}, nil }})
+	l := repotest.New(t)
+	var packs errgroup.Group
+	start := func(seed string, run func(study.Turn) error) {
+		job := newJob(t, l, "datasets: [heart]\ndevice: cuda\nparams: {method: pca-nn}\nseeds: "+seed)
+		job.Study.NewRunner = func(*repo.Workspace) registry.Runner { return onGPU{run: run} }
+		packs.Go(func() error { _, err := e.Train(ctx, job); return err })
+	}
+	firstTrains, secondLoads, secondTrains := make(chan struct{}), make(chan struct{}), make(chan struct{})
+	var firstHasLeft atomic.Bool
+	start("[1]", func(turn study.Turn) error {
+		close(firstTrains)
+		turn.NearlyOver()
+		if err := await(secondLoads); err != nil {
+			return err
+		}
+		firstHasLeft.Store(true)
+		turn.Over()
+		return await(secondTrains)
+	})
+	Check(t, await(firstTrains))
+	start("[2]", func(turn study.Turn) error {
+		impatient, stop := context.WithTimeout(ctx, 20*time.Millisecond)
+		defer stop()
+		if turn.Await(impatient) == nil {
+			t.Error("two packs are on the device")
+		}
+		close(secondLoads)
+		err := turn.Await(ctx)
+		if !firstHasLeft.Load() {
+			t.Error("the second pack did not wait")
+		}
+		close(secondTrains)
+		return err
+	})
+	Check(t, packs.Wait())
+	if free := e.Free(true); free != e.Total(true) {
+		t.Errorf("afterwards %+v is free", free)
 	}
 }

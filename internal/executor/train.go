@@ -11,7 +11,6 @@ import (
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/trial"
-	"github.com/pcsweep/pcsweep/pcacore/gpu"
 )
 
 // Prepare stores what a pack's trials share. A trial's own failure is left for
@@ -44,8 +43,12 @@ func (x *execution) trainAll(ctx context.Context) error {
 	if x.Run.Spec.Device != sweep.CUDA {
 		return x.inTurn(ctx, (*task).train)
 	}
-	return x.withGPUs(ctx, func(devices []*gpu.Device, _ []int) error {
-		return x.admitted(ctx, func() error { return x.trainTogether(ctx, devices[0]) })
+	return x.withGPUs(ctx, func(lent *loan) error {
+		lent.handOver = func() {
+			x.lease.releaseSlots() // its memory is still in use
+			x.nearlyDone()
+		}
+		return x.admitted(ctx, func() error { return x.trainTogether(ctx, lent.devices[0], lent) })
 	})
 }
 

@@ -38,3 +38,19 @@ func TestGPUPacksHoldEachTrialOnceWithinTheirLimits(t *testing.T) {
 		}
 	})
 }
+
+func TestEveryGPUOfAPoolGetsAPack(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		cost := study.Cost{Seconds: rapid.SampledFrom([]float64{0.02, 0.1, 700}).Draw(t, "seconds")}
+		each := rapid.IntRange(1, gpuLeast).Draw(t, "trials for each GPU")
+		w := newWork(&study.Study{}, "d")
+		w.slots = rapid.IntRange(1, 16).Draw(t, "GPUs")
+		for i := range each * w.slots {
+			w.add(Item{Trial: sweep.Trial{ID: strconv.Itoa(i)}}, &cost)
+		}
+		packs := w.gpuPacks()
+		if len(packs) != w.slots || len(packs[0].Items) != each {
+			t.Fatalf("%d packs, the first of %d trials", len(packs), len(packs[0].Items))
+		}
+	})
+}

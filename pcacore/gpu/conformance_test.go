@@ -150,8 +150,10 @@ func TestMixedPacksGiveTheProcessorsBits(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		reorder(rapid.IntRange(0, 2).Draw(t, "order of threads"))
 		spread, units, stretch := rapid.Bool().Draw(t, "spread"), rapid.IntRange(1, 20).Draw(t, "units"), rapid.IntRange(1, 3).Draw(t, "stretch")
+		blocks := rapid.SampledFrom([]int{1, 2, 4, 9, 25, 45}).Draw(t, "blocks") // which choose the tiles
 		Check(t, compare(t, d, rapid.SliceOfN(rapid.Custom(drawTrial), 1, 3).Draw(t, "trials"), func(s *schedule) {
 			s.spread, s.units, s.stretch = spread, units, min(stretch, s.stretch)
+			s.blocks.train = blocks
 		}))
 	})
 }

@@ -32,6 +32,7 @@ type Device struct {
 }
 
 // Open returns every GPU that CUDA_VISIBLE_DEVICES leaves, or the reason why there is none.
+// A device takes none of its GPU's memory until it loads a pack.
 func Open() ([]*Device, error) {
 	opened, err := cuda.Open()
 	if err != nil {

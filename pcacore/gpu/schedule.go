@@ -36,15 +36,21 @@ type schedule struct {
 
 type blocks struct{ train, score, update int }
 
-// cover grows to the trial's tiles of a given side.
-func (b *blocks) cover(t *Trial, side int) {
-	update := 0
-	for _, l := range t.Network {
-		across := portions(l.Out, side)
-		b.train, b.score = max(b.train, across*portions(t.batchRows(), side)), max(b.score, across*portions(t.scoreRows(), side))
-		update += across * portions(lead(l)+l.In, side)
+// blocksFor gives each trial blocks enough for its widest layer's outputs on some rows. The
+// tiles are the largest that leave no multiprocessor idle, since small ones load more for each sum.
+func blocksFor(trials []Trial, rows func(*Trial) int, multiprocessors int) (blocks int) {
+	for _, tile := range cuda.Tiles {
+		for i := range trials {
+			down := portions(rows(&trials[i]), tile.Rows)
+			for _, l := range trials[i].Network {
+				blocks = max(blocks, down*portions(l.Out, tile.Columns))
+			}
+		}
+		if len(trials)*blocks >= multiprocessors {
+			break
+		}
 	}
-	b.update = max(b.update, update)
+	return blocks
 }
 
 func tiles(m, n int) int { return portions(m, cuda.TileSide) * portions(n, cuda.TileSide) }
@@ -53,17 +59,16 @@ func rounds(m, n, k int) int { return tiles(m, n) * (portions(k, cuda.TileTerms)
 
 func newSchedule(trials []Trial, multiprocessors int) (s schedule) {
 	var longestUnit, longestStep, longestEpoch int
-	var fine blocks
 	for i := range trials {
 		t := &trials[i]
-		var step, score, scoreUnits int
+		var step, score, scoreUnits, updateTiles int
 		for at, l := range t.Network {
 			terms := lead(l) + l.In
 			step += rounds(t.batchRows(), l.Out, terms) + rounds(terms, l.Out, t.batchRows()) + min(at, 1)*rounds(t.batchRows(), l.In, l.Out)
 			score += rounds(t.scoreRows(), l.Out, terms)
+			updateTiles += tiles(terms, l.Out)
 		}
-		s.blocks.cover(t, cuda.TileSide)
-		fine.cover(t, cuda.TileSide/2)
+		s.blocks.update = max(s.blocks.update, updateTiles)
 		for set := 1; set < len(t.Sets); set++ {
 			scoreUnits += portions(t.rows(set), scoreRows)
 		}
@@ -74,9 +79,8 @@ func newSchedule(trials []Trial, multiprocessors int) (s schedule) {
 	}
 	// Two blocks fit on a multiprocessor, so that many trials fill the device by themselves.
 	s.spread = longestUnit > launchRounds || longestStep > wideRounds && len(trials) < 2*multiprocessors
-	if len(trials)*s.blocks.train < multiprocessors { // large tiles would leave some idle
-		s.blocks.train, s.blocks.score = fine.train, fine.score
-	}
+	s.blocks.train = blocksFor(trials, (*Trial).batchRows, multiprocessors)
+	s.blocks.score = blocksFor(trials, (*Trial).scoreRows, multiprocessors)
 	s.stretch = min(max(launchRounds/longestEpoch, 1), mostEpochs)
 	if s.units = s.stretch * s.epochUnits; longestEpoch > launchRounds {
 		s.units = max(launchRounds/longestUnit, 1)

@@ -94,6 +94,28 @@ func TestProductsAreSpread(t *testing.T) {
 	}
 }
 
+func TestAWideTrialCoversEveryMultiprocessor(t *testing.T) {
+	mnist := problem(1, []int{128, 600}, mlp.Linear, 784, 331, 331, 10)
+	for _, multiprocessors := range []int{20, 40, 108, 132} {
+		b := newSchedule([]Trial{mnist}, multiprocessors).blocks
+		if min(b.train, b.score) < multiprocessors || b.train >= 4*multiprocessors {
+			t.Errorf("%d multiprocessors get the blocks %+v", multiprocessors, b)
+		}
+	}
+}
+
+func TestOnlyAGPUThatTrainsGetsAContext(t *testing.T) {
+	driver := standin.Load(t)
+	driver.Set("devices", 3)
+	driver.Set("contexts", 0)
+	d := open(t)
+	opened := driver.Get("contexts")
+	Check(t, compare(t, d, []Trial{problem(1, []int{5}, mlp.Linear, 3, 3, 2)}, nil))
+	if used := driver.Get("contexts"); opened != 0 || used != 1 {
+		t.Errorf("%d contexts after opening three GPUs, and %d after training on one", opened, used)
+	}
+}
+
 func TestLaunchesAreShort(t *testing.T) {
 	tall := problem(1, []int{50000}, mlp.Linear, 4, 4, 2)
 	tall.Options.BatchSize = 1
@@ -175,6 +197,13 @@ func TestADriverThatHangsIsLost(t *testing.T) {
 func TestOldCardsAreRefused(t *testing.T) {
 	standin.Load(t).Set("capability_major", 6)
 	if _, err := Open(); err == nil || !strings.Contains(err.Error(), "compute capability 6.5") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOldDriversAreRefused(t *testing.T) {
+	standin.Load(t).Set("version", 11080)
+	if _, err := Open(); err == nil || !strings.Contains(err.Error(), "CUDA 11.8") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -42,7 +42,7 @@ type Runner interface {
 // GPURunner is a Runner that can also train on a GPU.
 type GPURunner interface {
 	// RunTogether calls each trial's Done, unless it returns an error. Checkpoints are as for Run.
-	RunTogether(ctx context.Context, device *gpu.Device, trials []repo.Assignment) error
+	RunTogether(ctx context.Context, device *gpu.Device, turn study.Turn, trials []repo.Assignment) error
 }
 
 // ProgramRunner is a Runner that starts the user's own program, which a worker must allow.

@@ -11,6 +11,7 @@ import (
 // is its symbol, with the version that cuda.h's macros choose.
 type driver struct {
 	Init            func(flags uint32) result                            `symbol:"cuInit"`
+	Version         func(version *int32) result                          `symbol:"cuDriverGetVersion"`
 	ErrorName       func(code result, name **byte) result                `symbol:"cuGetErrorName"`
 	ErrorString     func(code result, text **byte) result                `symbol:"cuGetErrorString"`
 	DeviceCount     func(count *int32) result                            `symbol:"cuDeviceGetCount"`

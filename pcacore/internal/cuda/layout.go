@@ -9,11 +9,17 @@ const (
 	MaxTrials = 65535 // the height of a grid
 )
 
-// A product's tiles, from source/product.cuh. Their sides are halved if there are blocks enough.
+// A product's largest tiles, from source/product.cuh.
 const (
 	TileSide  = 64
 	TileTerms = 32
 )
+
+// Tile is the part of a product that a block computes at once.
+type Tile struct{ Rows, Columns int }
+
+// Tiles go from large to small. A product takes the smallest for which each tile has a block.
+var Tiles = []Tile{{TileSide, TileSide}, {32, 32}, {16, 16}, {8, 16}}
 
 // Layer places one layer in a trial's arrays.
 type Layer struct {

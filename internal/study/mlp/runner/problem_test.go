@@ -158,7 +158,7 @@ func TestGPUTrainsOnceForAllShifts(t *testing.T) {
 		checkpoints.Reached = func(int, bool) { epochs += i }
 		assignments = append(assignments, repo.Assignment{Trial: shifted, Checkpoints: checkpoints, Done: outcomes[i].set})
 	}
-	Check(t, b.runner.RunTogether(t.Context(), device, assignments))
+	Check(t, b.runner.RunTogether(t.Context(), device, &notedTurn{}, assignments))
 	want, _ := newBench(t, blobs(60, 5)).run("method: kpcsinit, kernel_features: 16, hidden_layers: 1, epochs: 3, freeze: 1, shift: 2")
 	near(t, "loss", []float64{outcomes[2].result.Values["test_loss"].(float64)}, []float64{want.Values["test_loss"].(float64)}, 1e-4)
 	if epochs != 0 {

@@ -66,7 +66,7 @@ func (b *bench) attempt(ctx context.Context, params string, reached func(int, bo
 	r.last = r.newAttempt(t)
 	Check(b.t, r.last.load(context.WithoutCancel(ctx)))
 	var o outcome
-	err := r.RunTogether(ctx, b.device, []repo.Assignment{{Trial: t, Checkpoints: checkpoints, Done: o.set}})
+	err := r.RunTogether(ctx, b.device, &notedTurn{}, []repo.Assignment{{Trial: t, Checkpoints: checkpoints, Done: o.set}})
 	return o.result, o.model, cmp.Or(err, o.failure)
 }
 
@@ -317,7 +317,7 @@ func TestInterruptionsChangeNoBit(t *testing.T) {
 			rapid.SampledFrom(methods).Draw(rt, "method"), rapid.IntRange(0, 20).Draw(rt, "freeze"), rapid.SampledFrom([]string{"fixed", "plateau"}).Draw(rt, "rule"),
 			rapid.Bool().Draw(rt, "reset"), rapid.SampledFrom([]string{"1e-6", "0.01"}).Draw(rt, "rate"))
 		params = rapid.SampledFrom([]string{
-			"", "", "dropout: 0.3, ", "optimizer: sgd, weight_decay: 0.01, ", "schedule: cosine, schedule_epochs: 12, class_weight: balanced, ",
+			"", "", "dropout: 0.3, ", "precision: bf16, ", "optimizer: sgd, weight_decay: 0.01, ", "schedule: cosine, schedule_epochs: 12, class_weight: balanced, ",
 		}).Draw(rt, "training") + "kernel_features: 32, ae_epochs: 3, " + params
 		want, wantModel := newBench(t, blobs(60, 19)).run(params + "16")
 

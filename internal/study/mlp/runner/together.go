@@ -3,7 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
-	"slices"
+	"time"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/parallel"
@@ -19,29 +19,28 @@ import (
 type member struct {
 	*attempt
 	repo.Assignment
-	course    *course
-	onDevice  gpu.Trial
-	concluded bool
+	course   *course
+	onDevice gpu.Trial
+	// training is set while it needs the device.
+	training bool
+	final    mlp.Network
 	// sharedID names its training, and shifts are the other trials that score it.
 	sharedID string
 	shifts   []*member
 }
 
 // RunTogether trains trials on a GPU, in as few packs as its memory allows.
-func (r *Runner) RunTogether(ctx context.Context, device *gpu.Device, trials []repo.Assignment) error {
+func (r *Runner) RunTogether(ctx context.Context, device *gpu.Device, turn study.Turn, trials []repo.Assignment) error {
+	began := time.Now()
 	members := r.membersOf(trials)
 	err := parallel.Each(len(members), func(i int) error {
 		return members[i].contain(func() error { return members[i].begin(ctx, device) })
 	})
-	for err == nil {
-		if members = slices.DeleteFunc(members, func(m *member) bool { return m.concluded }); len(members) == 0 {
-			return nil
-		}
-		if err = ctx.Err(); err == nil {
-			err = runPack(ctx, device, members)
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	run := &deviceRun{device: device, turn: turn, loading: time.Since(began)}
+	return run.train(ctx, members)
 }
 
 // membersOf returns one member for each training.
@@ -62,7 +61,6 @@ func (r *Runner) membersOf(trials []repo.Assignment) (members []*member) {
 
 // finish stores the results of all the trials that score the member's training.
 func (m *member) finish(ctx context.Context, trained *training) error {
-	m.concluded = true
 	for _, each := range append([]*member{m}, m.shifts...) {
 		var result *trial.Result
 		var model artifacts.Bundle
@@ -86,7 +84,6 @@ func (m *member) contain(work func() error) error {
 	if failure == nil {
 		return err
 	}
-	m.concluded = true
 	for _, each := range append([]*member{m}, m.shifts...) {
 		if err := each.Done(nil, nil, failure); err != nil {
 			return err
@@ -121,55 +118,14 @@ func (m *member) begin(ctx context.Context, device *gpu.Device) (err error) {
 	if err := m.onDevice.Check(); err != nil {
 		return study.Fail(err)
 	}
+	m.training = true
 	return nil
 }
 
-// runPack concludes as many of the first members as fit on the device.
-func runPack(ctx context.Context, device *gpu.Device, members []*member) (err error) {
-	trials := make([]gpu.Trial, len(members))
-	for i, m := range members {
-		trials[i] = m.onDevice
-	}
-	pack, err := device.Load(trials)
-	if errors.Is(err, gpu.ErrTooLarge) {
-		return members[0].contain(func() error { return study.Fail(err) })
-	} else if err != nil {
-		return err
-	}
-	defer func() {
-		if closeErr := pack.Close(); err == nil {
-			err = closeErr
-		}
-	}()
-	members = members[:pack.Len()]
-	over := func() bool { return !slices.ContainsFunc(members, func(m *member) bool { return !m.concluded }) }
-	return pace(ctx, members[0].Checkpoints.Every, over, func(ctx context.Context) error {
-		epochs, err := pack.Advance(ctx)
-		for i, some := range epochs {
-			for _, e := range some {
-				members[i].course.record(e)
-			}
-		}
-		return err
-	}, func(due bool) error {
-		return parallel.Each(len(members), func(i int) error { return members[i].mark(ctx, due, pack, i) })
-	})
-}
-
-// mark stores a finished trial at once, so that it does not wait for the longest of its pack.
-func (m *member) mark(ctx context.Context, due bool, pack *gpu.Pack, i int) error {
-	if m.concluded {
-		return nil
-	}
-	if err := m.course.mark(ctx, due, func() (mlp.State, error) { return pack.State(i) }); err != nil || !m.course.over() {
-		return err
-	}
+// store scores and saves a member that has left the device.
+func (m *member) store(ctx context.Context) error {
 	return m.contain(func() error {
-		final, err := pack.Network(i)
-		if err != nil {
-			return err
-		}
-		trained, err := m.conclude(m.course, m.onDevice.Network[0], final)
+		trained, err := m.conclude(m.course, m.onDevice.Network[0], m.final)
 		if err != nil {
 			return err
 		}

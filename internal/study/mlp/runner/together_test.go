@@ -34,6 +34,21 @@ func openGPU(t testing.TB) *gpu.Device {
 	return devices[0]
 }
 
+// notedTurn is a turn that nobody else waits for.
+type notedTurn struct {
+	calls []string
+	over  chan struct{}
+}
+
+func (n *notedTurn) Await(context.Context) error { n.calls = append(n.calls, "await"); return nil }
+func (n *notedTurn) NearlyOver()                 { n.calls = append(n.calls, "nearly over") }
+func (n *notedTurn) Over() {
+	n.calls = append(n.calls, "over")
+	if n.over != nil {
+		close(n.over)
+	}
+}
+
 type outcome struct {
 	result  *trial.Result
 	model   artifacts.Bundle
@@ -66,7 +81,7 @@ func (b *bench) together(ctx context.Context, device *gpu.Device, trials []sweep
 		assignments[i] = repo.Assignment{Trial: t, Checkpoints: b.checkpoints(t), Done: outcomes[i].set}
 		assignments[i].Checkpoints.Reached = reached
 	}
-	return outcomes, b.runner.RunTogether(ctx, device, assignments)
+	return outcomes, b.runner.RunTogether(ctx, device, &notedTurn{}, assignments)
 }
 
 // checkAgainstProcessor trains each trial from the start, in a store of its own.
@@ -142,6 +157,25 @@ func TestGPUCheckpointsServeTheProcessorAndBack(t *testing.T) {
 		if both := o.result.Values["hardware"].(string); !strings.Contains(both, hardware) || !strings.Contains(both, device.Name()) {
 			t.Errorf("a trial that moved ran on %s", both)
 		}
+	}
+}
+
+func TestGPUIsFreeWhileResultsAreStored(t *testing.T) {
+	b := newBench(t, blobs(60, 8))
+	b.keys = "seeds: 1"
+	only := b.grid("method: pcsinit, epochs: 2")[0]
+	turn := &notedTurn{over: make(chan struct{})}
+	done := func(*trial.Result, artifacts.Bundle, *study.Failure) error {
+		select {
+		case <-turn.over:
+			return nil
+		case <-time.After(time.Minute):
+			return errors.New("the device waits for the store")
+		}
+	}
+	Check(t, b.runner.RunTogether(t.Context(), openGPU(t), turn, []repo.Assignment{{Trial: only, Checkpoints: b.checkpoints(only), Done: done}}))
+	if got := slices.Compact(turn.calls); !slices.Equal(got, []string{"await", "nearly over", "over"}) {
+		t.Errorf("got %q", got)
 	}
 }
 

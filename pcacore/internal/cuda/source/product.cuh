@@ -59,17 +59,19 @@ struct Piece {
 
 __shared__ Staged staged;
 
-// Each thread has tall x wide sums of a tile.
+// Each thread has tall x wide sums of a tile. A tile of fewer than tall * side rows leaves some threads only the staging.
 template <int tall, int wide, typename Finish>
-__device__ __forceinline__ int multiply_by(const Product& p, int tile, const Finish& finish) {
-  constexpr int tile_rows = tall * side, tile_columns = wide * side;
+__device__ __forceinline__ int multiply_by(const Product& p, int tile_rows, int tile, const Finish& finish) {
+  constexpr int tile_columns = wide * side;
   const int across = (p.n + tile_columns - 1) / tile_columns, count = across * ((p.m + tile_rows - 1) / tile_rows);
   const int row = threadIdx.x / side * tall, column = threadIdx.x % side * wide;
   for (; tile < count; tile += gridDim.x) {
     const int top = tile / across * tile_rows, left = tile % across * tile_columns;
+    const int bottom = tall > 1 ? p.m : min(p.m, top + tile_rows);
+    const int right = wide > 1 ? p.n : min(p.n, left + tile_columns);
     float sums[tall][wide] = {};
-    Piece<tile_rows> a = {p.a_k_is_column};
-    Piece<tile_columns> b = {p.b_k_is_column};
+    Piece<(tall > 1 ? tall : 2) * side> a = {p.a_k_is_column};  // a piece spans at least a warp
+    Piece<(wide > 1 ? wide : 2) * side> b = {p.b_k_is_column};
 #pragma unroll 1
     for (int first = -terms; first < p.k; first += terms) {
       if (first >= 0) {
@@ -79,10 +81,10 @@ __device__ __forceinline__ int multiply_by(const Product& p, int tile, const Fin
         __syncthreads();
       }
       if (first + terms < p.k) {
-        a.fetch(p.a, top, p.m, first + terms, p.k);
-        b.fetch(p.b, left, p.n, first + terms, p.k);
+        a.fetch(p.a, top, bottom, first + terms, p.k);
+        b.fetch(p.b, left, right, first + terms, p.k);
       }
-      const int staged_terms = first < 0 || top + row >= p.m ? 0 : min(terms, p.k - first);
+      const int staged_terms = first < 0 || top + row >= bottom ? 0 : min(terms, p.k - first);
 #pragma unroll 2
       for (int t = 0; t < staged_terms; t++) {
 #pragma unroll
@@ -95,7 +97,7 @@ __device__ __forceinline__ int multiply_by(const Product& p, int tile, const Fin
     const auto destination = finish();
 #pragma unroll
     for (int i = 0; i < tall; i++) {
-      if (top + row + i < p.m) destination.put((long long)(top + row + i) * p.n + left + column, p.n - left - column, sums[i]);
+      if (top + row + i < bottom) destination.put((long long)(top + row + i) * p.n + left + column, p.n - left - column, sums[i]);
     }
   }
   return tile - count;
@@ -109,7 +111,10 @@ __device__ __forceinline__ int multiply_by(const Product& p, int tile, const Fin
 // called late, since what it loads would not fit in registers beside the operands.
 template <typename Finish>
 __device__ __forceinline__ int multiply(const Product& p, int tile, const Finish& finish) {
-  constexpr int half = 2 * side;
-  if (gridDim.x > 1 && (long long)((p.m + half - 1) / half) * ((p.n + half - 1) / half) <= gridDim.x) return multiply_by<2, 2>(p, tile, finish);
-  return p.n > half ? multiply_by<4, 4>(p, tile, finish) : multiply_by<4, 2>(p, tile, finish);
+  const auto has_blocks_for = [&](int rows, int columns) {
+    return gridDim.x > 1 && (long long)((p.m + rows - 1) / rows) * ((p.n + columns - 1) / columns) <= gridDim.x;
+  };
+  if (has_blocks_for(side, side)) return multiply_by<1, 1>(p, has_blocks_for(side / 2, side) ? side / 2 : side, tile, finish);
+  if (has_blocks_for(2 * side, 2 * side)) return multiply_by<2, 2>(p, 2 * side, tile, finish);
+  return p.n > 2 * side ? multiply_by<4, 4>(p, 4 * side, tile, finish) : multiply_by<4, 2>(p, 4 * side, tile, finish);
 }

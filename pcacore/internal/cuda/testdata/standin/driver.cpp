@@ -80,7 +80,7 @@ void unmap(CUcontext context, CUdeviceptr at) {
 }  // namespace
 
 long long& knob(const std::string& name) {
-  static const std::map<std::string, long long> defaults = {{"devices", 1}, {"capability_major", 7}, {"memory", 1 << 30}};
+  static const std::map<std::string, long long> defaults = {{"devices", 1}, {"capability_major", 7}, {"memory", 1 << 30}, {"version", 12000}};
   static std::map<std::string, long long> knobs;
   auto [entry, fresh] = knobs.try_emplace(name);
   if (fresh) {
@@ -112,6 +112,7 @@ CUresult cuGetErrorName(CUresult error, const char** name) {
 }
 
 CUresult cuGetErrorString(CUresult, const char** text) { return *text = "the stand-in refuses", CUDA_SUCCESS; }
+CUresult cuDriverGetVersion(int* version) { return call([&] { return *version = knob("version"), CUDA_SUCCESS; }); }
 CUresult cuDeviceGetCount(int* count) { return on_device(0, [&] { *count = device_count; }); }
 CUresult cuDeviceGet(CUdevice* device, int ordinal) { return on_device(ordinal, [&] { *device = ordinal; }); }
 CUresult cuDeviceGetName(char* name, int size, CUdevice device) { return on_device(device, [&] { strncpy(name, "Stand-in for a GPU", size); }); }
@@ -125,7 +126,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
   });
 }
 
-CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) { return on_device(device, [&] { (*context = &contexts[device])->users++; }); }
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) { return on_device(device, [&] { (*context = &contexts[device])->users++, knob("contexts")++; }); }
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
   return on_device(device, [&] {
