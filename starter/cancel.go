@@ -2,6 +2,7 @@ package starter
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 
 	"github.com/spf13/cobra"
@@ -106,7 +107,7 @@ func (a *app) cancel(ctx context.Context, name string) error {
 		}
 		outcome, err := recordEnd(ctx, s, protocol.Cancelled, "")
 		if err == nil {
-			a.console.Printf("Cancelled %s with %d of %d trials stored.", s.Name, outcome.Trials.Finished(), outcome.Trials.Total)
+			a.console.Printf("Cancelled %s with %s.", s.Name, storedSoFar(outcome.Trials, outcome.Trials.Total))
 		}
 		return err
 	})
@@ -131,4 +132,13 @@ func (a *app) cancelExplaining(ctx context.Context, name string) (stopped bool, 
 		a.console.Printf("Cancelled the explanations of %s; those that are finished are kept.", name)
 	}
 	return true, err
+}
+
+// storedSoFar says how far a run came. Failed trials count apart, since they have no result and will run again.
+func storedSoFar(trials protocol.Counts, total int) string {
+	stored := fmt.Sprintf("%d of %d trials stored", trials.Finished()-trials.Failed, total)
+	if trials.Failed > 0 {
+		return fmt.Sprintf("%s, and %d failed", stored, trials.Failed)
+	}
+	return stored
 }

@@ -217,6 +217,6 @@ func (a *app) interrupt(ctx context.Context, c *connection, e *commonpb.Workflow
 	if err = errors.Join(err, recordErr); err != nil {
 		a.console.Printf("%v", err)
 	}
-	a.console.Printf("Interrupted with %d of %d trials stored. Run the same command to go on.", outcome.Trials.Finished(), cmp.Or(outcome.Trials.Total, s.Spec.Trials()))
+	a.console.Printf("Interrupted with %s. Run the same command to go on.", storedSoFar(outcome.Trials, cmp.Or(outcome.Trials.Total, s.Spec.Trials())))
 	return outcome
 }

@@ -3,6 +3,8 @@ package phrase
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -15,16 +17,12 @@ const mostListed = 16
 // valid names if none is near.
 func Hint(wrong string, valid []string) string {
 	wrong = strings.ToLower(wrong)
-	letters := utf8.RuneCountInString(wrong)
-	nearest, least := "", letters/3+2
+	nearest := ""
+	least := math.MaxInt
 	for _, name := range valid {
-		lower := strings.ToLower(name)
-		distance := levenshtein.ComputeDistance(wrong, lower)
-		if letters > 3 && len(lower) > 3 && (strings.Contains(lower, wrong) || strings.Contains(wrong, lower)) {
-			distance = min(distance, 2)
-		}
-		if distance < least && distance < letters {
-			nearest, least = name, distance
+		if edits, near := editsApart(wrong, strings.ToLower(name)); near && edits < least {
+			nearest = name
+			least = edits
 		}
 	}
 	switch {
@@ -37,3 +35,20 @@ func Hint(wrong string, valid []string) string {
 	}
 	return fmt.Sprintf("(choose from %s)", strings.Join(valid, ", "))
 }
+
+// editsApart reports whether a wrong word looks like a slip for a name, and how many edits lie between them.
+// More edits than a slip makes lead to another word, as from "patience" to "variance".
+func editsApart(wrong, name string) (edits int, near bool) {
+	const longWord = 9
+	letters := utf8.RuneCountInString(wrong)
+	edits = levenshtein.ComputeDistance(wrong, name)
+	if edits == 2 && slices.Equal(sortedLetters(wrong), sortedLetters(name)) {
+		edits = 1 // two letters have changed places
+	}
+	if letters > 3 && len(name) > 3 && (strings.Contains(name, wrong) || strings.Contains(wrong, name)) {
+		return min(edits, 2), true
+	}
+	return edits, edits <= 1 && edits < letters || edits == 2 && letters >= longWord
+}
+
+func sortedLetters(word string) []rune { return slices.Sorted(slices.Values([]rune(word))) }
