@@ -15,7 +15,7 @@ from statistics import median
 
 from measure import measure
 
-PARAMS = {"mnist": {"epochs": 10, "freeze": 2}, "parkinson": {}}
+PARAMS = {"method": "pcsinit", "epochs": 10, "freeze": 2}
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Timed:
 
 
 def run(name: str, slots: int) -> Timed:
-    sweep = {"datasets": [name], "seeds": 1, "params": {"method": "pcsinit"} | PARAMS[name]}
+    sweep = {"datasets": [name], "seeds": 1, "params": PARAMS}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "s.yaml").write_text(json.dumps(sweep))
         whole = measure(["pcsweep", "run", "s.yaml", "--slots", str(slots)], Path(folder))
@@ -39,7 +39,7 @@ def run(name: str, slots: int) -> Timed:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", nargs="*", default=list(PARAMS))
+    parser.add_argument("data", nargs="*", default=["mnist"])
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     for name in args.data:

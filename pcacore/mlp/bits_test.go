@@ -80,7 +80,7 @@ func TestCoresThatComeAndGoChangeNoBit(t *testing.T) {
 		train := func(cores *team.Team) (gave []any) {
 			defer cores.Close()
 			rng := rand.New(rand.NewPCG(1, 1))
-			n, s := problem(rng, 150, LeakyReLU, 300, 170, 201, 100, 3)
+			n, s := problem(rng, 150, LeakyReLU, 500, 370, 301, 120, 3)
 			trainer := testenv.Must(NewTrainer(n, options, s, s))(t)
 			trainer.UseTeam(cores)
 			for range 2 {

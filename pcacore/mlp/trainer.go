@@ -72,9 +72,18 @@ func NewTrainer(n Network, options Options, train Samples, heldOut ...Samples) (
 	return t, nil
 }
 
-// UseTeam shares the products of wide layers among a team's cores from now on.
+// UseTeam shares the products of a wide network among a team's cores from now on.
 // That changes no bit, and an epoch's times are summed over the cores.
 func (t *Trainer) UseTeam(cores *team.Team) {
+	// With fewer multiply-adds in the mean layer's product, a second core saves little, and adds a fifth to the times.
+	const leastWork = 4_000_000
+	work := 0
+	for _, l := range t.stack.layers {
+		work += t.options.BatchSize * l.in * l.out
+	}
+	if work < leastWork*len(t.stack.layers) {
+		return
+	}
 	t.workers.team = cores
 	t.stack.team = cores
 }

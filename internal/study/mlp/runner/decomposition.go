@@ -63,7 +63,7 @@ func (t *attempt) fit(ctx context.Context, subsetRows int) (artifacts.Bundle, er
 	}
 	rows, source := b.standardised(ctx, chosen)
 	var d *pca.Decomposition
-	cores := team.New(t.repo.Cores)
+	cores := t.teamFor(rows)
 	defer cores.Close()
 	took := cores.Time(func() { d, err = pca.FitOn(cores, rows) })
 	if source.Err != nil {
@@ -75,4 +75,13 @@ func (t *attempt) fit(ctx context.Context, subsetRows int) (artifacts.Bundle, er
 		"features": int64(d.Features), "rows": int64(rows.N), "eigenvalues": d.Values, "components": d.Vectors,
 		"seconds": (took - source.Waited).Seconds(), "hardware": hardware,
 	}, nil
+}
+
+// teamFor returns nil for a small PCA, which more cores would not shorten, and would charge half as much again.
+func (t *attempt) teamFor(rows pca.Rows) *team.Team {
+	const leastWork = 2e9 // multiply-adds of the scatter matrix
+	if float64(rows.N)*float64(rows.P)*float64(min(rows.N, rows.P)) < leastWork {
+		return nil
+	}
+	return team.New(t.repo.Cores)
 }
