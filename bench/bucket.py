@@ -24,7 +24,8 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 
 class Bucket:
-    def __init__(self, port: int, secret: str) -> None:
+    def __init__(self, port: int, secret: str, pid: int) -> None:
+        self.pid = pid  # of the server
         self.port = port
         self.secret = secret
         self.files = fs.S3FileSystem(
@@ -103,6 +104,6 @@ def new_bucket() -> Iterator[Bucket]:
         with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.DEVNULL) as server:
             try:
                 await_ready(server, port)
-                yield Bucket(port, secret)
+                yield Bucket(port, secret, server.pid)
             finally:
                 server.kill()

@@ -11,6 +11,9 @@ import (
 	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
+// mostRows is about the most results that a walk holds at once.
+const mostRows = 1024
+
 // Entry is a trial with its result, which is nil if it is unfinished.
 type Entry struct {
 	sweep.Trial
@@ -20,12 +23,23 @@ type Entry struct {
 // Walk passes the trials of each configuration to visit: in the grid's order, or in
 // the order in which a search has proposed them. It reads some megabytes at a time.
 func (p *Part) Walk(ctx context.Context, visit func([]Entry) error) error {
-	return p.WalkSome(ctx, p.Rows(), visit)
+	if !p.worthSpooling() {
+		return p.WalkSome(ctx, p.Rows(), visit)
+	}
+	copied, err := p.spoolResults(ctx)
+	if err != nil {
+		return err
+	}
+	defer copied.close()
+	throughSpool := *p.repo
+	throughSpool.Store = copied
+	part := *p
+	part.repo = &throughSpool
+	return part.WalkSome(ctx, p.Rows(), visit)
 }
 
 // WalkSome is Walk for some of the part's configurations.
 func (p *Part) WalkSome(ctx context.Context, configurations iter.Seq[[]scheduler.Row], visit func([]Entry) error) error {
-	const mostRows = 1024
 	var window [][]scheduler.Row
 	var count int
 	var bytes int64

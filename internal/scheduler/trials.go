@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"iter"
+	"maps"
 
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/trial"
@@ -188,3 +189,6 @@ func (s *State) Total() int {
 
 // Provisional reports whether the trials of a rung are shorter than the search's full length.
 func (s *State) Provisional(rung int) bool { return rung < s.lastRung() }
+
+// Outcomes gives those of all finished trials, in no order.
+func (s *State) Outcomes() iter.Seq[*trial.Outcome] { return maps.Values(s.outcomes) }
