@@ -76,9 +76,9 @@ class Cluster:
         while json.loads(self.ask("status", "s", "--json")[1])["trials"]["computed"] < wanted:
             time.sleep(5)
 
-    def await_end(self) -> None:
+    def await_end(self, every: float = 2) -> None:
         while (status := json.loads(self.ask("status", "s", "--json")[1])["status"]) == "running":
-            time.sleep(2)
+            time.sleep(every)
         if status != "completed":
             raise SystemExit(f"the sweep is {status}")
 

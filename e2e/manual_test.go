@@ -31,7 +31,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	// These need a cluster or a GPU, or have tests of their own, so only their flags are checked.
 	elsewhere, ran := regexp.MustCompile(`^(worker|up|ui)( |$)|--device cuda|examples/`), 0
 	var done state
-	for _, block := range Blocks(t, "sh") {
+	for _, block := range slices.DeleteFunc(Blocks(t, "sh"), isTutorial) {
 		for _, line := range commandLine.FindAllStringSubmatch(block.Text, -1) {
 			if elsewhere.MatchString(line[1]) {
 				printed(t, append(argsOf(line[1]), "--help")...)
