@@ -1,4 +1,4 @@
-"""Triggers a schedule many times on S3, and shows what a tick that reuses everything stores, and whether commands slow down.
+"""Triggers a schedule many times on S3. It shows what each tick stores, and whether commands slow down.
 
 Usage: python bench/ticks.py [TICKS]   (Linux; pcsweep, temporal and minio on PATH, PCSWEEP_DATA_DIR set)
 """

@@ -59,8 +59,8 @@ func TestTheFirstTutorialRuns(t *testing.T) {
 	}
 }
 
+// It runs alone, or another test might take a port before the servers do.
 func TestTheClusterTutorialRuns(t *testing.T) {
-	t.Parallel()
 	Program(t, "temporal")
 	Program(t, "minio")
 	freePort := func() string {

@@ -16,6 +16,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/render"
 	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
+	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
 type planOptions struct {
@@ -137,7 +138,9 @@ func (a *app) planDataset(ctx context.Context, l *repo.Repo, s *source, i, slots
 	if err != nil {
 		return datasetPlan{}, err
 	}
-	part.PoolSize = slots
+	if s.spec.Device != sweep.CUDA { // the slots are cores, and the number of GPUs is not known here
+		part.PoolSize = slots
+	}
 	declared := *study.Study
 	if study.Calibrate != nil {
 		declared.Estimate = study.Calibrate(table)

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -68,6 +69,7 @@ func (p *gpuPool) acquire(ctx context.Context, amount float64) ([]int, error) {
 }
 
 // take prefers the fullest devices that have room, which leaves whole ones for those who need them.
+// Among equals, it prefers those that no pack is still leaving.
 func (p *gpuPool) take(amount float64) []int {
 	count, parts := split(amount)
 	p.mu.Lock()
@@ -81,11 +83,25 @@ func (p *gpuPool) take(amount float64) []int {
 	if len(ordinals) < count {
 		return nil
 	}
-	slices.SortStableFunc(ordinals, func(a, b int) int { return p.free[a] - p.free[b] })
+	slices.SortStableFunc(ordinals, func(a, b int) int { return cmp.Or(p.free[a]-p.free[b], p.stillOn(a)-p.stillOn(b)) })
 	for _, ordinal := range ordinals[:count] {
 		p.free[ordinal] -= parts
 	}
 	return ordinals[:count]
+}
+
+// stillOn counts the packs that have handed a device over and not yet left it. The caller holds the lock.
+func (p *gpuPool) stillOn(ordinal int) int {
+	left, handedOver := p.leaving[ordinal]
+	if !handedOver {
+		return 0
+	}
+	select {
+	case <-left:
+		return 0
+	default:
+		return 1
+	}
 }
 
 func (p *gpuPool) release(ordinals []int, amount float64) {

@@ -52,3 +52,11 @@ func TestAsManySharesFitAsAreCounted(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIdleGPUGoesBeforeOneThatIsBeingLeft(t *testing.T) {
+	pool := newGPUPool([]*gpu.Device{{}, {}})
+	pool.lend(pool.take(1), 1).NearlyOver()
+	if next := pool.take(1); next[0] != 1 {
+		t.Errorf("got the device %d", next[0])
+	}
+}

@@ -44,6 +44,11 @@ func (x *execution) trainAll(ctx context.Context) error {
 		return x.inTurn(ctx, (*task).train)
 	}
 	return x.withGPUs(ctx, func(lent *loan) error {
+		if x.afterCrash() { // a crash must be blamed on one pack
+			if err := lent.Await(ctx); err != nil {
+				return err
+			}
+		}
 		lent.handOver = func() {
 			x.lease.releaseSlots() // its memory is still in use
 			x.nearlyDone()

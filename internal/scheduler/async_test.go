@@ -366,14 +366,14 @@ func TestAnIncludedConfigurationIsNotProposedAgain(t *testing.T) {
 }
 
 func TestATrialStoppedOnlyByOnesThatFailedLaterIsRevived(t *testing.T) {
-	spec := program(t, "seeds: 1\nparams: {x: [1, 2, 3, 9], epochs: 6}\nsearch: {stopping: {algorithm: asha, factor: 9}}")
-	// A larger x is better. 9 stops 3 before it diverges, and 2 stops 1.
+	spec := program(t, "seeds: 1\nparams: {x: [1, 2, 3, 9], epochs: 6}\nsearch: {stopping: {algorithm: asha, factor: 3}}")
+	// A larger x is better, and each curve has had a better moment. 9 stops 3 before it diverges, and 2 stops 1.
 	p := pool(spec, 4)
 	ended := map[float64]bool{}
 	p.Train = func(item scheduler.Item, _ scheduler.Rivals) (*trial.Outcome, float64) {
 		x := item.Params.Float("x")
 		loss := -x
-		outcome := &trial.Outcome{Trial: item.ID, Status: trial.OK, Reports: []float64{loss}}
+		outcome := &trial.Outcome{Trial: item.ID, Status: trial.OK, Reports: []float64{loss - 0.1, loss}}
 		switch {
 		case x == 9:
 			outcome.Status = trial.Diverged

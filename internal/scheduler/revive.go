@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/trial"
@@ -30,7 +29,11 @@ func (s *State) revive(room int) *trial.Event {
 	lastLoss := func(o *trial.Outcome) float64 { return s.Spec.Loss(o.Reports[len(o.Reports)-1]) }
 	if winner, _ := s.winner(); winner >= 0 {
 		lowest := s.lowestLosses(contenders)
-		stopped = slices.DeleteFunc(stopped, func(o *trial.Outcome) bool { return lastLoss(o) > lowest[len(o.Reports)-1] })
+		stopped = slices.DeleteFunc(stopped, func(o *trial.Outcome) bool {
+			beaten := lastLoss(o) > lowest[len(o.Reports)-1]
+			// The median rule judges by the best loss so far, and so may stop one that leads at its last rung.
+			return beaten || s.rivals().Stops(s.Spec, o.Trial, s.Spec.Losses(o.Reports))
+		})
 	}
 	if len(stopped) == 0 {
 		return nil
@@ -45,16 +48,14 @@ func (s *State) revive(room int) *trial.Event {
 	return e
 }
 
-// lowestLosses returns, for each rung, the lowest loss that any of some trials has had there or before.
+// lowestLosses returns, for each rung, the lowest loss that any of some trials had there.
 func (s *State) lowestLosses(outcomes []*trial.Outcome) (lowest []float64) {
 	for _, outcome := range outcomes {
-		best := math.Inf(1)
 		for rung, loss := range s.Spec.Losses(outcome.Reports) {
-			best = min(best, loss)
 			if rung == len(lowest) {
-				lowest = append(lowest, best)
+				lowest = append(lowest, loss)
 			}
-			lowest[rung] = min(lowest[rung], best)
+			lowest[rung] = min(lowest[rung], loss)
 		}
 	}
 	return lowest

@@ -56,6 +56,9 @@ func (d *Device) Err() error {
 	return nil
 }
 
+// Try opens the context and loads the kernels, as the first pack would.
+func (d *Device) Try() error { return d.do(func(*cuda.Session) {}) }
+
 // Close releases the device.
 func (d *Device) Close() error { return d.cuda.Close() }
 

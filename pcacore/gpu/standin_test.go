@@ -207,3 +207,12 @@ func TestOldDriversAreRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestTryingFindsACardThatGivesNoContext(t *testing.T) {
+	driver := standin.Load(t)
+	d := open(t)
+	driver.Set("failing_call", driver.Get("calls")+1)
+	if err := d.Try(); err == nil || !strings.Contains(err.Error(), "cuDevicePrimaryCtxRetain") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -92,6 +92,13 @@ func (e *Exam) GPU(needed bool) {
 	var names []string
 	for _, device := range devices {
 		names = append(names, device.Name())
+		if !needed {
+			continue
+		}
+		if err := device.Try(); err != nil {
+			e.Fail("gpu", err, "see with `nvidia-smi` whether another process holds the GPU, or hide it with CUDA_VISIBLE_DEVICES")
+			return
+		}
 	}
 	e.Pass("gpu", strings.Join(names, ", "))
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -24,13 +26,16 @@ type deviceRun struct {
 	// loading is what the host took to get the members ready. The next pack will take about as long.
 	loading time.Duration
 	storing errgroup.Group
+	// oneAtATime bounds the work of storing, each call of which is parallel in itself.
+	oneAtATime sync.Mutex
+	// storeFailed tells the training that going on is of no use.
+	storeFailed atomic.Bool
 }
 
 func (r *deviceRun) train(ctx context.Context, members []*member) error {
 	if err := r.turn.Await(ctx); err != nil {
 		return err
 	}
-	r.storing.SetLimit(1) // each call is parallel in itself
 	var err error
 	for err == nil {
 		members = stillTraining(members)
@@ -43,7 +48,11 @@ func (r *deviceRun) train(ctx context.Context, members []*member) error {
 			err = r.runPack(ctx, members)
 		}
 	}
-	return errors.Join(err, r.storing.Wait())
+	storeErr := r.storing.Wait()
+	if errors.Is(err, storeErr) {
+		return err
+	}
+	return errors.Join(err, storeErr)
 }
 
 func stillTraining(members []*member) []*member {
@@ -109,9 +118,20 @@ func (r *deviceRun) mark(ctx context.Context, due bool, pack *gpu.Pack, members 
 	err := parallel.Each(len(members), func(i int) error { return members[i].mark(ctx, due, pack, i) })
 	finished := slices.DeleteFunc(before, func(m *member) bool { return m.training })
 	if len(finished) > 0 {
-		r.storing.Go(func() error {
-			return parallel.Each(len(finished), func(i int) error { return finished[i].store(ctx) })
-		})
+		r.storing.Go(func() error { return r.store(ctx, finished) })
+	}
+	if err == nil && r.storeFailed.Load() {
+		return r.storing.Wait()
+	}
+	return err
+}
+
+func (r *deviceRun) store(ctx context.Context, finished []*member) error {
+	r.oneAtATime.Lock()
+	defer r.oneAtATime.Unlock()
+	err := parallel.Each(len(finished), func(i int) error { return finished[i].store(ctx) })
+	if err != nil {
+		r.storeFailed.Store(true)
 	}
 	return err
 }

@@ -163,7 +163,7 @@ func TestGPUCheckpointsServeTheProcessorAndBack(t *testing.T) {
 func TestGPUIsFreeWhileResultsAreStored(t *testing.T) {
 	b := newBench(t, blobs(60, 8))
 	b.keys = "seeds: 1"
-	only := b.grid("method: pcsinit, epochs: 2")[0]
+	trials := b.grid("method: pcsinit, epochs: [2, 60, 110], hidden_layers: 1") // which end in three stretches
 	turn := &notedTurn{over: make(chan struct{})}
 	done := func(*trial.Result, artifacts.Bundle, *study.Failure) error {
 		select {
@@ -173,7 +173,11 @@ func TestGPUIsFreeWhileResultsAreStored(t *testing.T) {
 			return errors.New("the device waits for the store")
 		}
 	}
-	Check(t, b.runner.RunTogether(t.Context(), openGPU(t), turn, []repo.Assignment{{Trial: only, Checkpoints: b.checkpoints(only), Done: done}}))
+	var assignments []repo.Assignment
+	for _, each := range trials {
+		assignments = append(assignments, repo.Assignment{Trial: each, Checkpoints: b.checkpoints(each), Done: done})
+	}
+	Check(t, b.runner.RunTogether(t.Context(), openGPU(t), turn, assignments))
 	if got := slices.Compact(turn.calls); !slices.Equal(got, []string{"await", "nearly over", "over"}) {
 		t.Errorf("got %q", got)
 	}
