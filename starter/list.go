@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pcsweep/pcsweep/artifacts"
+	"github.com/pcsweep/pcsweep/internal/parallel"
 	"github.com/pcsweep/pcsweep/internal/render"
 	"github.com/pcsweep/pcsweep/internal/repo"
 )
@@ -30,14 +31,24 @@ func (a *app) listCommand() *cobra.Command {
 type listed struct{ name, id string }
 
 func (a *app) list(ctx context.Context, args []string, json bool) error {
-	runs, err := a.runsToList(ctx, args)
+	l, err := a.openRepo()
 	if err != nil {
 		return err
 	}
+	runs, err := a.runsToList(ctx, l, args)
+	if err != nil {
+		return err
+	}
+	// A schedule leaves hundreds of runs, and each takes a few requests.
+	ended, _ := parallel.Map(runs, func(run listed) (*observation, error) { return a.observeIfEnded(ctx, l, run), nil })
 	observer := observer{app: a}
 	defer observer.close()
 	all := []observation{}
-	for _, run := range runs {
+	for i, run := range runs {
+		if ended[i] != nil {
+			all = append(all, *ended[i])
+			continue
+		}
 		s, err := a.findRun(ctx, run.name, run.id)
 		if errors.Is(err, repo.ErrUnknown) || errors.Is(err, artifacts.ErrDamaged) {
 			a.console.Printf("%v", err) // one bad run must not hide the others
@@ -67,11 +78,24 @@ func (a *app) list(ctx context.Context, args []string, json bool) error {
 	return out.Flush()
 }
 
-func (a *app) runsToList(ctx context.Context, args []string) (runs []listed, err error) {
-	l, err := a.openRepo()
+// observeIfEnded needs only the store. It returns nil for a run that has not ended or cannot be read.
+func (a *app) observeIfEnded(ctx context.Context, l *repo.Repo, run listed) *observation {
+	found, err := l.Find(ctx, a.project, run.name, run.id)
 	if err != nil {
-		return nil, err
+		return nil
 	}
+	ended, err := l.Ended(ctx, found)
+	if err != nil || ended == nil {
+		return nil
+	}
+	seen, err := observeEnded(ctx, stored{Run: found, repo: l}, ended)
+	if err != nil {
+		return nil
+	}
+	return &seen
+}
+
+func (a *app) runsToList(ctx context.Context, l *repo.Repo, args []string) (runs []listed, err error) {
 	if len(args) == 0 {
 		names, err := l.Sweeps(ctx, a.project)
 		for _, name := range names {
