@@ -17,17 +17,13 @@ import tempfile
 from pathlib import Path
 
 from bucket import new_bucket
+from measure import peak_mib
 from proxy import Proxy
 from tiny import tiny_sweep
 
 DELAY = 0.03
 REPEATS = 3
 SELECTION = "variance>0.7"
-
-
-def peak_mib(pid: int) -> float:
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(status.split("VmHWM:")[1].split()[0]) / 1024
 
 
 def load_twice(folder: Path, settings: dict[str, str]) -> list[dict[str, float]]:

@@ -27,3 +27,8 @@ def measure(command: list[str], folder: Path, environment: dict[str, str] | None
     if status != 0:
         raise SystemExit(f"{command} ended with the status {status}")
     return Measured(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+
+
+def peak_mib(pid: int) -> float:
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) / 1024

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from bucket import new_bucket
 from fleet import DELAY, Temporal, clean_environment
-from measure import measure
+from measure import measure, peak_mib
 from proxy import Proxy
 from tiny import tiny_sweep
 
@@ -28,10 +28,6 @@ LEADERBOARD = "api/v1/sweeps/s/runs/latest/leaderboard"
 def processor_seconds(pid: int) -> float:
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-def peak_mib(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
 
 
 class Cluster:

@@ -40,23 +40,19 @@ func (a *app) list(ctx context.Context, args []string, json bool) error {
 		return err
 	}
 	// A schedule leaves hundreds of runs, and each takes a few requests.
-	ended, _ := parallel.Map(runs, func(run listed) (*observation, error) { return a.observeIfEnded(ctx, l, run), nil })
+	found, err := parallel.Map(runs, func(run listed) (foundRun, error) { return a.findListed(ctx, l, run) })
+	if err != nil {
+		return err
+	}
 	observer := observer{app: a}
 	defer observer.close()
 	all := []observation{}
-	for i, run := range runs {
-		if ended[i] != nil {
-			all = append(all, *ended[i])
+	for _, run := range found {
+		if run.unreadable != nil {
+			a.console.Printf("%v", run.unreadable) // one bad run must not hide the others
 			continue
 		}
-		s, err := a.findRun(ctx, run.name, run.id)
-		if errors.Is(err, repo.ErrUnknown) || errors.Is(err, artifacts.ErrDamaged) {
-			a.console.Printf("%v", err) // one bad run must not hide the others
-			continue
-		} else if err != nil {
-			return err
-		}
-		seen, err := observer.observe(ctx, s)
+		seen, err := observer.observeGiven(ctx, run.stored, run.ended)
 		if err != nil {
 			return err
 		}
@@ -78,21 +74,22 @@ func (a *app) list(ctx context.Context, args []string, json bool) error {
 	return out.Flush()
 }
 
-// observeIfEnded needs only the store. It returns nil for a run that has not ended or cannot be read.
-func (a *app) observeIfEnded(ctx context.Context, l *repo.Repo, run listed) *observation {
-	found, err := l.Find(ctx, a.project, run.name, run.id)
-	if err != nil {
-		return nil
+// foundRun is what the store says of a listed run.
+type foundRun struct {
+	stored
+	ended      *repo.Ended
+	unreadable error
+}
+
+func (a *app) findListed(ctx context.Context, l *repo.Repo, run listed) (foundRun, error) {
+	s, err := a.findRunIn(ctx, l, run.name, run.id)
+	if errors.Is(err, repo.ErrUnknown) || errors.Is(err, artifacts.ErrDamaged) {
+		return foundRun{unreadable: err}, nil
+	} else if err != nil {
+		return foundRun{}, err
 	}
-	ended, err := l.Ended(ctx, found)
-	if err != nil || ended == nil {
-		return nil
-	}
-	seen, err := observeEnded(ctx, stored{Run: found, repo: l}, ended)
-	if err != nil {
-		return nil
-	}
-	return &seen
+	ended, err := l.Ended(ctx, s.Run)
+	return foundRun{stored: s, ended: ended}, err
 }
 
 func (a *app) runsToList(ctx context.Context, l *repo.Repo, args []string) (runs []listed, err error) {

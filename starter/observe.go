@@ -44,9 +44,22 @@ func (o *observer) close() {
 }
 
 func (o *observer) observe(ctx context.Context, s stored) (observation, error) {
-	seen := observation{runState: stateOf(s.Run.Run, protocol.Outcome{Status: protocol.Running}), Created: s.Created}
 	ended, err := s.repo.Ended(ctx, s.Run)
-	if err == nil && ended == nil {
+	if err != nil {
+		return unended(s), err
+	}
+	return o.observeGiven(ctx, s, ended)
+}
+
+// unended is what is known of a run before anything says how it stands.
+func unended(s stored) observation {
+	return observation{runState: stateOf(s.Run.Run, protocol.Outcome{Status: protocol.Running}), Created: s.Created}
+}
+
+// observeGiven is observe for a caller that has read the run's end, which is nil if there was none.
+func (o *observer) observeGiven(ctx context.Context, s stored, ended *repo.Ended) (seen observation, err error) {
+	seen = unended(s)
+	if ended == nil {
 		if err := o.askTemporal(ctx, s, &seen); err != nil {
 			o.close()
 			seen.Notes = append(seen.Notes, err.Error())

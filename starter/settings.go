@@ -85,10 +85,16 @@ type stored struct {
 }
 
 // findRun returns a sweep's latest run whose id starts with the prefix.
-func (a *app) findRun(ctx context.Context, name, prefix string) (s stored, err error) {
-	if s.repo, err = a.openRepo(); err != nil {
-		return s, err
+func (a *app) findRun(ctx context.Context, name, prefix string) (stored, error) {
+	l, err := a.openRepo()
+	if err != nil {
+		return stored{}, err
 	}
+	return a.findRunIn(ctx, l, name, prefix)
+}
+
+func (a *app) findRunIn(ctx context.Context, l *repo.Repo, name, prefix string) (s stored, err error) {
+	s.repo = l
 	if s.Run, err = s.repo.Find(ctx, a.project, name, prefix); err != nil {
 		return s, err
 	}

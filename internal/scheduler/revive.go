@@ -17,8 +17,8 @@ func (s *State) revive(room int) *trial.Event {
 	}
 	var contenders, stopped []*trial.Outcome
 	for _, c := range s.candidates {
-		outcome := s.outcomes[c.trials[0][0].ID]
-		if outcome == nil || len(outcome.Reports) == 0 || CannotWin(s.Spec, outcome) {
+		outcome := s.contender(c)
+		if outcome == nil {
 			continue
 		}
 		contenders = append(contenders, outcome)
@@ -29,10 +29,11 @@ func (s *State) revive(room int) *trial.Event {
 	lastLoss := func(o *trial.Outcome) float64 { return s.Spec.Loss(o.Reports[len(o.Reports)-1]) }
 	if winner, _ := s.winner(); winner >= 0 {
 		lowest := s.lowestLosses(contenders)
+		rivals := s.rivals()
 		stopped = slices.DeleteFunc(stopped, func(o *trial.Outcome) bool {
 			beaten := lastLoss(o) > lowest[len(o.Reports)-1]
 			// The median rule judges by the best loss so far, and so may stop one that leads at its last rung.
-			return beaten || s.rivals().Stops(s.Spec, o.Trial, s.Spec.Losses(o.Reports))
+			return beaten || rivals.Stops(s.Spec, o.Trial, s.Spec.Losses(o.Reports))
 		})
 	}
 	if len(stopped) == 0 {

@@ -28,8 +28,8 @@ func (s *State) rivals() Rivals {
 	rivals := Rivals{}
 	var counts [mostRungs]int
 	for _, c := range slices.Backward(s.candidates) {
-		outcome := s.outcomes[c.trials[0][0].ID]
-		if outcome == nil || len(outcome.Reports) == 0 || CannotWin(s.Spec, outcome) {
+		outcome := s.contender(c)
+		if outcome == nil {
 			continue
 		}
 		if counts[len(outcome.Reports)-1] < mostRivals {
@@ -40,6 +40,15 @@ func (s *State) rivals() Rivals {
 		}
 	}
 	return rivals
+}
+
+// contender returns the outcome of a candidate's watched trial, or nil unless that has reached a rung and may still win.
+func (s *State) contender(c *candidate) *trial.Outcome {
+	outcome := s.outcomes[c.trials[0][0].ID]
+	if outcome == nil || len(outcome.Reports) == 0 || CannotWin(s.Spec, outcome) {
+		return nil
+	}
+	return outcome
 }
 
 // CannotWin reports whether a trial has diverged, failed or broken a constraint. Such a one is no reason to stop another.

@@ -1,15 +1,13 @@
 package mlp
 
-import "github.com/pcsweep/pcsweep/pcacore/team"
-
 // scoreRows is how many rows are scored at once: a multiple of the kernels' tile.
 const scoreRows = 96
 
 // stack is a Network laid out for the kernels, with room for one batch.
 type stack struct {
-	layers []*dense
-	values []batch // values[i] enters layer i; the last holds the logits
-	team   *team.Team
+	layers  []*dense
+	values  []batch // values[i] enters layer i; the last holds the logits
+	workers workers
 }
 
 func newStack(n Network, rows int) *stack {
@@ -17,6 +15,7 @@ func newStack(n Network, rows int) *stack {
 	for _, l := range n {
 		s.layers = append(s.layers, newDense(l))
 		s.values = append(s.values, newBatch(rows, l.Out))
+		s.workers.widest = max(s.workers.widest, l.Out)
 	}
 	return s
 }
@@ -24,7 +23,7 @@ func newStack(n Network, rows int) *stack {
 // pass takes n rows from the input of layer from to the input of layer to.
 func (s *stack) pass(from, to, n int) {
 	for i := from; i < to; i++ {
-		s.layers[i].forward(&s.values[i+1], &s.values[i], n, s.team)
+		s.layers[i].forward(&s.values[i+1], &s.values[i], n, s.workers.team)
 	}
 }
 

@@ -37,7 +37,6 @@ type Trainer struct {
 
 	gradients []batch // gradients[i] is taken before layer i's activation
 	optimiser optimiser
-	workers   workers
 	objective objective
 	dropout   *dropout  // nil without any
 	bfloat16  *bfloat16 // nil in float32
@@ -67,7 +66,6 @@ func NewTrainer(n Network, options Options, train Samples, heldOut ...Samples) (
 	}
 	for _, l := range n {
 		t.gradients = append(t.gradients, newBatch(options.BatchSize, l.Out))
-		t.workers.widest = max(t.workers.widest, l.Out)
 	}
 	return t, nil
 }
@@ -84,8 +82,7 @@ func (t *Trainer) UseTeam(cores *team.Team) {
 	if work < leastWork*len(t.stack.layers) {
 		return
 	}
-	t.workers.team = cores
-	t.stack.team = cores
+	t.stack.workers.team = cores
 }
 
 // Epoch trains on the rows in the given order, then scores the held-out sets.
@@ -93,7 +90,7 @@ func (t *Trainer) UseTeam(cores *team.Team) {
 func (t *Trainer) Epoch(ctx context.Context, order []int) (Epoch, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	began := t.workers.team.Now()
+	began := t.stack.workers.team.Now()
 	t.epochs++
 	frozen := t.epochs <= t.options.Freeze && (!t.options.Plateau || !t.plateau.reached())
 	if frozen && t.epochs == 1 {
@@ -111,7 +108,7 @@ func (t *Trainer) Epoch(ctx context.Context, order []int) (Epoch, error) {
 		}
 		t.step(rows)
 	}
-	e := Epoch{Frozen: frozen, Train: t.objective.take(), TrainTime: t.workers.team.Now() - began}
+	e := Epoch{Frozen: frozen, Train: t.objective.take(), TrainTime: t.stack.workers.team.Now() - began}
 	if frozen {
 		t.plateau.observe(e.Train.Loss)
 	}
@@ -122,7 +119,7 @@ func (t *Trainer) Epoch(ctx context.Context, order []int) (Epoch, error) {
 		}
 		e.HeldOut = append(e.HeldOut, t.score(t.inputs[i], t.sets[i]))
 	}
-	e.ScoreTime = t.workers.team.Now() - began - e.TrainTime
+	e.ScoreTime = t.stack.workers.team.Now() - began - e.TrainTime
 	return e, nil
 }
 
@@ -150,16 +147,16 @@ func (t *Trainer) step(rows []int) {
 	for i := t.start; i <= last; i++ {
 		t.dropout.forward(i, &values[i], n)
 		t.bfloat16.round(&values[i], n)
-		operands[i].forward(&values[i+1], &values[i], n, t.workers.team)
+		operands[i].forward(&values[i+1], &values[i], n, t.stack.workers.team)
 	}
 	t.objective.train(&values[last+1], rows, &t.gradients[last])
 	for i := last; i >= t.start; i-- {
 		t.bfloat16.round(&t.gradients[i], n)
 		if i > t.start {
-			operands[i].backward(&t.gradients[i-1], &t.gradients[i], &values[i], layers[i-1].activation, n, &t.workers)
+			operands[i].backward(&t.gradients[i-1], &t.gradients[i], &values[i], layers[i-1].activation, n, &t.stack.workers)
 			t.dropout.backward(i, &t.gradients[i-1], n)
 		}
-		t.optimiser.update(layers[i], &values[i], &t.gradients[i], n, &t.workers)
+		t.optimiser.update(layers[i], &values[i], &t.gradients[i], n, &t.stack.workers)
 	}
 }
 

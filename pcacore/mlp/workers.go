@@ -5,7 +5,7 @@ import (
 	"github.com/pcsweep/pcsweep/pcacore/team"
 )
 
-// workers is the cores that train a network, with the memory that each needs for itself.
+// workers is the cores that work on a network, with the memory that each needs for itself.
 type workers struct {
 	team    *team.Team
 	widest  int // of the layers

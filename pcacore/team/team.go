@@ -4,7 +4,6 @@
 package team
 
 import (
-	"runtime"
 	"time"
 
 	"github.com/pcsweep/pcsweep/internal/clock"
@@ -95,11 +94,12 @@ func (t *Team) Now() time.Duration {
 
 // Time runs work, and returns what it took by Now.
 func (t *Team) Time(work func()) time.Duration {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	began := t.Now()
-	work()
-	return t.Now() - began
+	if t == nil {
+		return clock.Time(work)
+	}
+	before := t.lent
+	own := clock.Time(work)
+	return own + t.lent - before
 }
 
 // Share returns a part's share of some items. The shares are neighbours, and differ in length by at most one.

@@ -79,7 +79,7 @@ func (r *deviceRun) runPack(ctx context.Context, members []*member) (err error) 
 	}()
 	isLast := pack.Len() == len(members)
 	members = members[:pack.Len()]
-	over := func() bool { return len(stillTraining(members)) == 0 }
+	over := func() bool { return !slices.ContainsFunc(members, func(m *member) bool { return m.training }) }
 	advance := func(ctx context.Context) error {
 		timeLeft, err := advanceAll(ctx, pack, members)
 		if err == nil && isLast && timeLeft < r.loading+arrival {
