@@ -4,6 +4,7 @@ package study
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
@@ -17,6 +18,8 @@ type Study struct {
 	// lists that it adds to the epochs table. A Bool among those, NAME, is true
 	// for as many epochs as the result's NAME_epochs says.
 	Columns, Epochs []table.Column
+	// Texts are the columns that the trials table has only once some trial has reported them.
+	Texts []table.Column
 	// Summarised names the columns, besides the metrics, whose means are in the summary.
 	Summarised []string
 
@@ -93,11 +96,13 @@ func (c Cost) Slowed(factor float64) Cost {
 }
 
 // WithValidation follows each test column with its validation column, if there are validation rows.
+// A test column's help must speak of "test rows", since the other's is made from it.
 func WithValidation(columns []table.Column, split sweep.Split) (all []table.Column) {
 	for _, c := range columns {
 		all = append(all, c)
 		if name, ok := sweep.ValidationTwin(c.Name); ok && split.Validation > 0 {
-			all = append(all, table.Column{Name: name, Type: c.Type})
+			help := strings.ReplaceAll(c.Help, "test rows", "validation rows")
+			all = append(all, c.Type.Column(name, help))
 		}
 	}
 	return all

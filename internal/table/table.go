@@ -19,13 +19,18 @@ const (
 type Column struct {
 	Name string
 	Type Type
+	// Help is the column's meaning in the manual's reference. It is not stored, so a column that was read has none.
+	Help string
 }
 
-// Columns returns columns of one type.
+// Column declares a column of a result table.
+func (t Type) Column(name, help string) Column { return Column{Name: name, Type: t, Help: help} }
+
+// Columns returns columns of one type, without help.
 func Columns(t Type, names ...string) []Column {
 	columns := make([]Column, len(names))
 	for i, name := range names {
-		columns[i] = Column{name, t}
+		columns[i] = Column{Name: name, Type: t}
 	}
 	return columns
 }

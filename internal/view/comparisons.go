@@ -10,7 +10,11 @@ import (
 // Comparisons has each configuration's paired difference from its baseline.
 var Comparisons = Table{Name: "comparisons", Columns: comparisonColumns, NewBuilder: afterRanking(comparisonRows).builder}
 
-var baselineColumns = slices.Concat(table.Columns(table.Text, "baseline_config_id", "metric"), table.Columns(table.Int, "seeds"))
+var baselineColumns = []table.Column{
+	table.Text.Column("baseline_config_id", "The configuration that this one is compared with"),
+	table.Text.Column("metric", "The metric that they are compared on"),
+	table.Int.Column("seeds", "The number of seeds that both finished, which are the pairs of the test"),
+}
 
 func comparisonColumns(s *Scope) []table.Column {
 	return slices.Concat(s.ConfigColumns(), baselineColumns, testColumns(s.Spec))

@@ -10,11 +10,11 @@ import (
 var Epochs = Table{Name: "epochs", Columns: epochColumns, NewBuilder: EachConfig(epochRows), Live: true, Long: true}
 
 func epochColumns(s *Scope) []table.Column {
-	epoch := table.Int
+	epoch := table.Int.Column("epoch", "The epoch, from 1. A program may number its own, and the column is real if any of those is a fraction")
 	if s.Layout.FractionalEpochs {
-		epoch = table.Float
+		epoch.Type = table.Float
 	}
-	return slices.Concat(TrialColumns, table.Columns(epoch, "epoch"), s.Layout.Epochs)
+	return slices.Concat(TrialColumns, []table.Column{epoch}, s.Layout.Epochs)
 }
 
 func epochRows(s *Scope, c *Config, emit Sink) {

@@ -23,11 +23,15 @@ func layoutOf(ctx context.Context, source *Source) (Layout, error) {
 }
 
 func layoutWith(source *Source, reported Reported) Layout {
-	spec := source.Run.Spec
-	if source.Tables.Discover == nil {
-		return declaredLayout(source.Study, spec).withMeans(spec.FurtherMetrics())
+	return source.Tables.Layout(source.Study, source.Run.Spec, reported)
+}
+
+// Layout returns that of a sweep whose trials have reported some names. It needs no store.
+func (s Set) Layout(declared *study.Study, spec *sweep.Spec, reported Reported) Layout {
+	if s.Discover == nil {
+		return declaredLayout(declared, spec).withMeans(spec.FurtherMetrics())
 	}
-	return source.Tables.Discover(spec, reported).withMeans(spec.FurtherMetrics())
+	return s.Discover(spec, reported).withMeans(spec.FurtherMetrics())
 }
 
 // withMeans adds to the summary the metrics that it lacks.

@@ -2,7 +2,6 @@ package view
 
 import (
 	"math"
-	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/sweep"
@@ -89,10 +88,17 @@ func asFamily(comparisons []stats.Comparison) []Test {
 }
 
 func testColumns(spec *sweep.Spec) []table.Column {
-	return slices.Concat(
-		table.Columns(table.Float, "difference", "ci_low", "ci_high", "corrected_ci_low", "corrected_ci_high", "p", "p_holm"),
-		table.Columns(table.Float, spec.FreeColumn("corrected_p"), spec.FreeColumn("corrected_p_holm")),
-	)
+	return []table.Column{
+		table.Float.Column("difference", "The mean over the seeds of this configuration's score minus the baseline's"),
+		table.Float.Column("ci_low", "The low end of the difference's 95% interval, by a paired t test"),
+		table.Float.Column("ci_high", "The high end of that interval"),
+		table.Float.Column("corrected_ci_low", "The low end of the difference's 95% interval, by the test that suits the split. Base claims on this one"),
+		table.Float.Column("corrected_ci_high", "The high end of the corrected interval"),
+		table.Float.Column("p", "The p-value of the paired t test"),
+		table.Float.Column("p_holm", "`p`, after Holm's correction for the number of comparisons"),
+		table.Float.Column(spec.FreeColumn("corrected_p"), "The p-value of the test that suits the split"),
+		table.Float.Column(spec.FreeColumn("corrected_p_holm"), "`corrected_p`, after Holm's correction"),
+	}
 }
 
 // cells fills testColumns.

@@ -39,12 +39,18 @@ func (t Trial) Predictions(classes int) iter.Seq[Prediction] {
 }
 
 var (
-	classColumns = slices.Concat(
-		table.Columns(table.Int, "label", "predicted"),
-		table.Columns(table.Text, "label_name", "predicted_name"),
-		table.Columns(table.Floats, "probabilities"),
-	)
-	numberColumns = table.Columns(table.Float, "target", "estimate")
+	rowColumn    = table.Int.Column("row", "The test row's place among the data rows of its file, from 0")
+	classColumns = []table.Column{
+		table.Int.Column("label", "The index of the true class, from 0. Classes are sorted by number if all are numbers, and else by text"),
+		table.Int.Column("predicted", "The index of the predicted class"),
+		table.Text.Column("label_name", "The true class's name"),
+		table.Text.Column("predicted_name", "The predicted class's name"),
+		table.Floats.Column("probabilities", "The probability of each class, by index"),
+	}
+	numberColumns = []table.Column{
+		table.Float.Column("target", "A regression's true value"),
+		table.Float.Column("estimate", "A regression's predicted value"),
+	}
 )
 
 // answerColumns returns the columns for classes and those for numbers. Each is nil if no data set needs it.
@@ -61,7 +67,7 @@ func answerColumns(spec *sweep.Spec) (classes, numbers []table.Column) {
 
 func predictionColumns(s *Scope) []table.Column {
 	classes, numbers := answerColumns(s.Spec)
-	return slices.Concat(TrialColumns, table.Columns(table.Int, "row"), classes, numbers)
+	return slices.Concat(TrialColumns, []table.Column{rowColumn}, classes, numbers)
 }
 
 func predictionRows(s *Scope, c *Config, emit Sink) {

@@ -86,13 +86,17 @@ func meanRanks(contests []Contest, names []string) MeanRanks {
 
 func rankingColumns(s *Scope) (columns []table.Column) {
 	for _, axis := range s.Spec.SweptProblems() {
-		columns = append(columns, table.Column{Name: axis.Column(), Type: axis.Type})
+		columns = append(columns, paramColumn(&axis.Param))
 	}
-	return slices.Concat(
-		columns,
-		table.Columns(table.Text, "method", "metric"),
-		table.Columns(table.Int, "datasets", "wins"),
-		table.Columns(table.Float, "mean_rank", "friedman_statistic", "friedman_p", "critical_difference"),
+	return append(columns,
+		table.Text.Column("method", "The method that is ranked. In a sweep of one method, the configuration"),
+		table.Text.Column("metric", "The metric by which it is ranked on each data set"),
+		table.Int.Column("datasets", "The number of data sets"),
+		table.Int.Column("wins", "The number of data sets on which no other method is better"),
+		table.Float.Column("mean_rank", "The method's mean place over the data sets; 1 is the best"),
+		table.Float.Column("friedman_statistic", "The statistic of Friedman's test that all methods rank alike"),
+		table.Float.Column("friedman_p", "That test's p-value"),
+		table.Float.Column("critical_difference", "Nemenyi's critical difference at the level 0.05. Two mean ranks differ if they are further apart"),
 	)
 }
 

@@ -2,7 +2,6 @@ package view
 
 import (
 	"math"
-	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/dataset"
 	"github.com/pcsweep/pcsweep/internal/repo"
@@ -20,9 +19,14 @@ type Scope struct {
 	Layout Layout
 }
 
+var (
+	configIDColumn = table.Text.Column("config_id", "The configuration's id, which its trials share")
+	datasetColumn  = table.Text.Column("dataset", "The data set's name")
+)
+
 // ConfigColumns start every table with a row for each configuration.
 func (s *Scope) ConfigColumns() []table.Column {
-	return append(table.Columns(table.Text, "config_id", "dataset"), s.ParamColumns()...)
+	return append([]table.Column{configIDColumn, datasetColumn}, s.ParamColumns()...)
 }
 
 // ConfigCells fills ConfigColumns.
@@ -47,9 +51,13 @@ func (s *Scope) paramsBeside(results []table.Column) (params []*sweep.Param) {
 
 func paramColumns(params []*sweep.Param) (columns []table.Column) {
 	for _, p := range params {
-		columns = append(columns, table.Column{Name: p.Column(), Type: p.Type})
+		columns = append(columns, paramColumn(p))
 	}
 	return columns
+}
+
+func paramColumn(p *sweep.Param) table.Column {
+	return p.Type.Column(p.Column(), "The parameter's value. Null where it does not apply")
 }
 
 func paramCells(params []*sweep.Param, c sweep.Config) (cells table.Row) {
@@ -60,7 +68,12 @@ func paramCells(params []*sweep.Param, c sweep.Config) (cells table.Row) {
 }
 
 // TrialColumns start every table with rows for each trial.
-var TrialColumns = slices.Concat(table.Columns(table.Text, "trial_id", "config_id", "dataset"), table.Columns(table.Int, "seed"))
+var TrialColumns = []table.Column{
+	table.Text.Column("trial_id", "The trial's id, a hash of all that decides its result"),
+	configIDColumn,
+	datasetColumn,
+	table.Int.Column("seed", "The trial's seed"),
+}
 
 // TrialCells fills TrialColumns.
 func (s *Scope) TrialCells(c *Summary, t sweep.Trial) table.Row {

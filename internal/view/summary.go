@@ -92,12 +92,38 @@ func newConfig(s *Scope, trials []Trial) *Config {
 	return c
 }
 
+var standingColumns = []table.Column{
+	table.Int.Column("rank", "The configuration's place by the sweep's metric, from 1, among those of its data set and problem"),
+	table.Int.Column("seeds_ok", "The number of seeds whose trial is `ok`"),
+	table.Int.Column("seeds_diverged", "The number of seeds whose trial diverged"),
+	table.Int.Column("seeds_failed", "The number of seeds whose trial failed"),
+	table.Int.Column("seeds_stopped", "The number of seeds whose trial a search stopped"),
+}
+
+var verdictHelp = map[string]string{
+	sweep.ParetoColumn:   "With several metrics, whether no feasible configuration beats this one on all of them",
+	sweep.FeasibleColumn: "With `constraints`, whether the configuration's means meet all of them",
+}
+
 func summaryColumns(s *Scope) []table.Column {
-	columns := slices.Concat(s.ConfigColumns(), table.Columns(table.Int, "rank", "seeds_ok", "seeds_diverged", "seeds_failed", "seeds_stopped"))
+	columns := slices.Concat(s.ConfigColumns(), standingColumns)
 	for _, c := range s.Layout.Means {
-		columns = append(columns, table.Columns(table.Float, c.Name+"_mean", c.Name+"_ci_low", c.Name+"_ci_high")...)
+		columns = append(columns, intervalColumns(c.Name, "the seeds that are `ok`")...)
 	}
-	return append(columns, table.Columns(table.Bool, s.Spec.VerdictColumns()...)...)
+	for _, name := range s.Spec.VerdictColumns() {
+		columns = append(columns, table.Bool.Column(name, verdictHelp[name]))
+	}
+	return columns
+}
+
+// intervalColumns share one help, so that the reference lists them in one row.
+func intervalColumns(metric, over string) []table.Column {
+	help := "The mean of `" + metric + "` over " + over + ", and its 95% t interval"
+	return []table.Column{
+		table.Float.Column(metric+"_mean", help),
+		table.Float.Column(metric+"_ci_low", help),
+		table.Float.Column(metric+"_ci_high", help),
+	}
 }
 
 func summaryRows(s *Scope, summaries []*Summary, emit Sink) {

@@ -10,18 +10,33 @@ import (
 // Trials has a row for each finished trial.
 var Trials = Table{Name: "trials", Columns: trialColumns, NewBuilder: EachConfig(trialRows), Live: true}
 
+var (
+	statusColumns = []table.Column{
+		table.Text.Column("status", "`ok`, `diverged`, `failed`, or `stopped` by a search. Diverged and failed trials have no scores. A program's trial may also be `running`"),
+		table.Text.Column("error", "Why the trial diverged or failed"),
+		table.Int.Column("stopped_at", "The epoch at which a search stopped the trial"),
+	}
+	reusedColumn    = table.Bool.Column("reused", "Whether the result was computed by another run, or for an earlier data set with the same content")
+	allStampColumns = []table.Column{
+		table.Text.Column("started_at", "When the attempt that gave the result began, as RFC 3339 in UTC. Null in trials that the first release stored"),
+		table.Text.Column("finished_at", "When that attempt ended"),
+		table.Text.Column("worker", "The worker that ran that attempt"),
+	}
+)
+
 func resultColumns(s *Scope) []table.Column {
-	return slices.Concat(table.Columns(table.Text, "status", "error"), table.Columns(table.Int, "stopped_at"), s.Layout.Trials)
+	return slices.Concat(statusColumns, s.Layout.Trials)
 }
 
 func trialColumns(s *Scope) []table.Column {
-	return slices.Concat(s.ResultColumns(resultColumns(s)), table.Columns(table.Bool, "reused"), table.Columns(table.Text, stampColumns(s)...))
+	return slices.Concat(s.ResultColumns(resultColumns(s)), []table.Column{reusedColumn}, stampColumns(s))
 }
 
 // stampColumns say when and where a trial ran. A parameter or metric with one of the names keeps it.
-func stampColumns(s *Scope) []string {
+func stampColumns(s *Scope) []table.Column {
 	others := slices.Concat(s.ParamColumns(), s.Layout.Trials)
-	return slices.DeleteFunc([]string{"started_at", "finished_at", "worker"}, func(name string) bool { return table.Index(others, name) >= 0 })
+	isTaken := func(c table.Column) bool { return table.Index(others, c.Name) >= 0 }
+	return slices.DeleteFunc(slices.Clone(allStampColumns), isTaken)
 }
 
 func stampCell(r *trial.Result, column string) any {
@@ -43,7 +58,7 @@ func trialRows(s *Scope, c *Config, emit Sink) {
 	for _, t := range c.Trials {
 		row := append(s.ResultCells(c, t, columns), t.Reused)
 		for _, column := range stamps {
-			row = append(row, stampCell(t.Result, column))
+			row = append(row, stampCell(t.Result, column.Name))
 		}
 		emit(row)
 	}

@@ -15,13 +15,14 @@ var TunedMethods = Table{
 
 func tunedColumns(s *Scope) []table.Column {
 	spec := s.Spec
-	columns := slices.Concat(
-		s.ConfigColumns(),
-		table.Columns(table.Int, "rank", "seeds_ok", spec.FreeColumn("candidates")),
-		table.Columns(table.Text, spec.FreeColumn("chosen")),
+	columns := append(s.ConfigColumns(),
+		table.Int.Column("rank", "The method's place within its problem, by the mean on test rows"),
+		table.Int.Column("seeds_ok", "The number of seeds that had a candidate to choose"),
+		table.Int.Column(spec.FreeColumn("candidates"), "The number of configurations that each seed chose among"),
+		table.Text.Column(spec.FreeColumn("chosen"), "What the seeds chose, as in `learning_rate 0.01 (5); learning_rate 0.1 (3)`"),
 	)
 	for _, metric := range slices.Compact([]string{spec.Metric, spec.TestedMetric()}) {
-		columns = append(columns, table.Columns(table.Float, metric+"_mean", metric+"_ci_low", metric+"_ci_high")...)
+		columns = append(columns, intervalColumns(metric, "the seeds' choices")...)
 	}
 	return slices.Concat(columns, baselineColumns, testColumns(spec))
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
-	"github.com/pcsweep/pcsweep/internal/table"
 )
 
 // Numerics is raised whenever a trial's result would change.
@@ -34,18 +33,8 @@ var Study = &study.Study{
 		},
 		Costs: []sweep.Metric{{Name: "r", Goal: sweep.Min}, {Name: sweep.SecondsMetric, Goal: sweep.Min}},
 	},
-	Columns: slices.Concat(
-		table.Columns(table.Int, "r", "subset_rows", "unfrozen_at", "train_rows", "test_rows"),
-		table.Columns(table.Float, "variance_retained", "train_loss", "train_accuracy", "test_loss", "test_accuracy",
-			"test_balanced_accuracy", "test_majority_rate", "principal_angle_deg", "pca_seconds", "train_seconds", "eval_seconds"),
-		table.Columns(table.Text, "device", "hardware", "pca_hardware", "note"),
-		table.Columns(table.Float, "test_auc", "test_f1", "test_ece", "train_rmse", "test_rmse", "test_mae", "test_r2"),
-		table.Columns(table.Int, "best_epoch"),
-	),
-	Epochs: slices.Concat(
-		table.Columns(table.Bool, "frozen"),
-		table.Columns(table.Float, "train_loss", "train_accuracy", "test_loss", "test_accuracy", "train_seconds", "train_rmse", "test_rmse"),
-	),
+	Columns:     trialColumns,
+	Epochs:      epochColumns,
 	Summarised:  []string{"r", "variance_retained", "principal_angle_deg"},
 	Preparation: preparation,
 	Prepared:    prepared,

@@ -4,13 +4,11 @@ package pcr
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/study"
 	"github.com/pcsweep/pcsweep/internal/sweep"
-	"github.com/pcsweep/pcsweep/internal/table"
 	"github.com/pcsweep/pcsweep/internal/trial"
 )
 
@@ -27,13 +25,7 @@ var Study = &study.Study{
 		Metrics: []sweep.Metric{{Name: "risk", Goal: sweep.Min, Kinds: drawn}, {Name: "test_mse", Goal: sweep.Min}},
 		Drawn:   drawn, Regression: true, NoModels: true, CPUOnly: true, Check: check,
 	},
-	Columns: slices.Concat(
-		table.Columns(table.Int, "n", "m", "r", "test_rows", "pretrain_rows"),
-		table.Columns(table.Float, "risk", "bias2", "variance_term", "noise_floor", "test_mse", "risk_theory", "bias2_theory", "variance_theory"),
-		table.Columns(table.Floats, "overlaps", "overlaps_theory"),
-		table.Columns(table.Float, "excess_loss", "loss_floor", "tail_scale", "tail_bound"),
-		table.Columns(table.Text, "hardware", "note"),
-	),
+	Columns:     trialColumns,
 	Summarised:  []string{"r", "bias2", "variance_term", "noise_floor", "risk_theory", "bias2_theory", "variance_theory", "excess_loss"},
 	Preparation: func(t sweep.Trial) (group, need string) { return Draw(t), "" },
 	Prepared:    func(t sweep.Trial, _ *trial.Result) []string { return []string{Sample(t)} },

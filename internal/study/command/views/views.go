@@ -32,17 +32,28 @@ func layout(spec *sweep.Spec, reported view.Reported) view.Layout {
 			names = append(names, name)
 		}
 	}
-	metrics := table.Columns(table.Float, names...)
-	trials := slices.Clone(metrics)
+	var trials, epochs []table.Column
+	for _, name := range names {
+		trials = append(trials, table.Float.Column(name, "A metric's last value, or with `reduce: best` its value at the best epoch"))
+		epochs = append(epochs, table.Float.Column(name, "What the program reported for a metric in this epoch"))
+	}
+	means := slices.Clone(trials)
 	if spec.Reduce == sweep.BestEpoch && isFree(trial.BestEpochColumn) {
 		names = append(names, trial.BestEpochColumn)
-		trials = append(trials, table.Column{Name: trial.BestEpochColumn, Type: table.Float})
+		trials = append(trials, table.Float.Column(trial.BestEpochColumn, "With `reduce: best`, the epoch that the metrics are taken from"))
 	}
 	trials = append(trials, command.Study.Columns...)
 	for _, name := range reported.Texts {
 		if isFree(name) {
-			trials = append(trials, table.Column{Name: name, Type: table.Text})
+			trials = append(trials, textColumn(name))
 		}
 	}
-	return view.Layout{Trials: trials, Epochs: metrics, Means: metrics, FractionalEpochs: reported.FractionalEpochs}
+	return view.Layout{Trials: trials, Epochs: epochs, Means: means, FractionalEpochs: reported.FractionalEpochs}
+}
+
+func textColumn(name string) table.Column {
+	if i := table.Index(command.Study.Texts, name); i >= 0 {
+		return command.Study.Texts[i]
+	}
+	return table.Text.Column(name, "The last value of a text or a list that the program reported")
 }

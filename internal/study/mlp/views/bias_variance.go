@@ -18,15 +18,36 @@ import (
 
 var biasVarianceTable = view.Table{Name: "bias_variance", Columns: biasVarianceColumns, NewBuilder: view.EachConfig(biasVarianceRow)}
 
+var (
+	sampleColumns = []table.Column{
+		table.Int.Column("seeds_ok", "The number of seeds whose trial is `ok`"),
+		table.Int.Column("rows", "The number of rows that were test rows under two seeds or more. The losses are means over these"),
+		table.Float.Column("r_mean", "The mean of `r` over the seeds"),
+	}
+	classLossColumns = []table.Column{
+		table.Float.Column("brier_loss", "A classifier's Brier loss: the squared distance of its probabilities from the one-hot label"),
+		table.Float.Column("brier_bias2", "`brier_loss` minus `brier_variance`. It includes label noise"),
+		table.Float.Column("brier_variance", "The variance of the probabilities over the seeds, summed over the classes"),
+		table.Float.Column("zero_one_loss", "The share of the seeds' predicted classes that are wrong"),
+		table.Float.Column("zero_one_bias", "The share of rows whose commonest predicted class is wrong"),
+		table.Float.Column("zero_one_variance", "The share of the seeds' predicted classes that differ from the commonest"),
+	}
+	squaredLossColumns = []table.Column{
+		table.Float.Column("squared_loss", "A regression's mean squared error"),
+		table.Float.Column("squared_bias2", "`squared_loss` minus `squared_variance`. It includes the target's noise"),
+		table.Float.Column("squared_variance", "The variance of the estimates over the seeds"),
+	}
+)
+
 func biasVarianceColumns(s *view.Scope) []table.Column {
-	numbers := []string{"r_mean"}
+	columns := slices.Concat(s.ConfigColumns(), sampleColumns)
 	if s.Spec.HasTask(sweep.Classification) {
-		numbers = append(numbers, "brier_loss", "brier_bias2", "brier_variance", "zero_one_loss", "zero_one_bias", "zero_one_variance")
+		columns = append(columns, classLossColumns...)
 	}
 	if s.Spec.HasTask(sweep.Regression) {
-		numbers = append(numbers, "squared_loss", "squared_bias2", "squared_variance")
+		columns = append(columns, squaredLossColumns...)
 	}
-	return slices.Concat(s.ConfigColumns(), table.Columns(table.Int, "seeds_ok", "rows"), table.Columns(table.Float, numbers...))
+	return columns
 }
 
 func biasVarianceRow(s *view.Scope, c *view.Config, emit view.Sink) {

@@ -14,10 +14,15 @@ import (
 
 var conditioningTable = view.Table{Name: "conditioning", Columns: conditioningColumns, NewBuilder: view.EachConfig(conditioningRows), Long: true}
 
-var conditioningResults = slices.Concat(
-	table.Columns(table.Float, "condition_raw", "condition_projected", "first_norm_start", "first_norm_end", "snr_gain"),
-	table.Columns(table.Floats, "noise_gain", "noise_bound"),
-)
+var conditioningResults = []table.Column{
+	table.Float.Column("condition_raw", "The training rows' largest eigenvalue over their smallest positive one"),
+	table.Float.Column("condition_projected", "The same ratio after projecting the rows on the components. Null for a random first layer"),
+	table.Float.Column("first_norm_start", "The first layer's spectral norm before training"),
+	table.Float.Column("first_norm_end", "The first layer's spectral norm after training"),
+	table.Float.Column("snr_gain", "The ratio of signal to white noise after the untrained first layer, over that ratio before it"),
+	table.Floats.Column("noise_gain", "For each trained layer, how much its output magnifies noise that is added to the inputs"),
+	table.Floats.Column("noise_bound", "For each layer, the product of the spectral norms up to it, which bounds `noise_gain`"),
+}
 
 func conditioningColumns(s *view.Scope) []table.Column {
 	return s.ResultColumns(conditioningResults)

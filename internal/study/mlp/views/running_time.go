@@ -102,13 +102,21 @@ func newRunningTimes() view.Builder {
 	return runningTimes{timings: map[*view.Summary][]timing{}, scores: map[*view.Summary][]float64{}}
 }
 
+var timingColumns = []table.Column{
+	table.Text.Column("hardware", "The processor or GPU that trained these trials"),
+	table.Text.Column("pca_hardware", "The processor that decomposed their data"),
+	table.Int.Column("seeds", "The number of trials that are `ok` on this hardware. The times are means over these"),
+	table.Int.Column("seeds_reached", "How many of them caught up with the baseline"),
+	table.Float.Column("pca_seconds", "The time of the decomposition"),
+	table.Float.Column("train_seconds", "The time of training"),
+	table.Float.Column("frozen_epoch_seconds", "The time of one epoch while the first layer is frozen"),
+	table.Float.Column("unfrozen_epoch_seconds", "The time of one epoch while it is trained"),
+	table.Float.Column("total_seconds", "`pca_seconds` plus `train_seconds`"),
+	table.Float.Column("seconds_to_baseline", "The time, with PCA, until test accuracy is within 0.01 of the baseline's final one on the same seed, or a regression's RMSE within 1%. It is a mean over the `seeds_reached`"),
+}
+
 func runningTimeColumns(s *view.Scope) []table.Column {
-	return slices.Concat(
-		s.ConfigColumns(),
-		table.Columns(table.Text, "hardware", "pca_hardware"),
-		table.Columns(table.Int, "seeds", "seeds_reached"),
-		table.Columns(table.Float, "pca_seconds", "train_seconds", "frozen_epoch_seconds", "unfrozen_epoch_seconds", "total_seconds", "seconds_to_baseline"),
-	)
+	return slices.Concat(s.ConfigColumns(), timingColumns)
 }
 
 func (r runningTimes) Add(s *view.Scope, c *view.Config, _ view.Sink) {

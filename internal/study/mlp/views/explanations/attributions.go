@@ -40,13 +40,15 @@ func attributionsOf(c *view.Config) (all []attribution) {
 }
 
 // keyColumns start every table of explanations.
-var keyColumns = slices.Concat(
-	view.TrialColumns,
-	table.Columns(table.Text, mlp.Method, "explainer"),
-	table.Columns(table.Bool, "approximate"),
-	table.Columns(table.Int, "class"),
-	table.Columns(table.Text, "class_name"),
-)
+var keyColumns = slices.Concat(view.TrialColumns, []table.Column{
+	table.Text.Column(mlp.Method, "The trial's method"),
+	table.Text.Column("explainer", "`shap`, `shap-indirect`, `saliency` or `permutation`"),
+	table.Bool.Column("approximate", "Whether the explainer is `shap-indirect`, which is exact only for a linear model"),
+	table.Int.Column("class", "The index of the class that is explained, from 0. Null where `permutation` covers all classes together"),
+	table.Text.Column("class_name", "That class's name"),
+})
+
+var featureColumn = table.Text.Column("feature", "The feature's name in the data")
 
 // allClasses stands for no class in particular.
 const allClasses = -1
@@ -60,7 +62,10 @@ func keyCells(s *view.Scope, c *view.Summary, t sweep.Trial, explainer string, c
 }
 
 func attributionColumns(*view.Scope) []table.Column {
-	return slices.Concat(keyColumns, table.Columns(table.Text, "feature"), table.Columns(table.Float, "importance"))
+	return slices.Concat(keyColumns, []table.Column{
+		featureColumn,
+		table.Float.Column("importance", "The mean magnitude of the feature's values over the explained rows. For `permutation`, the drop in accuracy or the rise in squared error"),
+	})
 }
 
 func attributionRows(s *view.Scope, c *view.Config, emit view.Sink) {
@@ -83,12 +88,14 @@ func attributionRows(s *view.Scope, c *view.Config, emit view.Sink) {
 }
 
 func localColumns(*view.Scope) []table.Column {
-	return slices.Concat(
-		keyColumns,
-		table.Columns(table.Int, "row", "label"),
-		table.Columns(table.Text, "label_name", "feature"),
-		table.Columns(table.Float, "standardised", "value"),
-	)
+	return slices.Concat(keyColumns, []table.Column{
+		table.Int.Column("row", "The explained row, numbered as in `predictions`"),
+		table.Int.Column("label", "The index of the row's true class. Null in a regression"),
+		table.Text.Column("label_name", "That class's name"),
+		featureColumn,
+		table.Float.Column("standardised", "The feature's standardised value in this row, which is the network's input"),
+		table.Float.Column("value", "The feature's attribution in this row"),
+	})
 }
 
 func localRows(s *view.Scope, c *view.Config, emit view.Sink) {

@@ -37,13 +37,18 @@ type qualities map[*view.Summary][]quality
 func qualityColumns(*view.Scope) []table.Column {
 	columns := slices.Clone(keyColumns)
 	for k := range repo.DropsPerClass {
-		columns = append(columns, table.Column{Name: fmt.Sprint("faithfulness_", k+1), Type: table.Float})
+		name := fmt.Sprint("faithfulness_", k+1)
+		help := "The mean fall in the class's probability on its test rows, when so many of its top features are set to 0. Null in a regression"
+		columns = append(columns, table.Float.Column(name, help))
 	}
-	return slices.Concat(
-		columns,
-		table.Columns(table.Float, "aopc", "stability", "fidelity", "distance"),
-		table.Columns(table.Int, "overlap"),
-		table.Columns(table.Text, "overlap_config_id", "overlap_method"),
+	return append(columns,
+		table.Float.Column("aopc", "The area over the perturbation curve: the mean of the faithfulness columns"),
+		table.Float.Column("stability", "The variance of an attribution over the configuration's seeds. Null unless two seeds explained the same inputs"),
+		table.Float.Column("fidelity", "On `ssin` data with k informative features, their share of the top k features"),
+		table.Float.Column("distance", "For `shap-indirect`, ‖indirect − direct‖/‖direct‖ over all attributions"),
+		table.Int.Column("overlap", "How many of the class's top ten features `overlap_config_id` also has, at the same seed"),
+		table.Text.Column("overlap_config_id", "The baseline or, failing that, the best explained configuration of another method"),
+		table.Text.Column("overlap_method", "That configuration's method"),
 	)
 }
 
