@@ -12,10 +12,10 @@ import (
 // Generators lists each generator's settings.
 var Generators = map[string][]sweep.Param{
 	"ssin": {
-		{Name: "rows", Type: table.Int, Default: []string{"2000"}, Min: fewestRows, Max: format.MaxCells / 8},
-		{Name: "features", Type: table.Int, Default: []string{"20"}, Min: 1, Max: format.MaxColumns},
-		{Name: "informative", Type: table.Int, Default: []string{"4"}, Min: 1, Max: format.MaxColumns},
-		{Name: "seed", Type: table.Int, Default: []string{"0"}, Max: math.MaxInt32},
+		{Name: "rows", Type: table.Int, Default: []string{"2000"}, Min: fewestRows, Max: format.MaxCells / 8, Help: "the number of rows"},
+		{Name: "features", Type: table.Int, Default: []string{"20"}, Min: 1, Max: format.MaxColumns, Help: "the number of features"},
+		{Name: "informative", Type: table.Int, Default: []string{"4"}, Min: 1, Max: format.MaxColumns, Help: "how many features decide the label"},
+		{Name: "seed", Type: table.Int, Default: []string{"0"}, Max: math.MaxInt32, Help: "the seed that draws the table"},
 	},
 }
 

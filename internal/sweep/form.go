@@ -90,7 +90,7 @@ func (declaredForm) fileSchema(shared schema) schema { return object(shared, "da
 func (declaredForm) paramsSchema(study Study, others ...schema) schema {
 	properties := schema{}
 	for _, p := range study.Params {
-		value := p.schema()
+		value := p.Schema()
 		if len(p.Default) == 1 {
 			value = anyOf(value, schema{"type": "null"})
 		}
@@ -98,7 +98,9 @@ func (declaredForm) paramsSchema(study Study, others ...schema) schema {
 		if p.Numeric() {
 			values = numbersSchema(value, others)
 		}
-		properties[p.Name] = about(p.Help+". "+p.Usage(), orConditional(values))
+		values = orConditional(values)
+		values["description"] = p.Help + ". " + p.Usage()
+		properties[p.Name] = values
 	}
 	params := object(properties)
 	params["type"] = []string{"object", "null"}
@@ -116,27 +118,7 @@ func (programForm) completeMetric(s *Spec, _ Study, root *node) error { return s
 // canValidate leaves it to the program what it does with validation rows.
 func (programForm) canValidate(Study) bool { return true }
 
-func (programForm) fileSchema(k schema) schema {
-	// YAML reads a bare {seed} as a mapping.
-	argument := schema{"type": []string{"string", "number", "boolean", "object"}}
-	k["command"] = about("The program and its arguments, with placeholders such as {seed}", oneOrList(argument))
-	k["inputs"] = about("Files and folders that are shipped with the program", anyOf(textsSchema(), schema{"type": "null"}))
-	k["revision"] = about("Any text; changing it makes every trial a new one", textSchema())
-	k["timeout"] = about("The longest that a trial may take, such as 20m", textSchema())
-	k["args"] = about("How {args} spells the parameters", textSchema(argsStyles...))
-	k["function"] = about("A Python function to call in place of a command, as module:name", textSchema())
-	k["python"] = about("The interpreter that calls the function", textSchema())
-	k["root"] = about("The folder that files are shipped from, and that the program runs in", textSchema())
-	k["env"] = about("Variables for the program", schema{"type": "object", "additionalProperties": textSchema()})
-	k["outputs"] = about("Files and folders that are kept with each trial", textsSchema())
-	k["reduce"] = about("Which epoch stands for a trial", textSchema(LastEpoch, BestEpoch))
-	k["warm"] = about("Whether Python trials start with their libraries loaded", anyOf(boolSchema(), textSchema(warmAuto)))
-	k["metrics"] = about("Where the program's metrics are, besides $PCSWEEP_METRICS",
-		object(schema{"stdout": oneOrList(textSchema()), "tensorboard": textSchema(), "csv": textSchema()}))
-	file := object(k, "metric")
-	file["oneOf"] = []schema{{"required": []string{"command"}}, {"required": []string{"function"}}}
-	return file
-}
+func (programForm) fileSchema(shared schema) schema { return programSchema(shared) }
 
 func (programForm) paramsSchema(_ Study, others ...schema) schema {
 	value := anyOf(textSchema(), schema{"type": []string{"null", "array"}})

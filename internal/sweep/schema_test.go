@@ -9,6 +9,7 @@ import (
 	"go/token"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -144,13 +145,40 @@ func TestSchemaHasTheParsersKeys(t *testing.T) {
 	}
 }
 
-func TestTheManualListsEveryParameter(t *testing.T) {
-	manual := TextOf(t, Path("docs", "sweep-file.md")) + TextOf(t, Path("docs", "pcr.md"))
-	for _, study := range registry.Vocabulary().Studies {
-		for _, p := range study.Params {
-			if !strings.Contains(manual, "`"+p.Name+"`") || p.Help == "" {
-				t.Errorf("%s's parameter %s lacks its help, or a line in the manual", study.Name, p.Name)
-			}
+// A default that the schema gives as one value is checked by writing it out, which must change nothing.
+func TestSchemaHasTheParsersDefaults(t *testing.T) {
+	v := registry.Vocabulary()
+	parse := func(overrides ...string) string {
+		spec := Must(sweep.Parse("s.yaml", []byte(heart), v, overrides...))(t)
+		return string(Must(json.Marshal(spec))(t))
+	}
+	oneValue := regexp.MustCompile(sweep.DefaultLabel + "`([^`]*)`\\.$")
+	checked := 0
+	var visit func(part map[string]any, path string, parents ...string)
+	visit = func(part map[string]any, path string, parents ...string) {
+		forms, _ := part["anyOf"].([]map[string]any)
+		for _, form := range forms {
+			visit(form, path, parents...)
 		}
+		properties, _ := part["properties"].(map[string]any)
+		for name, property := range properties {
+			key := strings.TrimPrefix(path+"."+name, ".")
+			if key == "datasets" { // an override cannot reach into a list
+				continue
+			}
+			described := property.(map[string]any)
+			if match := oneValue.FindStringSubmatch(fmt.Sprint(described["description"])); match != nil {
+				checked++
+				if parse(slices.Concat(parents, []string{key + "=" + match[1]})...) != parse(parents...) {
+					t.Errorf("the default of %s is not %s", key, match[1])
+				}
+			}
+			visit(described, key, key+"={}")
+		}
+	}
+	studies := v.Schema()["allOf"].([]map[string]any)
+	visit(studies[0]["then"].(map[string]any), "")
+	if checked < 20 {
+		t.Errorf("checked only %d defaults", checked)
 	}
 }

@@ -117,14 +117,3 @@ func (s *Spec) completeResources(root *node) error {
 	s.Device = CUDA
 	return nil
 }
-
-func sharingSchema() schema {
-	resources := object(schema{"cpus": wholeSchema(1, mostCPUs), "gpus": gpusParam.schema(), "memory": textSchema()})
-	return schema{
-		"priority":     about("Whether the sweep's trials go before or after others'", textSchema(priorities...)),
-		"resources":    about("What one trial needs of a worker", resources),
-		"retries":      about("How often a failed trial is run again within the run", wholeSchema(0, mostRetries)),
-		"max_failures": about("The number of failed trials at which the sweep stops", wholeSchema(1, MaxTrials)),
-		"notify":       about("Who is told when a run ends", object(schema{"webhook": textSchema()})),
-	}
-}

@@ -14,7 +14,7 @@ var (
 
 // trialColumns are in the order of the stored table, which is why the later ones stand apart from their kind.
 var trialColumns = []table.Column{
-	table.Int.Column("r", "The width of the first layer, which is the number of components"),
+	table.Int.Column("r", "The width of the first layer"),
 	table.Int.Column("subset_rows", "The number of rows that the PCA of `pcsinit-sub` saw"),
 	table.Int.Column("unfrozen_at", "The number of epochs after which the first layer was unfrozen: `freeze`, under the fixed rule. Null if it stayed frozen or started at random"),
 	table.Int.Column("train_rows", "The number of training rows"),

@@ -47,7 +47,7 @@ var optionalParams = []sweep.Param{
 	},
 	{
 		Name: Sparsity, Type: table.Float, Default: is("0.1"), Max: 1, OpenMax: true, When: startingAs(SparsePCA),
-		Help: "Correlation with a component below which a feature gets no loading",
+		Help: "Correlation with a component below which a feature gets no loading. 0 is PCA; towards 1, each component has one feature",
 	},
 	{Name: AEEpochs, Type: table.Int, Default: is("100"), Min: 1, Max: 1e6, When: startingAs(Autoencoder), Help: "Epochs of the autoencoder"},
 	{
@@ -82,7 +82,7 @@ var optionalParams = []sweep.Param{
 	},
 	{
 		Name: Patience, Type: table.Int, Default: is("0"), Max: 1e6,
-		Help:  "Epochs without a better validation loss after which training stops; 0 is never",
+		Help:  "Epochs without a better validation loss after which training stops; 0 is never. It needs validation rows",
 		Label: "patience (epochs)",
 	},
 	{

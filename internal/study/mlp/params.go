@@ -39,7 +39,7 @@ var params = []sweep.Param{
 	},
 	{
 		Name: Components, Type: table.Int, Min: 1, Max: 1e6, Replaces: Variance, CappedAs: "r", When: networks,
-		Help: "A fixed r, in place of variance",
+		Help: "A fixed r, in place of variance. It is capped at the rank of the training rows, with a note",
 	},
 	{
 		Name: Freeze, Delay: true, Type: table.Int, Default: is("30"), Max: 1e6, When: freezing,
@@ -57,7 +57,7 @@ var params = []sweep.Param{
 	},
 	{
 		Name: RankFrom, Type: table.Text, Default: is("full"), Choices: []string{"full", "subset"}, When: onSubset,
-		Help: "Which rows set r",
+		Help: "Whether all training rows or only the subset set r",
 	},
 	{
 		Name: Activation, Type: table.Text, Default: is("relu"), Choices: []string{"relu", "leaky-relu"}, When: activated,
