@@ -101,8 +101,10 @@ func TestVersionAndSchemaAreJSON(t *testing.T) {
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	link, heading, dropped := regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`), regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\pL\pN_ -]`)
-	for _, page := range Pages(t) {
-		if name := filepath.Base(page); name != "README.md" && !strings.Contains(TextOf(t, Path("README.md")), "(docs/"+name+")") {
+	generated := Must(filepath.Glob(Path("docs", "reference", "*.md")))(t)
+	for _, page := range append(Pages(t), generated...) {
+		name := filepath.ToSlash(Must(filepath.Rel(Path(), page))(t))
+		if name != "README.md" && !strings.Contains(TextOf(t, Path("README.md")), "("+name+")") {
 			t.Errorf("the README does not list %s", name)
 		}
 		for _, match := range link.FindAllStringSubmatch(TextOf(t, page), -1) {
