@@ -23,6 +23,9 @@ type Column struct {
 	Help string
 }
 
+// String leaves the help out, so that a column prints the same before and after it is stored.
+func (c Column) String() string { return c.Name + " " + string(c.Type) }
+
 // Column declares a column of a result table.
 func (t Type) Column(name, help string) Column { return Column{Name: name, Type: t, Help: help} }
 
