@@ -50,7 +50,7 @@ func numbersSchema(value schema, others []schema) schema {
 }
 
 // Schema describes one value. Readers of YAML disagree on whether 1e-3 and yes are text, so both forms pass.
-func (p Param) Schema() schema {
+func (p Param) Schema() map[string]any {
 	switch {
 	case p.Type == table.Bool:
 		return schema{"enum": []any{true, false, "true", "false", "yes", "no", "on", "off"}}
