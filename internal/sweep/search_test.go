@@ -42,7 +42,7 @@ func TestBadSearchesAreRefused(t *testing.T) {
 		"search: {race: true, stopping: {}}":                                                "does not go with `race`",
 		"search: {time: soon}":                                                              "time must be a time above 0",
 		"search: {target: .nan}":                                                            "is not a number",
-		"search: {mode: sync}":                                                              `(did you mean "async"?)`,
+		"search: {mode: sync}":                                                              `unknown mode "sync" (choose from`,
 		"search: {race: true}\nparams: {noise: {from: 0, to: 1, count: 5000}}":              "or set `mode: rounds`",
 		"search: {start: {learning_rate: 0.5}}":                                             "never has the value 0.5",
 		"search: {start: {method: raw-mlp, freeze: 30}}":                                    "no configuration with these values",

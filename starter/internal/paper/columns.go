@@ -1,6 +1,7 @@
 package paper
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,7 +46,8 @@ func hint(wrong string, valid []string) string {
 	for _, f := range fold(valid) {
 		headings = append(headings, f.heading)
 	}
-	if nearest := phrase.Hint(wrong, slices.Concat(headings, valid)); strings.HasPrefix(nearest, "(did you mean") {
+	// A heading goes first, since it stands for several columns that would all be as near.
+	if nearest := cmp.Or(phrase.Suggest(wrong, headings), phrase.Suggest(wrong, valid)); nearest != "" {
 		return nearest
 	}
 	return "(choose from " + strings.Join(headings, ", ") + ")"
