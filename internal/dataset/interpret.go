@@ -90,7 +90,7 @@ func (s *sheet) assignColumns(d sweep.Dataset) (label, group int, keep map[int]b
 		s.taken[group], s.info.Groups = true, 1 // counted once the rows are settled
 	}
 	if label, err = s.chooseLabel(d.Label); err == nil && s.taken[label] {
-		err = errorf("%s: the label %q is also named by `drop` or `group`", s.File, s.names[label])
+		err = errorf("%s: the label %q is also named by `drop` or `group`; take it out there, or choose another label", s.File, s.names[label])
 	}
 	s.taken[label] = true
 	return label, group, keep, err

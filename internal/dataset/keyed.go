@@ -87,7 +87,7 @@ func (s *sheet) joinedColumns(data *sheet, key int, o format.Options) (columns [
 	case err != nil:
 		return nil, err
 	case s.taken[label]:
-		return nil, errorf("%s: the label %q is also named by `label_key` or `group`", s.File, s.names[label])
+		return nil, errorf("%s: the label %q is also named by `label_key` or `group`; name another column there, or choose another label", s.File, s.names[label])
 	case slices.Contains(data.Names, s.names[label]):
 		return nil, errorf("%s and %s both have %q; remove it from one of them, or leave out `label_path` and `label_key`", data.File, s.File, s.names[label])
 	}

@@ -60,7 +60,7 @@ func (s *sheet) matchNames(inputs []Input) ([]int, error) {
 		}
 	}
 	if missing != nil {
-		return nil, ColumnsError{errorf("%s lacks %s that the model needs: %s; it has %s%s",
+		return nil, ColumnsError{errorf("%s lacks %s that the model needs: %s; it has %s; add or rename columns to match%s",
 			s.File, phrase.Count(len(missing), "column"), strings.Join(missing, ", "), QuoteSome(s.names), s.decisions())}
 	}
 	return columns, nil

@@ -3,15 +3,14 @@ package dataset
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/pcsweep/pcsweep/internal/dataset/format"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -114,8 +113,8 @@ func (r reader) catalogued(ctx context.Context, f file, members []string) (*form
 
 func (r reader) file(ctx context.Context, name, path string, members []string) (*format.Frame, error) {
 	f, err := os.Open(path)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, errorf("%s: %v", name, failure.Err)
+	if err != nil {
+		return nil, errorf("%s: %s", name, phrase.CannotRead(path, err))
 	}
 	defer f.Close()
 	info, err := f.Stat()

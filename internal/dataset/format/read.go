@@ -67,7 +67,7 @@ func Read(ctx context.Context, name string, r io.Reader, o Options) (*Frame, err
 		return nil, readError(name, err)
 	}
 	if in.file == nil && len(in.head()) == 0 && in.failure() == nil || in.file != nil && in.file.Size() == 0 {
-		return nil, Errorf("%s is empty", name)
+		return nil, Errorf("%s is empty; check that it was saved or copied whole", name)
 	}
 	if o.Format = cmp.Or(o.Format, detected); readers[o.Format] == nil {
 		return nil, Errorf("%s is %s; pcsweep reads %s", name, o.Format, strings.Join(Names(), ", "))
@@ -80,7 +80,7 @@ func Read(ctx context.Context, name string, r io.Reader, o Options) (*Frame, err
 		return nil, err
 	}
 	if len(f.Rows) == 0 || f.Width == 0 {
-		return nil, Errorf("%s has no rows of data", name)
+		return nil, Errorf("%s has no rows of data when read as %s; check that it is whole, or set `format` or `header`", name, o.Format)
 	}
 	if o.Transpose {
 		return f.transposed(o)

@@ -129,7 +129,7 @@ func (s *splitter) unquote(line []byte) ([]byte, error) {
 				if err := s.lines.err(); err != nil {
 					return nil, err
 				}
-				return nil, s.quoteError("a quote is never closed; the file may be cut short")
+				return nil, s.quoteError("a quote is never closed; close or remove it, unless the file is cut short")
 			}
 			s.unquoted, i = append(s.unquoted, '\n'), 0
 		}

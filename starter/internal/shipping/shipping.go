@@ -18,6 +18,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/pcsweep/pcsweep/internal/parallel"
+	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/python"
 	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/sweep"
@@ -94,7 +95,7 @@ func (f *finder) addNamed() error {
 			if file.Path != "" {
 				f.named[arg] = file
 			} else if i == 1 && python.IsInterpreter(c.Args[0]) && isPython(arg) && filepath.IsLocal(arg) && arg[0] != '-' {
-				return fmt.Errorf("there is no %s in %s", arg, f.dir)
+				return fmt.Errorf("there is no %s %s", arg, phrase.WhereSought(filepath.Join(f.dir, arg)))
 			}
 		}
 	}
@@ -111,7 +112,7 @@ func (f *finder) addInput(input string) error {
 	if _, err := os.Stat(filepath.Join(f.dir, input)); err != nil {
 		pattern := filepath.ToSlash(filepath.Clean(input))
 		if matches, _ = doublestar.Glob(os.DirFS(f.dir), pattern, doublestar.WithNoFollow()); len(matches) == 0 {
-			return fmt.Errorf("there is no such file or folder in %s", f.dir)
+			return fmt.Errorf("there is no such file or folder %s", phrase.WhereSought(filepath.Join(f.dir, input)))
 		}
 		base, _ := doublestar.SplitPattern(pattern)
 		matches = slices.DeleteFunc(matches, func(match string) bool {
