@@ -71,7 +71,7 @@ func (v Vocabulary) dataset(s *Spec, study Study, n *node) (d Dataset, err error
 	}
 	if d.Path == "" && d.From == "" && d.Generate == "" {
 		if d.Name == "" {
-			return d, n.errorf("a data set needs `path`, `from` or `generate`")
+			return d, n.errorf("a data set needs `path`, `from` or `generate`; keep all its keys under one dash, as in `- {path: my.csv, label: species}`")
 		}
 		if !slices.Contains(v.Catalogue, d.Name) {
 			return d, n.errorf("unknown data set %q %s; for your own, give `path` or `generate`", d.Name, phrase.Hint(d.Name, v.Catalogue))

@@ -21,7 +21,7 @@ type keys map[string]setter
 // read applies the setters, and reports every fault that it finds.
 func (k keys) read(n *node, what string) error {
 	if n.kind != mapping {
-		return n.errorf("expected a mapping of %ss, such as `name: value`, and found %s", what, n.kind)
+		return n.errorf("expected a mapping of %ss, such as `name: value`, and found %s%s", what, n.kind, k.mappingAdvice(n))
 	}
 	var faults []error
 	for _, f := range n.fields {
@@ -32,6 +32,20 @@ func (k keys) read(n *node, what string) error {
 		}
 	}
 	return errors.Join(faults...)
+}
+
+// mappingAdvice says how to turn a value into the mapping that was expected.
+func (k keys) mappingAdvice(n *node) string {
+	const fewKeys = 16
+	switch {
+	case strings.ContainsAny(n.text, ":="):
+		return "; put a colon and a space after the name"
+	case n.kind == list && len(n.items) > 0 && n.items[0].kind == mapping:
+		return "; remove the dashes or brackets around its keys"
+	case len(k) > 0 && len(k) <= fewKeys:
+		return "; its keys are " + strings.Join(slices.Sorted(maps.Keys(k)), ", ")
+	}
+	return ""
 }
 
 // value returns the canonical text of a single value.

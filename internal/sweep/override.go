@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"errors"
 	"slices"
 	"strings"
 )
@@ -13,8 +14,8 @@ func (n *node) override(setting string) error {
 		return &Error{at.String(), "write KEY=VALUE, such as seeds=3 or params.learning_rate=[0.1,0.01]"}
 	}
 	value, err := readYAML(at.file, []byte(written))
-	if err != nil {
-		return err
+	if fault, ok := errors.AsType[*Error](err); ok {
+		return &Error{at.String(), fault.Cause} // a flag has no lines
 	}
 	value.place(at)
 	path := strings.Split(key, ".")

@@ -168,17 +168,26 @@ func (p Param) canonical(text string) (string, error) {
 		}
 		return "", fmt.Errorf("%s: %q is neither true nor false", p.Name, text)
 	}
-	if p.Choices != nil && !slices.Contains(p.Choices, text) {
-		return "", fmt.Errorf("unknown %s %q %s", p.Name, text, phrase.Hint(text, p.Choices))
+	switch {
+	case p.Choices == nil || slices.Contains(p.Choices, text):
+		return text, nil
+	case strings.Contains(text, ","):
+		return "", fmt.Errorf("unknown %s %q %s; write a list in brackets: [%[2]s]", p.Name, text, phrase.Hint("", p.Choices))
 	}
-	return text, nil
+	return "", fmt.Errorf("unknown %s %q %s", p.Name, text, phrase.Hint(text, p.Choices))
 }
 
+// foreignRange matches a range as other languages write it: 1-10, 1..10, 1:10 or range(1, 10).
+var foreignRange = regexp.MustCompile(`\d ?(-|\.\.|:|to) ?\d|range\(|space\(`)
+
 func numberHint(text string) string {
-	if strings.Contains(text, ",") {
+	switch {
+	case foreignRange.MatchString(text):
+		return "; write a range as {from: 1, to: 10}"
+	case strings.Contains(text, ","):
 		return "; write decimals with a point, and lists in brackets: [0.9, 0.95]"
 	}
-	return ""
+	return "; write it in digits, with no unit"
 }
 
 func (p Param) number(x float64) (string, error) {

@@ -43,6 +43,9 @@ func Parse(file string, source []byte, v Vocabulary, overrides ...string) (*Spec
 		return nil, err
 	}
 	s.addObjectiveKeys(k)
+	if err := v.checkPlaces(study, k, root); err != nil {
+		return nil, err
+	}
 	if err := k.read(root, "key"); err != nil {
 		return nil, err
 	}

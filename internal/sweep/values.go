@@ -98,7 +98,7 @@ func (p Param) readRange(n *node, most int) (r numberRange, err error) {
 	if r.step != nil {
 		steps := new(big.Rat).Sub(r.to, r.from)
 		if r.step.Sign() == 0 || steps.Quo(steps, r.step).Sign() < 0 {
-			return r, n.errorf("this step never leads from `from` to `to`")
+			return r, n.errorf("this step never leads from `from` to `to`; give a `step` above 0 to go up, or below 0 to go down")
 		}
 		size.Quo(steps.Num(), steps.Denom()).Add(size, big.NewInt(1))
 	}

@@ -54,7 +54,7 @@ func readYAML(file string, source []byte) (*node, error) {
 	}
 	parsed, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		return nil, d.at(syntax.GetToken()).errorf("not valid YAML: %s", syntax.GetMessage())
+		return nil, d.at(syntax.GetToken()).errorf("not valid YAML: %s; %s", syntax.GetMessage(), syntaxAdvice(syntax.GetMessage()))
 	} else if err != nil {
 		return nil, root.errorf("not valid YAML: %v", err)
 	}
@@ -70,6 +70,24 @@ func readYAML(file string, source []byte) (*node, error) {
 		}
 	}
 	return root, nil
+}
+
+// syntaxAdvice goes by the parser's words, since its errors have no kinds.
+func syntaxAdvice(message string) string {
+	for _, known := range []struct{ words, advice string }{
+		{"already defined", "keep one of them, and give several values as a list such as [1, 2]"},
+		{"escape character", "put text that has backslashes in single quotes"},
+		{"quoted text", "close the quote"},
+		{"'\t'", "indent with spaces, not tabs"},
+		{"tab character", "indent with spaces, not tabs"},
+		{"']'", "close each [ with ], and put commas between the items"},
+		{"'}'", "close each { with }, and put commas between the items"},
+	} {
+		if strings.Contains(message, known.words) {
+			return known.advice
+		}
+	}
+	return "check the indentation here and on the next line, and quote any value that has a colon or starts with a symbol"
 }
 
 func (d *document) checkDepth(tokens token.Tokens) error {
