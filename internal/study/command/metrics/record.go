@@ -151,9 +151,9 @@ func (r *recorder) check() error {
 	case len(r.Epochs) > 0:
 		return fmt.Errorf("the program did not report the metric %q %s", metric, phrase.Hint(metric, slices.Sorted(maps.Keys(r.Epochs))))
 	case sources.Stdout != nil:
-		return fmt.Errorf("no line of the program's output matched %q with a number", strings.Join(sources.Stdout, " or "))
+		return fmt.Errorf("no line of the program's output matched %q with a number; make `metrics` fit what it prints", strings.Join(sources.Stdout, " or "))
 	case sources.CSV+sources.TensorBoard != "":
-		return fmt.Errorf("the program wrote no metric to %s", strings.TrimSpace(sources.CSV+" "+sources.TensorBoard))
+		return fmt.Errorf("the program wrote no metric to %s; make `metrics` name the path that it writes, relative to its own folder", strings.TrimSpace(sources.CSV+" "+sources.TensorBoard))
 	case r.spec.Command.Function != "":
 		return fmt.Errorf("the function reported no metric; it must return a number, or a dict with %q", metric)
 	}

@@ -174,7 +174,7 @@ func (t *attempt) attend(ctx context.Context, group *process.Group) error {
 		case <-group.Done:
 			return ended(group.Err)
 		case <-timeout:
-			return fmt.Errorf("the program ran past its timeout of %v", t.spec.Command.Timeout)
+			return fmt.Errorf("the program ran past its timeout of %v; raise `timeout` if it needs longer", t.spec.Command.Timeout)
 		case <-ctx.Done():
 			for began := time.Now(); t.look() && time.Since(began) < patience; { // so as not to cut a checkpoint short
 				time.Sleep(lookEvery)

@@ -59,7 +59,7 @@ func TestOutcomes(t *testing.T) {
 		`say '{"loss": 1}'; seq 9 >&2; exit 3`:                                               "failed the program ended with exit status 3; its log ends: 5 | 6 | 7 | 8 | 9",
 		`echo $(seq 100000 100050); exit 3`:                                                  "its log ends: 100011 100012",
 		`kill -9 $$`:                                                                         "signal: killed",
-		`echo waiting; sleep 60`:                                                             "timeout of 1s; its log ends: waiting",
+		`echo waiting; sleep 60`:                                                             "timeout of 1s; raise `timeout` if it needs longer; its log ends: waiting",
 	} {
 		b := newBench(t, script)
 		if strings.Contains(want, "timeout") {
@@ -75,6 +75,18 @@ func TestOutcomes(t *testing.T) {
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("%s gave %q and %v, want %q", script, got, err, want)
+		}
+	}
+}
+
+func TestAProgramThatCannotStartHasAWayOut(t *testing.T) {
+	for want, mode := range map[string]os.FileMode{"chmod +x": 0o600, "a first line such as #!": 0o700} {
+		program := filepath.Join(t.TempDir(), "train")
+		Check(t, os.WriteFile(program, []byte("echo hello\n"), mode))
+		b := newBench(t, "")
+		b.spec.Command.Args = []string{program}
+		if _, err := b.try(t.Context(), "1", false, func() {}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("mode %v gave %v, want %q", mode, err, want)
 		}
 	}
 }

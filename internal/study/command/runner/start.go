@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -65,13 +66,28 @@ func (t *attempt) execute(ctx context.Context) error {
 		case errors.Is(err, syscall.EAGAIN) || errors.Is(err, syscall.ENOMEM) || errors.Is(err, syscall.EMFILE):
 			return hostFault{err}
 		case err != nil:
-			return fmt.Errorf("cannot start %q: %w; it must be an executable file, on the worker's PATH or beside the sweep file",
-				t.spec.Arguments(t.Params, t.Seed, t.data)[0], cmp.Or(errors.Unwrap(err), err))
+			return t.cannotStart(err)
 		}
 		defer group.Stop(grace)
 		t.began = time.Now()
 		return t.attend(ctx, group)
 	})
+}
+
+// cannotStart says why the program did not start, and what to do.
+func (t *attempt) cannotStart(err error) error {
+	program := t.spec.Arguments(t.Params, t.Seed, t.data)[0]
+	_, shipped := t.spec.Command.Named[program]
+	advice := "it must be an executable file, on the worker's PATH or beside the sweep file"
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		advice = "make it executable with `chmod +x`, or put its interpreter first, as in [python3, train.py]"
+	case errors.Is(err, syscall.ENOEXEC):
+		advice = "give it a first line such as #!/bin/sh, or put its interpreter first, as in [sh, train.sh]"
+	case errors.Is(err, fs.ErrNotExist) && shipped:
+		advice = "the file is there, so check the interpreter that its #! line names, and that its lines do not end in CRLF"
+	}
+	return fmt.Errorf("cannot start %q: %w; %s", program, cmp.Or(errors.Unwrap(err), err), advice)
 }
 
 func (t *attempt) start(ctx context.Context, output io.Writer) (*process.Group, error) {
