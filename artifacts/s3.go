@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -188,6 +189,9 @@ func (s *s3) classify(key string, err error) error {
 	}
 	_, disconnected := errors.AsType[net.Error](err)
 	overloaded := response.StatusCode >= 500 && response.StatusCode != http.StatusNotImplemented || response.StatusCode == http.StatusTooManyRequests
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		err = request.Err // its long address says no more than the object's location
+	}
 	if disconnected || overloaded || response.Code == "RequestTimeout" || errors.Is(err, io.ErrUnexpectedEOF) {
 		return fmt.Errorf("%s: %w: %w", Locate(s, key), ErrUnavailable, err)
 	}
