@@ -39,7 +39,7 @@ func TestBadInputIsRefusedBeforeAnythingRuns(t *testing.T) {
 		"results ../x":                         "unknown sweep",
 		"results x --format xml":               `unknown format "xml"`,
 		"status":                               "name one sweep",
-		"rnu":                                  "Did you mean",
+		"rnu":                                  `(did you mean "run"?)`,
 	} {
 		if p := u.start(strings.Fields(args)...).exits(2); !strings.Contains(p.err.String(), want) || p.out.String() != "" {
 			t.Errorf("%s printed %q and said %q, want %q", args, &p.out, &p.err, want)

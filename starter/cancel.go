@@ -79,7 +79,7 @@ func (a *app) steer(ctx context.Context, name string, act func(*connection, *exe
 	if ended, err := s.repo.Ended(ctx, s.Run); err != nil {
 		return err
 	} else if ended != nil {
-		return usagef("the sweep %q is not running; its status is %s", name, ended.Status)
+		return usagef("the sweep %q is not running; its status is %s, and `pcsweep run` with its file computes whatever is missing", name, ended.Status)
 	}
 	c, err := a.connectOrHost(ctx, hosting{worker: a.workerOptions(s.repo.Store, capacity{})})
 	if err != nil {
@@ -90,7 +90,7 @@ func (a *app) steer(ctx context.Context, name string, act func(*connection, *exe
 	if err != nil {
 		return err
 	} else if !e.running() || e.memo.Run != s.ID {
-		return usagef("the sweep %q is not running on this Temporal server", name)
+		return usagef("the sweep %q is not running on this Temporal server; if it runs on another, name that with --temporal", name)
 	}
 	return act(c, e, s)
 }

@@ -25,7 +25,7 @@ running sweeps.
 
 Exit codes: 0 the store is whole, 1 something is damaged or lost, 2 bad usage.`,
 		Example: "  pcsweep store check\n  pcsweep store check --repair",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.check(cmd.Context(), o) },
 	}
 	cmd.Flags().BoolVar(&o.repair, "repair", false, "delete what is damaged and can be computed or uploaded again")

@@ -17,7 +17,7 @@ import (
 
 // groupCommand holds subcommands, and refuses any other word.
 func groupCommand(use, short, example string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Example: example, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd := &cobra.Command{Use: use, Short: short, Example: example, Args: noArguments, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.AddCommand(commands...)
 	return cmd
 }
@@ -35,7 +35,7 @@ func (a *app) inspectCommand() *cobra.Command {
 		Long: `Inspect reads a file as a sweep would, and shows its rows, features, label and
 classes, and all that was skipped, dropped, encoded or filled.`,
 		Example: "  pcsweep data inspect wine.csv --label quality\n  pcsweep data inspect parkinson --group id",
-		Args:    cobra.ExactArgs(1),
+		Args:    oneArgument("give one data file or catalogue entry"),
 	}
 	flags := newDataFlags(cmd)
 	cmd.Flags().StringVar(&study, "study", "", "read it as this `study` would (default mlp)")
@@ -105,7 +105,7 @@ func (a *app) fetchCommand() *cobra.Command {
 		Short:     "Download a catalogue entry, and print its files' paths",
 		Long:      "Fetch checks or downloads the files of one of " + strings.Join(dataset.Catalogue(), ", ") + ".",
 		Example:   "  pcsweep data fetch mnist",
-		Args:      cobra.ExactArgs(1),
+		Args:      oneArgument("name one of " + strings.Join(dataset.Catalogue(), ", ")),
 		ValidArgs: dataset.Catalogue(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !slices.Contains(dataset.Catalogue(), args[0]) {

@@ -35,7 +35,7 @@ It writes one small object to the store, and deletes it again.
 Exit codes: 0 sweeps can run, 1 a check failed, 2 bad usage.`,
 		Example: "  pcsweep doctor\n  pcsweep doctor --temporal temporal:7233 --store s3://sweeps --pool gpu",
 		Args: func(cmd *cobra.Command, args []string) error {
-			return errors.Join(cobra.NoArgs(cmd, args), checkPools(o.pools), checkDevice(o.device))
+			return errors.Join(noArguments(cmd, args), checkPools(o.pools), checkDevice(o.device))
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context(), o) },
 	}

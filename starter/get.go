@@ -48,11 +48,11 @@ func (a *app) get(ctx context.Context, prefix, folder string) error {
 	}
 	folder = cmp.Or(folder, place.ID)
 	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return usageError{err}
+		return usagef("cannot write into %s: %s", folder, phrase.CannotWrite(err))
 	}
 	root, err := os.OpenRoot(folder) // no stored path leads out of it
 	if err != nil {
-		return usageError{err}
+		return usagef("cannot write into %s: %s", folder, phrase.CannotWrite(err))
 	}
 	defer root.Close()
 	for _, output := range result.Outputs {

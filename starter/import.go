@@ -1,7 +1,6 @@
 package starter
 
 import (
-	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -17,13 +16,8 @@ func (a *app) importCommand() *cobra.Command {
 		Long: `Import prints a sweep file that does what a W&B sweep file or a Katib experiment
 does, and lists on standard error what it could not carry over.`,
 		Example: "  pcsweep import wandb.yaml -o sweep.yaml",
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return errors.New("give one W&B sweep file or Katib experiment")
-			}
-			return nil
-		},
-		RunE: func(_ *cobra.Command, args []string) error { return a.importSweep(args[0], output) },
+		Args:    oneArgument("give one W&B sweep file or Katib experiment"),
+		RunE:    func(_ *cobra.Command, args []string) error { return a.importSweep(args[0], output) },
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `file`")
 	return cmd

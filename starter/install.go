@@ -2,11 +2,14 @@ package starter
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
+
+	"github.com/pcsweep/pcsweep/internal/phrase"
 )
 
 func installCommand() *cobra.Command {
@@ -16,7 +19,7 @@ func installCommand() *cobra.Command {
 		Long: `Install copies this program into a folder. pcsweep's image has no cp, so this is
 how an init container brings a worker into an image of your own.`,
 		Example: "  pcsweep install /pcsweep",
-		Args:    cobra.ExactArgs(1),
+		Args:    oneArgument("give one folder to copy the program into"),
 		RunE:    func(_ *cobra.Command, args []string) error { return install(args[0]) },
 	}
 }
@@ -34,7 +37,7 @@ func install(folder string) error {
 	defer program.Close()
 	copied, err := os.CreateTemp(folder, ".pcsweep-")
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot write into %s: %s", folder, phrase.CannotWrite(err))
 	}
 	defer os.Remove(copied.Name())
 	_, err = io.Copy(copied, program)

@@ -20,8 +20,13 @@ func (a *app) listCommand() *cobra.Command {
 		Use:     "list [NAME]",
 		Short:   "List the project's sweeps, or one sweep's runs",
 		Example: "  pcsweep list\n  pcsweep list quickstart --json",
-		Args:    cobra.MaximumNArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.list(cmd.Context(), args, json) },
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			return oneName(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return a.list(cmd.Context(), args, json) },
 	}
 	cmd.Flags().BoolVar(&json, "json", false, "print one JSON array")
 	return cmd

@@ -40,6 +40,13 @@ func (a *app) findTrial(ctx context.Context, prefix string) (*repo.Repo, repo.Pl
 		return nil, repo.Place{}, err
 	}
 	place, err := l.FindTrial(ctx, a.project, prefix)
+	if !errors.Is(err, repo.ErrUnknown) {
+		return l, place, err
+	}
+	if _, sweepErr := l.Find(ctx, a.project, prefix, ""); sweepErr == nil {
+		name := phrase.ShellWord(prefix)
+		err = usagef("%q is a sweep, and this needs a trial's id; `pcsweep best %s` gives the winner's, and `pcsweep results %[2]s --table trials` all", prefix, name)
+	}
 	return l, place, err
 }
 

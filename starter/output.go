@@ -30,6 +30,8 @@ type tableOutput struct {
 	// laidOut is set if the table is for people to read, and width if it must fit a terminal of so many characters.
 	laidOut bool
 	width   int
+	// unknownExtension is set if the output's name promises a format that pcsweep does not write.
+	unknownExtension bool
 }
 
 func (o *tableOutput) bind(cmd *cobra.Command) {
@@ -55,6 +57,7 @@ func (o *tableOutput) resolve(stdout io.Writer) error {
 	if o.format == "" && slices.Contains(tableFormats, implied) {
 		o.format = implied
 	}
+	o.unknownExtension = o.format == "" && extension != "" && extension != "txt"
 	o.format = cmp.Or(o.format, "table")
 	o.laidOut = o.width > 0 || o.isForPaper()
 	switch {
@@ -75,6 +78,9 @@ func (a *app) writeTable(o tableOutput, file *io.SectionReader, spec *sweep.Spec
 	names, err := paper.Columns(r.Columns, o.columns)
 	if err != nil {
 		return usagef("--columns: %w", err)
+	}
+	if o.unknownExtension {
+		a.console.Printf("%s gets plain text, since pcsweep writes no %s files; for another format, use .csv, .json, .parquet or --format.", o.output, filepath.Ext(o.output))
 	}
 	if o.laidOut {
 		t, err := paper.Read(r, spec, metrics)
@@ -128,8 +134,8 @@ func (a *app) writeOutput(path string, write func(io.Writer) error) error {
 		target = path
 	}
 	f, err := os.Create(target)
-	if failure, ok := errors.AsType[*os.PathError](err); ok {
-		return usagef("cannot write %s: %w", path, failure.Err)
+	if err != nil {
+		return usagef("cannot write %s: %s", path, phrase.CannotWrite(err))
 	}
 	if err = errors.Join(write(f), f.Close()); target == path {
 		return err

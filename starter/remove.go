@@ -41,10 +41,9 @@ func (a *app) removeCommand() *cobra.Command {
 		Long: `Remove deletes a sweep's runs, and the trials, models and data that no other
 sweep or schedule of any project needs. It asks first. The sweep must be neither
 running nor scheduled. If it is cut short, the same command finishes it.`,
-		Example:    "  pcsweep remove quickstart --dry-run\n  pcsweep remove quickstart --yes",
-		SuggestFor: []string{"delete"},
-		Args:       oneName,
-		RunE:       func(cmd *cobra.Command, args []string) error { return a.remove(cmd.Context(), o, args[0]) },
+		Example: "  pcsweep remove quickstart --dry-run\n  pcsweep remove quickstart --yes",
+		Args:    oneName,
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.remove(cmd.Context(), o, args[0]) },
 	}
 	o.bind(cmd)
 	cmd.Flags().StringVar(&o.run, "run", "", "delete only the run with this `id`, or its beginning")

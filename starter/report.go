@@ -3,7 +3,11 @@ package starter
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -67,6 +71,9 @@ func (a *app) report(ctx context.Context, o reportOptions, name string) error {
 	}
 	if o.figures != "" {
 		count, wider, err := r.WriteFigures(o.figures, width)
+		if _, ofDisk := errors.AsType[*fs.PathError](err); ofDisk {
+			return usagef("--figures: cannot write into %s: %s", o.figures, phrase.CannotWrite(err))
+		}
 		if err != nil {
 			return usagef("--figures: %w", err)
 		}
@@ -78,6 +85,9 @@ func (a *app) report(ctx context.Context, o reportOptions, name string) error {
 	path := cmp.Or(o.output, s.Name+"-report.html")
 	if err := a.writeOutput(path, r.WriteHTML); err != nil || path == "-" {
 		return err
+	}
+	if strings.EqualFold(filepath.Ext(path), ".pdf") {
+		a.console.Printf("%s holds HTML despite its name; call it .html, and print it from a browser to get a PDF.", path)
 	}
 	_, err = fmt.Fprintln(a.out, path)
 	return err

@@ -32,7 +32,7 @@ type scheduleState struct {
 func (a *app) scheduleListCommand() *cobra.Command {
 	var json bool
 	cmd := &cobra.Command{
-		Use: "list", Short: "List schedules, with their next times and last outcomes", Example: "  pcsweep schedule list", Args: cobra.NoArgs,
+		Use: "list", Short: "List schedules, with their next times and last outcomes", Example: "  pcsweep schedule list", Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.withScheduler(cmd.Context(), func(c *connection, l *repo.Repo) error { return a.listSchedules(cmd.Context(), c, l, json) })
 		},

@@ -19,7 +19,7 @@ file. For the YAML language server, start the file with the line
 
   # yaml-language-server: $schema=sweep.schema.json`,
 		Example: "  pcsweep schema > sweep.schema.json",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE: func(*cobra.Command, []string) error {
 			encoder := json.NewEncoder(a.out)
 			encoder.SetIndent("", "  ")

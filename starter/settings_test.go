@@ -3,6 +3,7 @@ package starter_test
 import (
 	"net"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"google.golang.org/grpc"
@@ -59,6 +60,26 @@ func TestWhichClusterIsDialled(t *testing.T) {
 	t.Setenv("TEMPORAL_ADDRESS", first)
 	run(t, "worker --store s").exits(1).says("cannot reach Temporal at " + first).says("the first refuses")
 	run(t, "worker --store s --temporal "+second).exits(1).says("the second refuses")
+}
+
+func TestAFaultOfTheSetUpHasAWayOut(t *testing.T) {
+	enterEmptyFolder(t)
+	write(t, "s.yaml", toy)
+	refusing := refusingCluster(t, "no entry")
+	_, takenPort, _ := strings.Cut(refusing, ":")
+	released := Must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))(t)
+	Check(t, released.Close())
+	t.Setenv("AWS_ENDPOINT_URL", "http://"+released.Addr().String())
+	t.Setenv("AWS_ACCESS_KEY_ID", "key")
+	t.Setenv("AWS_SECRET_ACCESS_KEY", "secret")
+	for line, wayOut := range map[string]string{
+		"ui --port " + takenPort:         "choose another port",
+		"workers --temporal " + refusing: "check that --temporal",
+		"list --store s3://sweeps":       "check AWS_ENDPOINT_URL",
+		"run s.yaml --home s.yaml":       "name another with --home or --store",
+	} {
+		run(t, line).exits(1).says(wayOut)
+	}
 }
 
 func TestAClusterRulesOutLocalDefaults(t *testing.T) {

@@ -118,7 +118,11 @@ func (f *sweepFlags) bind(cmd *cobra.Command) {
 	f.dataFlags = newDataFlags(cmd)
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		switch {
-		case len(args) > 1 || (len(args) == 1) == (f.data != ""):
+		case len(args) > 1:
+			return fmt.Errorf("give one sweep file; leave out %q, or put its flag before it, as in --set seeds=3", args[1])
+		case len(args) == 1 && f.data != "":
+			return fmt.Errorf("give one sweep file or --data, not both; leave out %q, or put its flag before it, as in --label species", args[0])
+		case len(args) == 0 && f.data == "":
 			return errors.New("give one sweep file, or --data with a data file")
 		case f.data == "" && f.keys()+f.study != "":
 			return errors.New("--study, --label and the other data flags go with --data; a sweep file has keys of the same names")
@@ -180,12 +184,12 @@ func readSource(path string) (content []byte, err error) {
 	f := os.Stdin
 	if path != "-" {
 		if f, err = os.Open(path); err != nil {
-			return nil, usageError{err}
+			return nil, usagef("%s: %s", path, phrase.CannotRead(path, err))
 		}
 		defer f.Close()
 	}
 	if content, err = io.ReadAll(io.LimitReader(f, sweep.MaxFileBytes+1)); err != nil {
-		return nil, usageError{err}
+		return nil, usagef("%s: %s", path, phrase.CannotRead(path, err))
 	}
 	return content, nil
 }

@@ -62,7 +62,13 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if ctx.Err() != nil {
 		return exitInterrupted
 	}
+	if cmd == root {
+		err = rootError(root, args, err)
+	}
 	a.console.Printf("%s", protocol.UnfoldLog(err.Error()))
+	if advice := a.advice(err); advice != "" {
+		a.console.Printf("  %s", advice)
+	}
 	if !a.started {
 		a.console.Printf("Try `%s --help`.", cmd.CommandPath())
 	}
@@ -97,13 +103,14 @@ data, 130 interrupted.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), a.resolve()); err != nil {
+			if err := errors.Join(requireFlags(cmd), cmd.ValidateFlagGroups(), a.resolve()); err != nil {
 				return err
 			}
 			a.started = true
 			return nil
 		},
 	}
+	root.SetFlagErrorFunc(flagError)
 	a.bind(root.PersistentFlags())
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
@@ -140,8 +147,11 @@ func (a *app) printJSON(value any) error {
 
 // oneName accepts the name of a sweep.
 func oneName(_ *cobra.Command, args []string) error {
-	if len(args) != 1 {
+	switch {
+	case len(args) == 0:
 		return errors.New("name one sweep; `pcsweep list` shows them")
+	case len(args) > 1:
+		return fmt.Errorf("name one sweep; leave out %q, or put its flag before it", args[1])
 	}
 	return nil
 }

@@ -97,23 +97,34 @@ func decode[T any](r result) (value T) {
 func TestBadArgumentsPointToTheCommandsHelp(t *testing.T) {
 	enterEmptyFolder(t)
 	for _, c := range []struct{ line, cause, command string }{
-		{"stauts", "Did you mean", "pcsweep"},
+		{"stauts", `(did you mean "status"?)`, "pcsweep"},
+		{"--project p stop a --json", `(did you mean "cancel"?)`, "pcsweep"},
+		{"inspect d.csv", `(did you mean "data inspect"?)`, "pcsweep"},
+		{"--wacth", "unknown flag: --wacth", "pcsweep"},
+		{"version x", `takes no arguments; leave out "x"`, "pcsweep version"},
+		{"data inspect", "give one data file", "pcsweep data inspect"},
+		{"list a b", `leave out "b"`, "pcsweep list"},
+		{"run -data d.csv", "two dashes, as --data", "pcsweep run"},
+		{"run s.yaml --seeds 3", "write --set KEY=VALUE", "pcsweep run"},
+		{"run s.yaml seeds=3", `leave out "seeds=3"`, "pcsweep run"},
+		{"run s.yaml --set", "--set; its help says: override a key", "pcsweep run"},
+		{"results a --json", "write --format json", "pcsweep results"},
 		{"status", "name one sweep", "pcsweep status"},
 		{"status a b", "name one sweep", "pcsweep status"},
-		{"status a --wacth", "unknown flag: --wacth", "pcsweep status"},
+		{"status a --wacth", `unknown flag: --wacth (did you mean "--watch"?)`, "pcsweep status"},
 		{"logs", "name one trial", "pcsweep logs"},
 		{"run", "give one sweep file", "pcsweep run"},
 		{"run s.yaml --data d.csv", "give one sweep file", "pcsweep run"},
 		{"run s.yaml --study pcr", "go with --data", "pcsweep run"},
 		{"run s.yaml --memory 12", "give a size from 1MiB up", "pcsweep run"},
-		{"run s.yaml --checkpoint-every soon", "--checkpoint-every", "pcsweep run"},
+		{"run s.yaml --checkpoint-every soon", `--checkpoint-every cannot be "soon"; give a time`, "pcsweep run"},
 		{"plan s.yaml --device tpu", "--device must be cpu or cuda", "pcsweep plan"},
 		{"list --project a/b", "--project", "pcsweep list"},
-		{"up --port 70000", "--port", "pcsweep up"},
+		{"up --port 70000", `--port cannot be "70000"; give a whole number from 0 to 65535`, "pcsweep up"},
 		{"worker --pool a/b", "--pool", "pcsweep worker"},
-		{"schedule create s.yaml", `"cron" not set`, "pcsweep schedule create"},
+		{"schedule create s.yaml", "--cron is missing; it says when to run", "pcsweep schedule create"},
 		{"schedule pause", "name one schedule", "pcsweep schedule pause"},
-		{"data inspekt", "inspekt", "pcsweep data"},
+		{"data inspekt", `(did you mean "inspect"?)`, "pcsweep data"},
 	} {
 		t.Run(c.line, func(t *testing.T) {
 			r := run(t, c.line).exits(2).says(c.cause).says("Try `" + c.command + " --help`.")
@@ -135,18 +146,27 @@ func TestBadInputExitsWithTwoAndNamesItsCause(t *testing.T) {
 	write(t, "typo.yaml", toy+"seed: 3\n")
 	write(t, "bad.csv", "x,y,label\n"+strings.Repeat("1.5,2.5,a\n3.5,4.5,b\n", 15)+"5.5x,6.5,a\n")
 	for line, cause := range map[string]string{
-		"plan absent.yaml":            "absent.yaml",
-		"plan typo.yaml":              `typo.yaml:2:1: unknown key "seed" (did you mean "seeds"?)`,
-		"plan --data bad.csv":         `line 32, column "x": "5.5x" is not a number`,
-		"plan good.yaml --name a/b":   "--name",
-		"data fetch haert":            `did you mean "heart"?`,
-		"status smal":                 `did you mean "small"?`,
-		"status small --run 1999":     "1999",
-		"results small --table trial": `did you mean "trials"?`,
-		"results small -o no/t.csv":   "cannot write no/t.csv",
-		"pause small":                 "is not running; its status is completed",
-		"cancel small":                "is not running; its status is completed",
-		"worker":                      "a worker needs a cluster",
+		"plan absent.yaml":               "absent.yaml: no such file in ",
+		"plan good.yml":                  `(did you mean "good.yaml"?)`,
+		"plan --data bad.cvs":            `(did you mean "bad.csv"?)`,
+		"plan good.yaml --set epochs=3":  "so write params.epochs",
+		"plan good.yaml --set seeds=[1":  "--set seeds=[1: not valid YAML",
+		"plan good.yaml --set lr=3":      "write params.NAME",
+		"plan .pcsweep":                  "it is a folder",
+		"logs small":                     "`pcsweep best small` gives the winner's",
+		"status small --home absent":     "give --home or --store",
+		"report small --figures bad.csv": "has a file where it needs a folder",
+		"plan typo.yaml":                 `typo.yaml:2:1: unknown key "seed" (did you mean "seeds"?)`,
+		"plan --data bad.csv":            `line 32, column "x": "5.5x" is not a number`,
+		"plan good.yaml --name a/b":      "--name",
+		"data fetch haert":               `did you mean "heart"?`,
+		"status smal":                    `did you mean "small"?`,
+		"status small --run 1999":        "1999",
+		"results small --table trial":    `did you mean "trials"?`,
+		"results small -o no/t.csv":      "cannot write no/t.csv: the folder does not exist",
+		"pause small":                    "is not running; its status is completed",
+		"cancel small":                   "is not running; its status is completed",
+		"worker":                         "a worker needs a cluster",
 		"schedule create good.yaml --cron @daily --timezone Mars": "--timezone",
 	} {
 		t.Run(line, func(t *testing.T) {
@@ -212,6 +232,13 @@ func TestTheOutputsExtensionChoosesItsFormat(t *testing.T) {
 			t.Errorf("%s %s starts with %.20q, want %q", c.file, c.flags, content, c.start)
 		}
 	}
+}
+
+func TestAnOutputWithAMisleadingNameGetsANote(t *testing.T) {
+	enterEmptyFolder(t)
+	copyStore(t)
+	run(t, "results small -o t.xlsx").exits(0).says("t.xlsx gets plain text")
+	run(t, "report small -o r.pdf").exits(0).says("r.pdf holds HTML")
 }
 
 func TestRemoveDeletesOnlyWhenToldTo(t *testing.T) {

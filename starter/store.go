@@ -22,7 +22,7 @@ func (a *app) storeCommand() *cobra.Command {
 		Long: `Store lists the sweeps of every project, with the size of all that each needs
 and of what it alone does, which is what removing it would free.`,
 		Example: "  pcsweep store\n  pcsweep store --store s3://sweeps --json",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.showStore(cmd.Context(), json) },
 	}
 	cmd.Flags().BoolVar(&json, "json", false, "print one JSON object")
@@ -94,7 +94,7 @@ func (a *app) pruneCommand() *cobra.Command {
 sweep that was interrupted before it began. It spares recent objects, since a
 sweep uploads its data before it is stored itself.`,
 		Example: "  pcsweep store prune --dry-run",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.delete(cmd.Context(), o, "what no sweep needs", func(held *inventory.Inventory) (*inventory.Removal, error) {
 				return held.Prunable(time.Now().Add(-age))

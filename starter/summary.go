@@ -63,7 +63,8 @@ func (a *app) printSummary(ctx context.Context, s stored) error {
 			return err
 		}
 	}
-	if len(s.Spec.Seeds) == 1 {
+	hasScore := slices.ContainsFunc(leaders.rows, func(row table.Record) bool { return row.Int("seeds_ok") > 0 })
+	if len(s.Spec.Seeds) == 1 && hasScore {
 		a.console.Printf("One seed gives no intervals; raise `seeds` to get them.")
 	}
 	return nil

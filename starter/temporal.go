@@ -24,6 +24,8 @@ import (
 
 const dialTimeout = 10 * time.Second
 
+var errNoTemporal = errors.New("cannot reach Temporal")
+
 // connection is a client of a cluster, or of the home's server.
 type connection struct {
 	client.Client
@@ -64,7 +66,7 @@ func (c *connection) dial(ctx context.Context, options client.Options, logs slog
 	defer cancel()
 	c.namespace, options.Logger = cmp.Or(options.Namespace, client.DefaultNamespace), log.NewStructuredLogger(slog.New(logs))
 	if c.Client, err = client.DialContext(ctx, options); err != nil {
-		return fmt.Errorf("cannot reach Temporal at %s: %w", options.HostPort, err)
+		return fmt.Errorf("%w at %s: %w", errNoTemporal, options.HostPort, err)
 	}
 	c.closes = append(c.closes, c.Close)
 	return nil

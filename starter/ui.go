@@ -40,7 +40,7 @@ func (a *app) uiCommand() *cobra.Command {
 and can steer sweeps while Temporal answers. Every request for data needs a
 token: PCSWEEP_UI_TOKEN, or else a random one, which is in the link.`,
 		Example: "  pcsweep ui\n  pcsweep ui --store s3://sweeps --read-only",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.ui(cmd.Context(), o) },
 	}
 	cmd.Flags().Uint16Var(&o.port, "port", 0, "the `port` (default: 8234, or else any free one)")

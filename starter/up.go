@@ -23,7 +23,7 @@ func (a *app) upCommand() *cobra.Command {
 until Ctrl-C. Other commands in this home attach to it. Sweeps that are unfinished
 when it stops go on when it starts again.`,
 		Example: "  pcsweep up &\n  pcsweep run sweep.yaml --detach",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.up(cmd.Context(), o) },
 	}
 	o.bind(cmd)

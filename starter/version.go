@@ -32,7 +32,7 @@ func (a *app) versionCommand() *cobra.Command {
 		Long: `Version says which build this is. Builds with the same numerics version reuse
 each other's trials, and a build reads stores up to its format version.`,
 		Example: "  pcsweep version",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE:    func(*cobra.Command, []string) error { return a.version(json) },
 	}
 	cmd.Flags().BoolVar(&json, "json", false, "print one JSON object")

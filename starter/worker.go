@@ -38,7 +38,7 @@ training. With --device cuda it trains on each visible GPU. It waits for Tempora
 and the store if they are not up yet, and logs JSON to standard error.`,
 		Example: "  pcsweep worker --temporal temporal:7233 --store s3://sweeps\n  pcsweep worker --pool cpu --slots 8\n  pcsweep worker --pool gpu --device cuda",
 		Args: func(cmd *cobra.Command, args []string) error {
-			return errors.Join(cobra.NoArgs(cmd, args), checkPools(o.pools), checkDevice(o.device), o.checkIdle())
+			return errors.Join(noArguments(cmd, args), checkPools(o.pools), checkDevice(o.device), o.checkIdle())
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.work(cmd.Context(), o, jsonLogs(cmd.ErrOrStderr()))

@@ -23,7 +23,7 @@ func (a *app) workersCommand() *cobra.Command {
 		Long: `Workers lists who serves each pool. A worker is ready, aside while it is unwell,
 or for two minutes after it has gone, stopped or lost.`,
 		Example: "  pcsweep workers --temporal temporal:7233",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.workers(cmd.Context(), json) },
 	}
 	cmd.Flags().BoolVar(&json, "json", false, "print one JSON array")

@@ -45,7 +45,7 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 	// The last port is the UI's own, behind its public one.
 	ports, err := freePorts(ctx, o.Port, len(services)+1)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the embedded Temporal: %w", err)
 	}
 	owner, err := newGuard(ctx)
 	if err != nil {
