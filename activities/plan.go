@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -47,6 +48,11 @@ func (j *job) plan(ctx context.Context, in protocol.DatasetRef) (out protocol.Pl
 	out, err = j.commit(ctx, in, part, turn, plan)
 	if plan.Train != nil {
 		out.Share = share
+	}
+	// Slots wait for a plan with work. The last plan of the only data set is followed by the run's own tables.
+	hasWork := plan.Round > 0
+	if err == nil && view.HasInterim(j.run.Spec) && (hasWork || len(j.run.Spec.Datasets) > 1) {
+		_, err = view.SaveInterim(ctx, j.study.Source(j.repo, j.run), part, out.Chunk, hasWork)
 	}
 	return out, err
 }
@@ -115,7 +121,15 @@ func (j *job) record(ctx context.Context, in protocol.Recording) (out protocol.R
 		return out, err
 	}
 	out.Chunk, err = part.Commit(ctx, turn)
-	out.Ranking = rank(part)
+	if err != nil {
+		return out, err
+	}
+	if !view.HasInterim(j.run.Spec) {
+		out.Ranking = rank(part)
+		return out, nil
+	}
+	leader, err := view.SaveInterim(ctx, j.study.Source(j.repo, j.run), part, out.Chunk, false)
+	out.Ranking = &protocol.Ranking{Leader: leader}
 	return out, err
 }
 
@@ -148,26 +162,34 @@ func (j *job) savePlan(ctx context.Context, in protocol.DatasetRef, plan *schedu
 	// dead cannot overwrite the packs that are being run.
 	prefix := fmt.Sprintf("%d-%s-", in.Dataset, strings.ToLower(rand.Text()[:6]))
 	out := protocol.Planned{
-		Prepare:  describePacks(prefix+"prepare", plan.Prepare),
-		Train:    describePacks(prefix+work, plan.Train),
+		Prepare:  protocol.Packs{List: prefix + "prepare"},
+		Train:    protocol.Packs{List: prefix + work},
 		Round:    plan.Round,
 		Progress: plan.Progress,
 		Chunk:    in.Chunk,
 		Joinable: j.run.Spec.Command != nil,
 	}
-	out.Progress.Work = plan.Seconds()
+	var prepare, train repo.PackList
+	for batch := range plan.Batches() {
+		if err := errors.Join(prepare.Add(batch.Prepare), train.Add(batch.Train), ctx.Err()); err != nil {
+			return out, err
+		}
+		countPacks(&out.Prepare, batch.Prepare)
+		countPacks(&out.Train, batch.Train)
+		out.Progress.Work += batch.Seconds()
+	}
 	out.Progress.Notes = protocol.AddNotes(j.run.Spec.ShownNotes(plan.Notes), j.allNotes()...)
 	return out, parallel.All(
-		func() error { return j.repo.SavePacks(ctx, j.run, out.Prepare.List, plan.Prepare) },
-		func() error { return j.repo.SavePacks(ctx, j.run, out.Train.List, plan.Train) },
+		func() error { return j.repo.SavePacks(ctx, j.run, out.Prepare.List, prepare) },
+		func() error { return j.repo.SavePacks(ctx, j.run, out.Train.List, train) },
 	)
 }
 
-func describePacks(list string, packs []scheduler.Pack) protocol.Packs {
+// countPacks adds some packs to a list's count, and labels the first of the list.
+func countPacks(list *protocol.Packs, packs []scheduler.Pack) {
 	const mostLabels = 500
-	described := protocol.Packs{List: list, Count: len(packs)}
-	for _, pack := range packs[:min(len(packs), mostLabels)] {
-		described.Labels = append(described.Labels, pack.Label())
+	list.Count += len(packs)
+	for _, pack := range packs[:min(len(packs), mostLabels-len(list.Labels))] {
+		list.Labels = append(list.Labels, pack.Label())
 	}
-	return described
 }

@@ -145,6 +145,9 @@ func (r RunKeys) Cancellation(trial string) string { return r.Work() + "/cancell
 // Board is the folder of the losses that the running trials of the i-th data set have reported.
 func (r RunKeys) Board(i int) string { return r.Work() + "/board/" + strconv.Itoa(i) }
 
+// Interim has the summary so far of the i-th data set of a large run.
+func (r RunKeys) Interim(i int) string { return r.Work() + "/interim/" + strconv.Itoa(i) + ".arrows" }
+
 // Packs is a list of packs, each of which has the trials that one activity handles.
 func (r RunKeys) Packs(list string) string { return r.Work() + "/" + list + ".packs" }
 

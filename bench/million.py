@@ -2,7 +2,7 @@
 
 Usage: python bench/million.py [TRIALS ...]   (Linux; pcsweep, temporal and minio on PATH, PCSWEEP_DATA_DIR set)
 
-Half-way through, it times `status`, `results` and the dashboard's leaderboard, while the workers go on.
+Half-way through, it times `status`, `results` and the dashboard, while the workers go on. It opens the dashboard again at the end.
 """
 
 import argparse
@@ -22,7 +22,8 @@ from proxy import Proxy
 from tiny import tiny_sweep
 
 TOKEN = "a-token-for-this-benchmark"
-LEADERBOARD = "api/v1/sweeps/s/runs/latest/leaderboard"
+RUN = "api/v1/sweeps/s/runs/latest/"
+OTHER_PANELS = ["contents", "answer", "curves", "parallel", "figures", "timeline", "running"]
 
 
 def processor_seconds(pid: int) -> float:
@@ -79,18 +80,30 @@ class Cluster:
             raise SystemExit(f"the sweep is {status}")
 
 
+def time_panels(address: str, panels: list[str]) -> float:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    began = time.perf_counter()
+    for panel in panels:
+        direct.open(urllib.request.Request(address + RUN + panel, headers={"Authorization": f"Bearer {TOKEN}"})).read()
+    return time.perf_counter() - began
+
+
+def open_dashboard(cluster: Cluster, when: str) -> None:
+    server = cluster.start("dashboard", "ui")
+    del cluster.pids["dashboard"]
+    assert server.stdout is not None
+    address = server.stdout.readline().strip().partition("?")[0].partition("#")[0]
+    leaderboard = time_panels(address, ["leaderboard"])
+    others = time_panels(address, OTHER_PANELS)
+    peak = peak_mib(server.pid)
+    print(f"  dashboard {when}: leaderboard {leaderboard:.1f} s, other panels {others:.1f} s, peak {peak:.0f} MiB")
+    server.kill()
+
+
 def ask_in_mid_run(cluster: Cluster) -> None:
     for words in [("status", "s"), ("results", "s")]:
         print(f"  {words[0]} in mid-run: {cluster.ask(*words)[0]:.1f} s", flush=True)
-    server = cluster.start("dashboard", "ui")
-    assert server.stdout is not None
-    address = server.stdout.readline().strip().partition("?")[0].partition("#")[0]
-    request = urllib.request.Request(address + LEADERBOARD, headers={"Authorization": f"Bearer {TOKEN}"})
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    for visit in ["first", "second"]:
-        began = time.perf_counter()
-        direct.open(request).read()
-        print(f"  the dashboard's {visit} answer in mid-run: {time.perf_counter() - began:.1f} s", flush=True)
+    open_dashboard(cluster, "in mid-run")
 
 
 def run(trials: int) -> None:
@@ -107,9 +120,10 @@ def run(trials: int) -> None:
         seconds = time.perf_counter() - began
         print(f"  {seconds:.0f} s with the tables and the report: {1000 * seconds / trials:.2f} ms a trial")
         for name, pid in cluster.pids.items():
-            spent = processor_seconds(pid) - before.get(name, 0)
+            spent = processor_seconds(pid) - before[name]
             print(f"  {name:<16}{1e6 * spent / trials:6.0f} µs of processor time a trial, peak {peak_mib(pid):.0f} MiB")
         print(f"  requests to S3: {dict(cluster.proxy.traffic.requests)}", flush=True)
+        open_dashboard(cluster, "at the end")
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/render"
 	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/scheduler"
 	"github.com/pcsweep/pcsweep/internal/study/registry"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
@@ -150,21 +151,33 @@ func (a *app) planDataset(ctx context.Context, l *repo.Repo, s *source, i, slots
 		return datasetPlan{}, err
 	}
 	a.console.Note(part.Repeats.Notes(info.Name)...)
+	out := datasetPlan{
+		Name: info.Name, Hash: info.Data.Hash, Rows: info.Rows, Features: len(info.FeatureNames), Classes: len(info.ClassNames),
+		Trials: planCounts{p.Trials.Total, p.Trials.Reused},
+	}
+	for batch := range p.Batches() {
+		out.add(batch, study.Length, earlier)
+	}
+	return out, nil
+}
+
+// add counts some work. A trial that an earlier data set has too counts as stored.
+func (d *datasetPlan) add(p *scheduler.Plan, length string, earlier map[string]bool) {
 	seconds := p.Seconds()
 	for _, pack := range p.Train {
 		for _, item := range pack.Items {
 			if earlier[item.ID] {
-				p.Trials.Reused, seconds = p.Trials.Reused+1, max(0, seconds-pack.Seconds/float64(len(pack.Items)))
+				d.Trials.Reused++
+				seconds -= pack.Seconds / float64(len(pack.Items))
 			}
 			earlier[item.ID] = true
 		}
 	}
-	epochs, shared := p.Epochs(study.Length)
-	return datasetPlan{
-		epochs: epochs, sharedEpochs: shared,
-		Name: info.Name, Hash: info.Data.Hash, Rows: info.Rows, Features: len(info.FeatureNames), Classes: len(info.ClassNames),
-		Trials: planCounts{p.Trials.Total, p.Trials.Reused}, CPUSeconds: seconds, SlotBytes: int64(min(p.Bytes(), 1<<46)),
-	}, nil
+	d.CPUSeconds += max(0, seconds)
+	d.SlotBytes = max(d.SlotBytes, int64(min(p.Bytes(), 1<<46)))
+	epochs, shared := p.Epochs(length)
+	d.epochs += epochs
+	d.sharedEpochs += shared
 }
 
 // ifAny leaves blank a count that the data does not have.

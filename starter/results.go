@@ -23,7 +23,8 @@ func (a *app) resultsCommand() *cobra.Command {
 		Short: "Print or export a result table",
 		Long: `Results reads a table from the store alone. For a run that is unfinished, it
 covers the trials that are finished, and the tables trials and epochs also show
-what running trials have reported so far.
+what running trials have reported so far. While a grid of more than 10,000
+trials is running, summary and comparisons may be a minute or two behind.
 
 LaTeX and Markdown give each mean with its 95% interval, and the best of each
 data set and problem in bold. A terminal gets the columns that fit it; a pipe, a
@@ -50,7 +51,7 @@ func (a *app) results(ctx context.Context, o resultsOptions, name string) error 
 	if !known {
 		return usagef("unknown table %q %s", o.table, phrase.Hint(o.table, s.study.Tables.Names()))
 	}
-	tables, err := a.openTables(ctx, s, o.table)
+	tables, err := a.openResults(ctx, s, asked)
 	if err != nil {
 		return err
 	}
@@ -81,21 +82,39 @@ func (a *app) explainIfEmpty(ctx context.Context, tables *view.Tables, t view.Ta
 	return err
 }
 
-// openTables also tells the user if the tables do not cover the whole sweep.
-func (a *app) openTables(ctx context.Context, s stored, names ...string) (*view.Tables, error) {
+// openResults is openTables for a user who watches a run. It shows running trials, and does not keep anyone waiting for the last minute of a large run.
+func (a *app) openResults(ctx context.Context, s stored, t view.Table) (tables *view.Tables, err error) {
+	if a.nothingRuns(s) {
+		return a.openTables(ctx, s, t.Name)
+	}
 	source := s.study.Source(s.repo, s.Run)
-	if first, _ := s.study.Tables.Find(names[0]); first.Live && len(names) == 1 && !a.nothingRuns(s) {
-		var err error
-		if source.Live, err = liveResults(ctx, s); err != nil {
+	if t.Live {
+		source.Live, err = liveResults(ctx, s)
+		if err != nil {
 			return nil, err
 		}
 	}
-	tables, err := view.Open(ctx, source, names...)
-	if err == nil && len(tables.Incomplete) > 0 {
+	tables, err = view.OpenInterim(ctx, source, t.Name)
+	if err == nil {
+		a.sayIfUnfinished(s, tables)
+	}
+	return tables, err
+}
+
+// openTables also tells the user if the tables do not cover the whole sweep.
+func (a *app) openTables(ctx context.Context, s stored, names ...string) (*view.Tables, error) {
+	tables, err := view.Open(ctx, s.study.Source(s.repo, s.Run), names...)
+	if err == nil {
+		a.sayIfUnfinished(s, tables)
+	}
+	return tables, err
+}
+
+func (a *app) sayIfUnfinished(s stored, tables *view.Tables) {
+	if len(tables.Incomplete) > 0 {
 		a.console.Printf("Run %s is unfinished: this covers %d of %d trials. `pcsweep list %s` shows the other runs.",
 			s.ID, tables.Trials.Finished(), tables.Trials.Total, phrase.ShellWord(s.Name))
 	}
-	return tables, err
 }
 
 // nothingRuns reports whether the run belongs to this home's server, and that is gone. A kill leaves results so far behind.

@@ -56,7 +56,7 @@ func (s *settings) cacheDir() string {
 }
 
 // A command keeps this much of journals and indexes, which it may read several times.
-const readerCacheBytes = 32 << 20
+const readerCacheBytes = 64 << 20
 
 // openRepo opens the store that was named, else the one that `up` serves in
 // this home, else the home's own.

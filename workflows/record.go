@@ -14,6 +14,8 @@ import (
 const (
 	mostUnrecorded     = 256 // segments
 	mostRecordInterval = time.Minute
+	// Ranking this many takes about a twentieth of a second.
+	trialsPerSecondOfInterval = 25_000
 )
 
 // addSegments notes the segments that a pack has written, and sees to it that they are recorded.
@@ -32,8 +34,9 @@ func (d *dataset) scheduleRecord(ctx workflow.Context) {
 	case len(d.Unrecorded) >= mostUnrecorded:
 		d.record(ctx)
 	case !d.timing:
-		// Batches grow with the journal, so that a long run has few chunks.
-		interval := min(time.Duration(1+d.Chunk)*time.Second, mostRecordInterval)
+		// Batches grow with the journal, so that a long run has few chunks, and with the grid, all of which a Record ranks.
+		seconds := max(1+d.Chunk, d.Progress.Trials.Total/trialsPerSecondOfInterval)
+		interval := min(time.Duration(seconds)*time.Second, mostRecordInterval)
 		d.timing = true
 		d.selector.AddFuture(workflow.NewTimer(ctx, interval), func(workflow.Future) {
 			d.timing = false

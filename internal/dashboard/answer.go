@@ -19,6 +19,7 @@ type contents struct {
 	Goal     sweep.Goal        `json:"goal" enum:"min,max"`
 	Trials   protocol.Counts   `json:"trials" doc:"Those that the tables cover"`
 	Behind   int               `json:"behind" doc:"The configurations of a large unfinished run whose latest trials are so far only in the ranking"`
+	Interim  bool              `json:"interim" doc:"Set while a grid of more than 100,000 trials runs. Its tables lag by a minute or two, and have no bias, variance or times"`
 	Datasets []datasetContents `json:"datasets"`
 	Curves   []string          `json:"curves" doc:"The metrics that are known by epoch"`
 	Tables   []string          `json:"tables"`
@@ -37,7 +38,7 @@ func (s *Server) contents(ctx context.Context, o *openRun, _ *RunRef) (c content
 		return c, err
 	}
 	spec := o.run.Spec
-	c = contents{Version: o.Version, Metric: spec.Metric, Goal: spec.Goal, Trials: o.Collected.Trials, Behind: o.Behind, Tables: o.study.Tables.Names(), Source: o.run.Source}
+	c = contents{Version: o.Version, Metric: spec.Metric, Goal: spec.Goal, Trials: o.Collected.Trials, Behind: o.Behind, Interim: o.Interim(), Tables: o.study.Tables.Names(), Source: o.run.Source}
 	for _, d := range spec.Datasets {
 		found := datasetContents{Name: d.Name}
 		for _, axis := range swept(spec.On(d.Variant())) {

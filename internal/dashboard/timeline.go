@@ -25,6 +25,9 @@ type span struct {
 }
 
 func (s *Server) timeline(ctx context.Context, o *openRun, in *Selecting) ([]figure, error) {
+	if o.Interim() { // which does not know when trials ran
+		return nil, nil
+	}
 	chosen, err := o.choose(ctx, *in)
 	if err != nil {
 		return nil, err

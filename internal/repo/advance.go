@@ -37,13 +37,9 @@ func (p *Part) Plan(ctx context.Context, s *study.Study) (*scheduler.Plan, error
 	if err != nil {
 		return nil, err
 	}
+	p.HasCheckpoint = func(t sweep.Trial) bool { return len(checkpointed) > 0 && checkpointed[p.Spec.Lineage(t, s.Length)] }
 	plan := p.State.Plan(s, p.Info.Name, p.Shape())
 	plan.Notes = slices.Concat(notes, learned, p.stoppingNotes(), p.Repeats.Notes(p.Info.Name))
-	for _, pack := range plan.Train {
-		for i, item := range pack.Items {
-			pack.Items[i].Resumes = len(checkpointed) > 0 && checkpointed[p.Spec.Lineage(item.Trial, s.Length)]
-		}
-	}
 	return plan, nil
 }
 

@@ -42,7 +42,7 @@ func (r *Records) resumes(ctx context.Context, id string, state artifacts.Bundle
 
 // hasLengths reports whether a run of this format has programs that could go on from shorter ones.
 func (r *Records) hasLengths() bool {
-	return r.Run.Spec.Command != nil && r.Run.Spec.Axis(sweep.LengthParam).Values != nil && !r.Run.hasFormat1()
+	return r.Run.Spec.Command != nil && r.Run.Spec.Axis(sweep.LengthParam).Values != nil && !r.Run.HasFormat1()
 }
 
 // mayBeContinued judges what a run of store format 1 has left of a trial. A sweep with keep_checkpoints asks for what another such has continued.

@@ -11,8 +11,8 @@ import (
 // So it takes a few requests, however many trials there are, and lags behind the store.
 func (l *Repo) Count(ctx context.Context, run *Run) (protocol.Counts, error) {
 	return l.sum(ctx, run, func(info *dataset.Info) (protocol.Counts, error) {
-		j, err := l.journal(ctx, run, run.numberOf(info))
-		if err != nil || len(j.attempts) == 0 && !run.hasFormat1() {
+		j, err := l.journal(ctx, run, run.NumberOf(info))
+		if err != nil || len(j.attempts) == 0 && !run.HasFormat1() {
 			return protocol.Counts{}, err
 		}
 		if counts, found, err := j.lastCounts(ctx); found || err != nil {
@@ -26,7 +26,7 @@ func (l *Repo) Count(ctx context.Context, run *Run) (protocol.Counts, error) {
 // Any other is read whole and brought up to date, and its part is passed to visit.
 func (l *Repo) Recount(ctx context.Context, run *Run, visit func(*Part)) (protocol.Counts, error) {
 	return l.sum(ctx, run, func(info *dataset.Info) (protocol.Counts, error) {
-		j, err := l.journal(ctx, run, run.numberOf(info))
+		j, err := l.journal(ctx, run, run.NumberOf(info))
 		if err != nil {
 			return protocol.Counts{}, err
 		}

@@ -26,7 +26,7 @@ func (l *Repo) Follow(ctx context.Context, run *Run, info *dataset.Info) (*Follo
 		return nil, err
 	}
 	f := &Follower{seen: map[segment.Name]bool{}}
-	if ended != nil || run.hasFormat1() {
+	if ended != nil || run.HasFormat1() {
 		f.caughtUp = true
 		f.Part, err = l.Part(ctx, run, info)
 		return f, err
@@ -46,8 +46,8 @@ func (f *Follower) Update(ctx context.Context) (changed bool, err error) {
 	}
 	// A run that stands still may have been killed. Asking for every unfinished trial takes long, so it is done only now.
 	err = f.catchUp(ctx, catching{decide: f.damaged})
-	changed = f.added != nil
-	f.added = nil
+	changed = f.added.Len() > 0
+	f.added = trial.Log{}
 	f.caughtUp = err == nil
 	return changed, err
 }
@@ -58,7 +58,7 @@ func (f *Follower) takeNews(ctx context.Context) (changed bool, err error) {
 	var segments map[segment.Name]bool
 	err = parallel.All(
 		func() (err error) {
-			latest, err = f.repo.journal(ctx, f.run, f.run.numberOf(f.Info))
+			latest, err = f.repo.journal(ctx, f.run, f.run.NumberOf(f.Info))
 			return err
 		},
 		func() (err error) {
@@ -84,7 +84,7 @@ func (f *Follower) takeNews(ctx context.Context) (changed bool, err error) {
 	if err := f.AddSegments(ctx, fresh); err != nil {
 		return true, err
 	}
-	f.added = nil // a follower commits nothing
+	f.added = trial.Log{} // a follower commits nothing
 	maps.Copy(f.seen, segments)
 	return grown || fresh != nil, nil
 }
@@ -103,7 +103,7 @@ func (f *Follower) applyChunks(ctx context.Context, latest *journal) error {
 			f.damaged = true
 			continue
 		}
-		for _, e := range c.events {
+		for e := range c.events.All() {
 			f.apply(e)
 		}
 	}

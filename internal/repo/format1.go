@@ -17,7 +17,8 @@ import (
 // Format1 stands for a segment in the copy of a record that is an object of store format 1.
 const Format1 segment.Name = "format-1"
 
-func (r *Run) hasFormat1() bool { return r.Format == 1 }
+// HasFormat1 reports whether the first release submitted the run.
+func (r *Run) HasFormat1() bool { return r.Format == 1 }
 
 // format1 says which objects of store format 1 a store may have.
 type format1 struct {
@@ -31,7 +32,7 @@ func (l *Repo) findFormat1(ctx context.Context, run *Run) (format1, error) {
 	found := format1{failures: map[segment.Key]string{}}
 	var err error
 	found.top, err = l.Store.List(ctx, "")
-	if err != nil || !run.hasFormat1() {
+	if err != nil || !run.HasFormat1() {
 		return found, err
 	}
 	trials, err := l.Store.List(ctx, run.Keys().Failures())

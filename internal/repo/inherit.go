@@ -17,7 +17,7 @@ const mostAncestors = 20
 // inherit starts a search with the decisions of the earlier run of it that came furthest.
 func (p *Part) inherit(ctx context.Context) (notes []string, err error) {
 	search := p.Spec.Search
-	if search == nil || !search.Decides() && !search.MayEndEarly() || p.HasDecisions() || p.run.startsAnew() || p.run.hasFormat1() {
+	if search == nil || !search.Decides() && !search.MayEndEarly() || p.HasDecisions() || p.run.startsAnew() || p.run.HasFormat1() {
 		return nil, nil
 	}
 	ids, err := p.repo.RunIDs(ctx, p.run.Project, p.run.Name)

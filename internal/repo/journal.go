@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"unique"
+	"sync"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/cache"
@@ -34,11 +34,13 @@ type journal struct {
 	folder string
 	// attempts has the attempt that counts of each chunk, or 0 if there is none.
 	attempts []int
+	// decoding lets one chunk at a time be text, which takes many times its memory.
+	decoding sync.Mutex
 }
 
 // chunk is some events, and the counts of the data set's trials after them.
 type chunk struct {
-	events []trial.Event
+	events trial.Log
 	counts protocol.Counts
 }
 
@@ -89,25 +91,34 @@ func (j *journal) read(ctx context.Context, number int) (*chunk, error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		c := &chunk{}
-		events, sound := archive.Decompress(artifacts.Field[[]byte](b, "events"))
-		counts := []byte(artifacts.Field[string](b, "counts"))
-		if !sound || json.Unmarshal(events, &c.events) != nil || json.Unmarshal(counts, &c.counts) != nil {
+		c, sound := j.decode(b)
+		if !sound {
 			return nil, 0, artifacts.Damaged(j.repo.Store, key)
 		}
-		for _, e := range c.events {
-			if e.Finished != nil { // thousands name one segment
-				e.Finished.Segment = unique.Make(e.Finished.Segment).Value()
-			}
-		}
-		return c, 2 * len(events), nil
+		return c, c.events.Bytes(), nil
 	})
 	_, err = j.repo.Found(err)
 	return c, err
 }
 
+func (j *journal) decode(b artifacts.Bundle) (c *chunk, sound bool) {
+	j.decoding.Lock()
+	defer j.decoding.Unlock()
+	text, sound := archive.Decompress(artifacts.Field[[]byte](b, "events"))
+	if !sound {
+		return nil, false
+	}
+	events, err := trial.DecodeLog(text)
+	if err != nil {
+		return nil, false
+	}
+	c = &chunk{events: events}
+	err = json.Unmarshal([]byte(artifacts.Field[string](b, "counts")), &c.counts)
+	return c, err == nil
+}
+
 func (j *journal) write(ctx context.Context, t Turn, c chunk) error {
-	events, err := json.Marshal(c.events)
+	events, err := c.events.Encode()
 	if err != nil {
 		return err
 	}
@@ -120,6 +131,6 @@ func (j *journal) write(ctx context.Context, t Turn, c chunk) error {
 		return err
 	}
 	// The next turn is likely to come to this worker, and then need not fetch the chunk.
-	_, err = cache.Get(j.repo.Cache, j.key(t), func() (*chunk, int, error) { return &c, 2 * len(events), nil })
+	_, err = cache.Get(j.repo.Cache, j.key(t), func() (*chunk, int, error) { return &c, c.events.Bytes(), nil })
 	return err
 }

@@ -90,15 +90,17 @@ func entryOf(o *trial.Outcome) segment.Entry {
 	return segment.Entry{Key: KeyOf(o), Segment: segment.Name(o.Segment), Span: archive.Span{Offset: o.Offset, Length: o.Length}}
 }
 
+// mostLookups is the most trials that the index is asked for at once, which bounds the memory for its answers.
+const mostLookups = 1 << 15
+
 // Outcomes returns how each of some trials has ended for the run, or nil for one that is
 // yet to be computed. With models, so is one whose model the run wants and nobody has kept.
 func (r *Records) Outcomes(ctx context.Context, ids []string, models bool) ([]*trial.Outcome, error) {
 	if r.listing.index.Empty() && !r.listing.format1.mayHave(segment.Result.Key("")) && len(r.listing.format1.failures) == 0 {
 		return make([]*trial.Outcome, len(ids)), nil
 	}
-	const batch = 1 << 15 // bounds the memory for the index's answers
 	var all []*trial.Outcome
-	for some := range slices.Chunk(ids, batch) {
+	for some := range slices.Chunk(ids, mostLookups) {
 		outcomes, err := r.outcomes(ctx, some, models && r.Run.Spec.KeepModels)
 		if err != nil {
 			return nil, err

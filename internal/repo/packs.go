@@ -3,6 +3,7 @@ package repo
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strconv"
 
 	"github.com/pcsweep/pcsweep/artifacts"
@@ -11,20 +12,29 @@ import (
 	"github.com/pcsweep/pcsweep/internal/scheduler"
 )
 
-// SavePacks stores a list of packs as one archive, under a name that no other list of the run has.
-func (l *Repo) SavePacks(ctx context.Context, run *Run, list string, packs []scheduler.Pack) error {
-	if len(packs) == 0 {
-		return nil
-	}
-	records := make([]archive.Record, len(packs))
-	for i, pack := range packs {
+// PackList gathers packs as they are stored, which is far smaller than they are in memory. Its zero value is empty.
+type PackList struct{ records []archive.Record }
+
+// Add appends some packs.
+func (list *PackList) Add(packs []scheduler.Pack) error {
+	for _, pack := range packs {
 		text, err := json.Marshal(pack)
 		if err != nil {
 			return err
 		}
-		records[i] = archive.Record{Name: strconv.Itoa(i), Content: archive.Compress(text)}
+		// The compressor's buffer has room for all the text.
+		frame := slices.Clone(archive.Compress(text))
+		list.records = append(list.records, archive.Record{Name: strconv.Itoa(len(list.records)), Content: frame})
 	}
-	_, err := archive.Write(ctx, l.Store, run.Keys().Packs(list), records)
+	return nil
+}
+
+// SavePacks stores a list of packs as one archive, under a name that no other list of the run has.
+func (l *Repo) SavePacks(ctx context.Context, run *Run, name string, list PackList) error {
+	if list.records == nil {
+		return nil
+	}
+	_, err := archive.Write(ctx, l.Store, run.Keys().Packs(name), list.records)
 	return err
 }
 

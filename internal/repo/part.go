@@ -20,14 +20,14 @@ type Part struct {
 	// damaged is set if a chunk of the journal could not be read.
 	damaged bool
 	// added holds the events that the journal lacks.
-	added   []trial.Event
+	added   trial.Log
 	records *Records // nil until they are needed
 }
 
 // Part returns a data set's part of a run, for reading. Where the run may still be going,
 // it also has the trials that were stored after the journal's last chunk.
 func (l *Repo) Part(ctx context.Context, run *Run, info *dataset.Info) (*Part, error) {
-	j, err := l.journal(ctx, run, run.numberOf(info))
+	j, err := l.journal(ctx, run, run.NumberOf(info))
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func (l *Repo) Part(ctx context.Context, run *Run, info *dataset.Info) (*Part, e
 		return p, err
 	}
 	// Only where decisions were never written down, or are lost, does a reader make them again.
-	decide := p.damaged || run.hasFormat1()
+	decide := p.damaged || run.HasFormat1()
 	if !decide && run.Spec.Search != nil {
 		ended, err := l.Ended(ctx, run)
 		if err != nil {
@@ -49,24 +49,25 @@ func (l *Repo) Part(ctx context.Context, run *Run, info *dataset.Info) (*Part, e
 
 // PartBefore returns a data set's part of a run as it was before a turn, for the holder of that.
 func (l *Repo) PartBefore(ctx context.Context, run *Run, info *dataset.Info, t Turn) (*Part, error) {
-	j := &journal{repo: l, folder: run.Keys().Journal(run.numberOf(info))}
+	j := &journal{repo: l, folder: run.Keys().Journal(run.NumberOf(info))}
 	if t.Chunk > 0 {
 		var err error
-		if j, err = l.journal(ctx, run, run.numberOf(info)); err != nil {
+		if j, err = l.journal(ctx, run, run.NumberOf(info)); err != nil {
 			return nil, err
 		}
 	}
 	return l.fold(ctx, run, info, j, t.Chunk)
 }
 
-func (r *Run) numberOf(info *dataset.Info) int {
+// NumberOf returns a data set's place among the run's.
+func (r *Run) NumberOf(info *dataset.Info) int {
 	return slices.Index(r.Spec.DatasetNames(), info.Name)
 }
 
 func (l *Repo) fold(ctx context.Context, run *Run, info *dataset.Info, j *journal, count int) (*Part, error) {
 	p := &Part{State: scheduler.New(run.Spec, info.Data), Info: info, repo: l, run: run, journal: j}
 	p.Repeats = run.Spec.On(info.Data.Variant).RepeatsAt(p.highestRank())
-	if count == 0 && run.hasFormat1() {
+	if count == 0 && run.HasFormat1() {
 		return p, p.restoreSearch(ctx)
 	}
 	chunks, err := j.readFirst(ctx, count)
@@ -78,7 +79,7 @@ func (l *Repo) fold(ctx context.Context, run *Run, info *dataset.Info, j *journa
 			p.damaged = true
 			continue
 		}
-		for _, e := range c.events {
+		for e := range c.events.All() {
 			p.Apply(e)
 		}
 	}
@@ -88,8 +89,8 @@ func (l *Repo) fold(ctx context.Context, run *Run, info *dataset.Info, j *journa
 func (p *Part) add(events ...trial.Event) {
 	for _, e := range events {
 		p.Apply(e)
+		p.added.Append(e)
 	}
-	p.added = append(p.added, events...)
 }
 
 // Records returns the records on the part's data.
@@ -127,7 +128,21 @@ func (p *Part) catchUp(ctx context.Context, how catching) error {
 }
 
 func (p *Part) addStored(ctx context.Context, models bool) error {
-	ids := p.Unfinished()
+	var ids []string
+	for id := range p.EachUnfinished() {
+		ids = append(ids, id)
+		if len(ids) < mostLookups {
+			continue
+		}
+		if err := p.addStoredAmong(ctx, ids, models); err != nil {
+			return err
+		}
+		ids = nil
+	}
+	return p.addStoredAmong(ctx, ids, models)
+}
+
+func (p *Part) addStoredAmong(ctx context.Context, ids []string, models bool) error {
 	if ids == nil {
 		return nil
 	}
@@ -147,13 +162,13 @@ func (p *Part) addStored(ctx context.Context, models bool) error {
 // Commit writes what has been added as the turn's chunk, and returns the number of the next chunk.
 func (p *Part) Commit(ctx context.Context, t Turn) (next int, err error) {
 	// A later attempt must write even nothing, since an earlier one may have written something.
-	if len(p.added) == 0 && t.Attempt == 1 {
+	if p.added.Len() == 0 && t.Attempt == 1 {
 		return t.Chunk, nil
 	}
 	if err := p.journal.write(ctx, t, chunk{p.added, p.Counts()}); err != nil {
 		return 0, err
 	}
-	p.added = nil
+	p.added = trial.Log{}
 	return t.Chunk + 1, nil
 }
 

@@ -94,7 +94,7 @@ func (r *Records) prefer(key segment.Key, indexed []segment.Entry) []segment.Ent
 			others = append(others, e)
 		}
 	}
-	if r.Run.hasFormat1() {
+	if r.Run.HasFormat1() {
 		return slices.Concat(own, old, others)
 	}
 	return slices.Concat(own, others, old)

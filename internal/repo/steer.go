@@ -32,20 +32,16 @@ func (p *Part) Steer(ctx context.Context, s *study.Study, segments []string, roo
 		for decision, made := p.Decide(); made; decision, made = p.Decide() {
 			p.add(decision)
 		}
-		known := len(p.added)
+		known := p.added.Len()
 		if err := p.addStored(ctx, true); err != nil {
 			return nil, err
 		}
-		found = len(p.added) > known
+		found = p.added.Len() > known
 	}
+	p.HasCheckpoint = func(sweep.Trial) bool { return p.Spec.Stopping().Staged() || p.Spec.KeepCheckpoints } // a listing would take too long
 	plan := p.State.Plan(s, p.Info.Name, p.Shape())
 	plan.Notes = p.stoppingNotes()
 	plan.Prepare = nil // the pack that first needs a preparation makes it, and so no slot waits for another's
-	for _, pack := range plan.Train {
-		for i := range pack.Items {
-			pack.Items[i].Resumes = p.Spec.Stopping().Staged() || p.Spec.KeepCheckpoints
-		}
-	}
 	return plan, nil
 }
 

@@ -42,7 +42,7 @@ func (s *State) firstSeeds() int {
 func (s *State) outcomesOf(trials []sweep.Trial) []*trial.Outcome {
 	outcomes := make([]*trial.Outcome, len(trials))
 	for i, t := range trials {
-		if outcomes[i] = s.outcomes[t.ID]; outcomes[i] == nil {
+		if outcomes[i] = s.outcomes.Get(t.ID); outcomes[i] == nil {
 			return nil
 		}
 	}

@@ -33,7 +33,7 @@ func (s *State) Inherited(earlier *State) (events []trial.Event, whole bool) {
 	}
 	events = append(events, next.decisions...)
 	for _, id := range next.Unfinished() {
-		if outcome := earlier.outcomes[id]; outcome != nil && outcome.Status == trial.Stopped {
+		if outcome := earlier.outcomes.Get(id); outcome != nil && outcome.Status == trial.Stopped {
 			reused := *outcome
 			reused.Reused = true
 			events = append(events, trial.Event{Finished: &reused})
@@ -99,7 +99,7 @@ func (s *State) sameBudget(earlier *State) bool {
 }
 
 func (s *State) hasScore() bool {
-	for _, outcome := range s.outcomes {
+	for outcome := range s.outcomes.All() {
 		if outcome.Score != nil || outcome.Status == trial.Stopped {
 			return true
 		}
@@ -145,7 +145,7 @@ func (s *State) settings() string {
 
 // Failures counts the trials that have failed.
 func (s *State) Failures() (count int) {
-	for _, outcome := range s.outcomes {
+	for outcome := range s.outcomes.All() {
 		if outcome.Status == trial.Failed {
 			count++
 		}

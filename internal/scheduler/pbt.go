@@ -141,7 +141,7 @@ func (g *generation) perturbed(space sweep.Space, parent sweep.Config, perturb f
 
 // LacksCheckpoints reports whether a program has ended well, and has never left a checkpoint.
 func (s *State) LacksCheckpoints() bool {
-	for _, outcome := range s.outcomes {
+	for outcome := range s.outcomes.All() {
 		if outcome.Resumable {
 			return false
 		}

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -19,6 +20,9 @@ type Plan struct {
 	Round int
 	// Later estimates the seconds of a search's rounds after this one.
 	Later float64
+
+	// rest is nil unless a grid has more trials than one plan holds; see Batches.
+	rest iter.Seq[*Plan]
 }
 
 // Seconds estimates the plan's time on one core.
@@ -51,14 +55,49 @@ func (p *Plan) Bytes() (bytes float64) {
 
 // Plan prices and packs the trials that are waiting. The data set has a name and a shape.
 func (s *State) Plan(declared *study.Study, dataset string, shape study.Shape) *Plan {
+	return s.planInBatches(declared, dataset, shape, batchSize)
+}
+
+func (s *State) planInBatches(declared *study.Study, dataset string, shape study.Shape, size int) *Plan {
 	plan := &Plan{Progress: s.Progress()}
-	waiting := s.waiting()
-	if waiting == nil && (s.Spec.Search == nil || s.Over()) {
+	var first []pending
+	for first = range s.waitingInBatches(size) {
+		break
+	}
+	if first == nil && (s.Spec.Search == nil || s.Over()) {
 		return plan
 	}
-	plan.Round = 1 + len(s.outcomes)
+	plan.Round = 1 + s.outcomes.Len()
 	price := func(c sweep.Config, rung int) *study.Cost { return s.price(declared, shape, c, rung) }
-	w := newWork(declared, dataset)
+	s.pack(plan, s.workOf(first, newWork(declared, dataset), price))
+	if !plan.Failures.Others {
+		plan.Train = scoutsFirst(plan.Train)
+	}
+	if s.Spec.Search != nil && len(s.candidates) > 0 {
+		plan.Later = s.later(price)
+	}
+	if s.Spec.Search != nil || len(first) == s.Total()-s.outcomes.Len() {
+		return plan
+	}
+	plan.rest = func(yield func(*Plan) bool) {
+		isFirst := true
+		for batch := range s.waitingInBatches(size) {
+			if isFirst {
+				isFirst = false
+				continue
+			}
+			next := &Plan{}
+			s.pack(next, s.workOf(batch, newWork(declared, dataset), price))
+			if !yield(next) {
+				return
+			}
+		}
+	}
+	return plan
+}
+
+// workOf adds some trials to empty work. Neighbours with the same parameters share a price.
+func (s *State) workOf(waiting []pending, w *work, price func(sweep.Config, int) *study.Cost) *work {
 	var cost *study.Cost
 	for i, t := range waiting {
 		if i == 0 || !maps.Equal(t.Params, waiting[i-1].Params) {
@@ -66,11 +105,7 @@ func (s *State) Plan(declared *study.Study, dataset string, shape study.Shape) *
 		}
 		w.add(s.item(t), cost)
 	}
-	s.pack(plan, w)
-	if s.Spec.Search != nil && len(s.candidates) > 0 {
-		plan.Later = s.later(price)
-	}
-	return plan
+	return w
 }
 
 // TrialsPerPack returns how many trials an async search should put into each of some packs. Trials that
@@ -85,13 +120,14 @@ func (s *State) TrialsPerPack(declared *study.Study, shape study.Shape, packs in
 	const learntPerPending = 8
 	latest := s.candidates[len(s.candidates)-1].granted()[0]
 	fitting := leastSeconds / declared.Estimate(latest.Params, shape).Seconds
-	return max(1, int(min(fitting, float64(len(s.outcomes)/(learntPerPending*packs)))))
+	return max(1, int(min(fitting, float64(s.outcomes.Len()/(learntPerPending*packs)))))
 }
 
 func (s *State) item(t pending) Item {
 	provisional := s.Provisional(t.rung)
 	watched := s.Spec.Stopping().Live() && t.Seed == s.Spec.Seeds[0] && !s.revived[t.ID]
-	return Item{Trial: t.Trial, Provisional: provisional, Keep: provisional || s.Spec.KeepCheckpoints, Watched: watched}
+	resumes := s.HasCheckpoint != nil && s.HasCheckpoint(t.Trial)
+	return Item{Trial: t.Trial, Provisional: provisional, Keep: provisional || s.Spec.KeepCheckpoints, Watched: watched, Resumes: resumes}
 }
 
 func (s *State) pack(plan *Plan, w *work) {
@@ -108,9 +144,6 @@ func (s *State) pack(plan *Plan, w *work) {
 		plan.Train = w.gpuPacks()
 	} else if !s.Spec.KeepCheckpoints { // or a longer trial goes on from a shorter one
 		longestFirst(plan.Train)
-	}
-	if !plan.Failures.Others {
-		plan.Train = scoutsFirst(plan.Train)
 	}
 	if s.Spec.Stopping().Live() {
 		rivals := s.rivals()
@@ -132,7 +165,7 @@ func (s *State) later(price func(sweep.Config, int) *study.Cost) (seconds float6
 	}
 	running := 0
 	for id := range s.started {
-		if s.outcomes[id] == nil {
+		if s.outcomes.Get(id) == nil {
 			running++
 		}
 	}

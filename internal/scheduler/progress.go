@@ -34,7 +34,7 @@ func (s *State) Counts() protocol.Counts {
 		return s.Progress().Trials
 	}
 	counts := protocol.Counts{Total: s.Total()}
-	for _, outcome := range s.outcomes {
+	for outcome := range s.outcomes.All() {
 		Count(&counts, outcome.Status, outcome.Reused)
 	}
 	return counts
@@ -44,11 +44,15 @@ func (s *State) Counts() protocol.Counts {
 func (s *State) Progress() protocol.Progress {
 	p := protocol.Progress{Trials: protocol.Counts{Total: s.Total()}}
 	p.Spared = s.Spec.TrialsOn(s.Data.Variant) - p.Trials.Total
-	if len(s.outcomes) == 0 {
+	if s.outcomes.Len() == 0 {
 		return p
 	}
-	for _, outcome := range s.outcomes {
+	for outcome := range s.outcomes.All() {
 		p.Failures.Add(FailuresOf(outcome))
+	}
+	if s.Spec.Search == nil {
+		p.Trials = s.Counts()
+		return p
 	}
 	for rows := range s.Rows() {
 		for _, row := range rows {

@@ -67,8 +67,8 @@ func (s *State) applyRevival(id string) (changed bool) {
 		return false
 	}
 	s.revived[id] = true
-	if outcome := s.outcomes[id]; outcome != nil && outcome.Status == trial.Stopped {
-		delete(s.outcomes, id)
+	if outcome := s.outcomes.Get(id); outcome != nil && outcome.Status == trial.Stopped {
+		s.outcomes.Delete(id)
 	}
 	return true
 }

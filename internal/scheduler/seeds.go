@@ -59,10 +59,10 @@ func (s *State) seedLosses() [][]float64 {
 	for number, c := range s.candidates {
 		var outcomes []*trial.Outcome
 		for _, t := range c.granted() {
-			if s.outcomes[t.ID] == nil {
+			if s.outcomes.Get(t.ID) == nil {
 				break
 			}
-			outcomes = append(outcomes, s.outcomes[t.ID])
+			outcomes = append(outcomes, s.outcomes.Get(t.ID))
 		}
 		if !scored(outcomes) {
 			continue

@@ -11,12 +11,14 @@ import (
 type State struct {
 	// PoolSize is how many packs the pool runs at once, or 0 if that is not known. It decides only how trials are packed.
 	PoolSize int
+	// HasCheckpoint, if set, tells the trials that may go on from one.
+	HasCheckpoint func(sweep.Trial) bool
 
 	Spec *sweep.Spec
 	Data sweep.Data
 
 	// outcomes holds the finished and the failed trials, by id.
-	outcomes map[string]*trial.Outcome
+	outcomes trial.Outcomes
 	// Repeats are left out of a plain grid. They are set before any event, from the size of the data.
 	Repeats *sweep.Repeats
 	// The rest is empty for a plain grid, whose trials follow from the sweep alone.
@@ -41,7 +43,7 @@ type State struct {
 
 // New returns the state before any event.
 func New(spec *sweep.Spec, data sweep.Data) *State {
-	s := &State{Spec: spec, Data: data, outcomes: map[string]*trial.Outcome{}, revived: map[string]bool{}}
+	s := &State{Spec: spec, Data: data, revived: map[string]bool{}}
 	if spec.Search != nil {
 		s.rungs = spec.Rungs()
 	}
@@ -55,11 +57,11 @@ func (s *State) Apply(e trial.Event) {
 	case e.Finished != nil && s.Outdated(e.Finished):
 	case e.Finished != nil:
 		// Two attempts at one trial may both report. The first stands, unless it is a failure.
-		if before := s.outcomes[e.Finished.Trial]; before == nil || before.Status == trial.Failed {
-			s.outcomes[e.Finished.Trial] = e.Finished
+		if before := s.outcomes.Get(e.Finished.Trial); before == nil || before.Status == trial.Failed {
+			s.outcomes.Set(e.Finished)
 		}
 	case e.Lost != "":
-		delete(s.outcomes, e.Lost)
+		s.outcomes.Delete(e.Lost)
 	case e.Elapsed > 0:
 		s.elapsed = max(s.elapsed, e.Elapsed)
 	case e.Concluded != nil:
@@ -162,13 +164,13 @@ func (s *State) budget() int { return s.Spec.TrialsOn(s.Data.Variant) / len(s.Sp
 func (s *State) lastRung() int { return max(0, len(s.rungs)-1) }
 
 // HasOutcomes reports whether any trial has finished or failed.
-func (s *State) HasOutcomes() bool { return len(s.outcomes) > 0 }
+func (s *State) HasOutcomes() bool { return s.outcomes.Len() > 0 }
 
 // HasDecisions reports whether a search has begun.
 func (s *State) HasDecisions() bool { return len(s.decisions) > 0 }
 
 // Outcome returns how a trial ended, or nil if it is unfinished.
-func (s *State) Outcome(id string) *trial.Outcome { return s.outcomes[id] }
+func (s *State) Outcome(id string) *trial.Outcome { return s.outcomes.Get(id) }
 
 // Elapsed returns the seconds that count against a search's time limit.
 func (s *State) Elapsed() float64 { return s.elapsed }

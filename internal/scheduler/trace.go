@@ -42,11 +42,11 @@ func (s *State) traceStaged(c *candidate) sweep.Candidate {
 func (s *State) traceWatched(c *candidate) sweep.Candidate {
 	traced := sweep.Candidate{Params: c.params, Trials: c.seeds}
 	for _, t := range c.granted() {
-		if outcome := s.outcomes[t.ID]; outcome != nil {
+		if outcome := s.outcomes.Get(t.ID); outcome != nil {
 			traced.Spent += outcome.Epochs
 		}
 	}
-	first := s.outcomes[c.trials[0][0].ID]
+	first := s.outcomes.Get(c.trials[0][0].ID)
 	if first == nil {
 		return traced
 	}

@@ -2,7 +2,7 @@ package scheduler
 
 import (
 	"iter"
-	"maps"
+	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/trial"
@@ -35,8 +35,8 @@ func (r Row) Status() trial.Status {
 // order, or in the order in which a search has proposed them.
 func (s *State) Rows() iter.Seq[[]Row] {
 	return func(yield func([]Row) bool) {
-		for trials := range s.grid() {
-			if !yield(s.rowsOf(trials)) {
+		for config := range s.Configs() {
+			if !yield(s.RowsOf(config)) {
 				return
 			}
 		}
@@ -48,24 +48,27 @@ func (s *State) Rows() iter.Seq[[]Row] {
 	}
 }
 
-// grid yields the trials of each configuration of a plain grid, and nothing for a search.
-func (s *State) grid() iter.Seq[[]sweep.Trial] {
-	return func(yield func([]sweep.Trial) bool) {
+// Configs yields the configurations of a plain grid, and nothing for a search.
+func (s *State) Configs() iter.Seq[sweep.Config] {
+	return func(yield func(sweep.Config) bool) {
 		if s.Spec.Search != nil {
 			return
 		}
 		for config := range s.Spec.On(s.Data.Variant).Configs() {
-			if !s.Repeats.Has(config) && !yield(s.Spec.TrialsOf(s.Data, config)) {
+			if !s.Repeats.Has(config) && !yield(config) {
 				return
 			}
 		}
 	}
 }
 
+// RowsOf returns the rows of one of Configs.
+func (s *State) RowsOf(config sweep.Config) []Row { return s.rowsOf(s.Spec.TrialsOf(s.Data, config)) }
+
 func (s *State) rowsOf(trials []sweep.Trial) []Row {
 	rows := make([]Row, len(trials))
 	for i, t := range trials {
-		rows[i] = Row{Trial: t, Stored: t, Outcome: s.outcomes[t.ID]}
+		rows[i] = Row{Trial: t, Stored: t, Outcome: s.outcomes.Get(t.ID)}
 	}
 	return rows
 }
@@ -96,8 +99,8 @@ func (s *State) Trials() iter.Seq2[int, sweep.Trial] {
 			}
 			return true
 		}
-		for trials := range s.grid() {
-			if !yieldAll(0, trials) {
+		for config := range s.Configs() {
+			if !yieldAll(0, s.Spec.TrialsOf(s.Data, config)) {
 				return
 			}
 		}
@@ -118,6 +121,8 @@ type pending struct {
 	rung int
 }
 
+func (s *State) isWaiting(t sweep.Trial) bool { return s.outcomes.Get(t.ID) == nil && !s.started[t.ID] }
+
 // waiting returns the unfinished trials that have not been started. In rounds, those are of the
 // lowest rung that has any, since a longer trial goes on from the checkpoint of a shorter one.
 func (s *State) waiting() (waiting []pending) {
@@ -128,7 +133,7 @@ func (s *State) waiting() (waiting []pending) {
 		if waiting != nil && rung > waiting[0].rung && !s.Spec.Search.Async {
 			break
 		}
-		if s.outcomes[t.ID] == nil && !s.started[t.ID] {
+		if s.isWaiting(t) {
 			waiting = append(waiting, pending{t, rung})
 		}
 	}
@@ -136,16 +141,20 @@ func (s *State) waiting() (waiting []pending) {
 }
 
 // Unfinished returns the ids of the unfinished trials of every rung so far.
-func (s *State) Unfinished() (ids []string) {
-	if s.gridIsOver() {
-		return nil
-	}
-	for _, t := range s.Trials() {
-		if s.outcomes[t.ID] == nil {
-			ids = append(ids, t.ID)
+func (s *State) Unfinished() []string { return slices.Collect(s.EachUnfinished()) }
+
+// EachUnfinished yields those ids. Outcomes may be applied meanwhile.
+func (s *State) EachUnfinished() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if s.gridIsOver() {
+			return
+		}
+		for _, t := range s.Trials() {
+			if s.outcomes.Get(t.ID) == nil && !yield(t.ID) {
+				return
+			}
 		}
 	}
-	return ids
 }
 
 // busy reports whether any trial is unfinished.
@@ -153,7 +162,7 @@ func (s *State) busy() bool { return s.Unfinished() != nil }
 
 // gridIsOver spares a large grid the hashing of every id.
 func (s *State) gridIsOver() bool {
-	return s.Spec.Search == nil && len(s.outcomes) == s.Total()
+	return s.Spec.Search == nil && s.outcomes.Len() == s.Total()
 }
 
 // Over reports whether every trial is finished, and every decision made.
@@ -177,7 +186,7 @@ func (s *State) Total() int {
 		total += (s.budget() - len(s.candidates)) * len(s.Spec.Seeds)
 	}
 	for _, c := range s.candidates {
-		first := s.outcomes[c.trials[0][0].ID]
+		first := s.outcomes.Get(c.trials[0][0].ID)
 		if s.concluded || first != nil && first.Score == nil {
 			total += c.seeds
 		} else {
@@ -191,4 +200,4 @@ func (s *State) Total() int {
 func (s *State) Provisional(rung int) bool { return rung < s.lastRung() }
 
 // Outcomes gives those of all finished trials, in no order.
-func (s *State) Outcomes() iter.Seq[*trial.Outcome] { return maps.Values(s.outcomes) }
+func (s *State) Outcomes() iter.Seq[*trial.Outcome] { return s.outcomes.All() }

@@ -44,7 +44,7 @@ func (s *State) rivals() Rivals {
 
 // contender returns the outcome of a candidate's watched trial, or nil unless that has reached a rung and may still win.
 func (s *State) contender(c *candidate) *trial.Outcome {
-	outcome := s.outcomes[c.trials[0][0].ID]
+	outcome := s.outcomes.Get(c.trials[0][0].ID)
 	if outcome == nil || len(outcome.Reports) == 0 || CannotWin(s.Spec, outcome) {
 		return nil
 	}
@@ -113,7 +113,7 @@ func Reports(spec *sweep.Spec, curves *trial.Result) (scores []float64) {
 // EndsAtFirstRung reports whether trials have ended well, and all at or before a live rule's first rung.
 func (s *State) EndsAtFirstRung() bool {
 	ended := false
-	for _, outcome := range s.outcomes {
+	for outcome := range s.outcomes.All() {
 		if outcome.Status == trial.OK && outcome.Epochs > s.Spec.Search.Stopping.MinEpochs {
 			return false
 		}

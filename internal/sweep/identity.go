@@ -41,10 +41,14 @@ func (s *Spec) splitOf(data Data) Split {
 }
 
 // TrialsOf returns a configuration's trials, one for each seed.
-func (s *Spec) TrialsOf(data Data, c Config) []Trial {
-	split, params := s.splitOf(data), s.describe(c)
-	trials := make([]Trial, len(s.Seeds))
-	for i, seed := range s.Seeds {
+func (s *Spec) TrialsOf(data Data, c Config) []Trial { return s.TrialsAt(data, c, s.Seeds) }
+
+// TrialsAt returns a configuration's trials with some seeds.
+func (s *Spec) TrialsAt(data Data, c Config, seeds []int64) []Trial {
+	split := s.splitOf(data)
+	params := s.describe(c)
+	trials := make([]Trial, len(seeds))
+	for i, seed := range seeds {
 		trials[i] = Trial{ID: s.id(data.Hash, split, params+s.code(c, seed), seed), Data: data.Hash, Split: split, Seed: seed, Params: c}
 	}
 	return trials

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -100,7 +99,7 @@ func (d *draft) takeOutcomes(configs [][]scheduler.Row) {
 		c.trials = append(c.trials, make([]draftTrial, len(rows)-len(c.trials))...)
 		for seed, row := range rows {
 			t := &c.trials[seed]
-			if t.outcome != row.Outcome || row.Outcome != nil && t.stoppedAt != row.StoppedAt {
+			if !trial.Same(t.outcome, row.Outcome) || row.Outcome != nil && t.stoppedAt != row.StoppedAt {
 				*t = draftTrial{outcome: row.Outcome, stoppedAt: row.StoppedAt}
 				c.changed = true
 				c.outdated = true
@@ -164,9 +163,7 @@ func (d *draft) readResults(ctx context.Context, data *monitored, spent *allowan
 			}
 		}
 	}
-	slices.SortFunc(unread, func(a, b *trial.Outcome) int {
-		return cmp.Or(cmp.Compare(a.Segment, b.Segment), cmp.Compare(a.Offset, b.Offset))
-	})
+	slices.SortFunc(unread, compareCopies)
 	count := 0
 	for ; count < len(unread) && spent.results < resultsAllowed; count++ {
 		spent.results += costOf(unread[count])
@@ -233,7 +230,6 @@ func (d *draft) summarise(c *draftConfig, rows []scheduler.Row) {
 		}
 		if t.result == nil {
 			t.result = resultOf(d.scope.Spec, rows[seed])
-			t.result.Error = t.outcome.Error
 		}
 		trials = append(trials, Trial{Trial: rows[seed].Trial, Result: t.result, SeedIndex: seed})
 	}

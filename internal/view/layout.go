@@ -109,3 +109,11 @@ func (r *Reported) add(trials []Trial) (news bool) {
 	}
 	return news
 }
+
+// merge takes in what other trials have reported.
+func (r *Reported) merge(other Reported) {
+	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
+	r.Metrics = union(r.Metrics, other.Metrics)
+	r.Texts = union(r.Texts, other.Texts)
+	r.FractionalEpochs = r.FractionalEpochs || other.FractionalEpochs
+}

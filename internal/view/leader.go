@@ -144,11 +144,15 @@ func leadersOf(s *Scope, summaries []*Summary) (leaders []protocol.Leader) {
 // LeaderSoFar ranks a data set's configurations by the scores in its journal, and so reads no result.
 // It is nil for a data set with several problems, where none leads overall.
 func LeaderSoFar(part *repo.Part) *protocol.Leader {
-	if part.Spec.On(part.Data.Variant).HasProblems() {
+	spec := part.Spec.On(part.Data.Variant)
+	if spec.HasProblems() { // which spares the ranking
 		return nil
 	}
-	leaders := leadersInJournal(part)
-	if leaders == nil {
+	return soleLeader(spec, leadersInJournal(part))
+}
+
+func soleLeader(spec *sweep.Spec, leaders []protocol.Leader) *protocol.Leader {
+	if leaders == nil || spec.HasProblems() {
 		return nil
 	}
 	return &leaders[0]
@@ -158,22 +162,39 @@ func leadersInJournal(part *repo.Part) []protocol.Leader {
 	if !part.HasOutcomes() {
 		return nil
 	}
-	spec := part.Spec.On(part.Data.Variant)
-	scope := &Scope{Spec: spec, Info: part.Info, Layout: Layout{Means: table.Columns(table.Float, spec.Metric)}}
+	scope := journalScope(part)
 	var summaries []*Summary
 	for rows := range part.Rows() {
-		var trials []Trial
-		for i, row := range rows {
-			if row.Outcome != nil {
-				trials = append(trials, Trial{Trial: row.Trial, Result: resultOf(spec, row), SeedIndex: i})
-			}
-		}
-		if trials != nil {
-			summaries = append(summaries, newConfig(scope, trials).Summary)
+		if summary := summaryInJournal(scope, rows); summary != nil {
+			summaries = append(summaries, summary)
 		}
 	}
-	rank(spec, summaries)
+	rank(scope.Spec, summaries)
 	return leadersOf(scope, summaries)
+}
+
+// journalScope has no mean but that of the sweep's metric.
+func journalScope(part *repo.Part) *Scope {
+	spec := part.Spec.On(part.Data.Variant)
+	return &Scope{Spec: spec, Info: part.Info, Layout: Layout{Means: table.Columns(table.Float, spec.Metric)}}
+}
+
+// summaryInJournal returns nil for a configuration with no finished trial.
+func summaryInJournal(scope *Scope, rows []scheduler.Row) *Summary {
+	trials := trialsInJournal(scope.Spec, rows)
+	if trials == nil {
+		return nil
+	}
+	return newConfig(scope, trials).Summary
+}
+
+func trialsInJournal(spec *sweep.Spec, rows []scheduler.Row) (trials []Trial) {
+	for seed, row := range rows {
+		if row.Outcome != nil {
+			trials = append(trials, Trial{Trial: row.Trial, Result: resultOf(spec, row), SeedIndex: seed, Reused: row.Outcome.Reused})
+		}
+	}
+	return trials
 }
 
 // LeadersSoFar gathers the leaders of a run's first data sets.
@@ -188,7 +209,7 @@ func (l *LeadersSoFar) Add(part *repo.Part) {
 
 // resultOf returns as much of a result as the journal has.
 func resultOf(spec *sweep.Spec, row scheduler.Row) *trial.Result {
-	result := &trial.Result{Status: row.Status(), StoppedAt: max(row.StoppedAt, row.Outcome.Epochs), Values: map[string]any{}}
+	result := &trial.Result{Status: row.Status(), Error: row.Outcome.Error, StoppedAt: max(row.StoppedAt, row.Outcome.Epochs), Values: map[string]any{}}
 	for metric, value := range row.Outcome.Further {
 		result.Values[metric] = value
 	}

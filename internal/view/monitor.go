@@ -33,6 +33,9 @@ type Monitor struct {
 	// stored is set if the frames are fetched as they are needed, and progress if they are made here.
 	stored   bool
 	progress *progress
+	// A huge run has interim while it is going, and then the file of its trials.
+	interim *interimRun
+	trials  *Tables
 }
 
 // Frame is a table in memory. It never changes.
@@ -66,6 +69,9 @@ func (m *Monitor) Refresh(ctx context.Context) error {
 
 // reset forgets all that has been read.
 func (m *Monitor) reset() {
+	if m.trials != nil {
+		m.trials.Close()
+	}
 	s := m.Source
 	*m = Monitor{
 		Source:   &Source{Repo: s.Repo, Run: s.Run, Study: s.Study, Tables: s.Tables},
@@ -78,7 +84,7 @@ func (m *Monitor) reset() {
 func (m *Monitor) Fetch(ctx context.Context, names ...string) error {
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		t, _ := m.Source.Tables.Find(name)
-		return t.Long || m.frames[name] != nil
+		return t.Long || m.streamsTrials(name) || m.frames[name] != nil
 	})
 	if len(names) == 0 || !m.stored {
 		return nil
@@ -149,6 +155,13 @@ func (m *Monitor) Columns(ctx context.Context, name string) ([]table.Column, err
 		layout, err := m.Layout(ctx)
 		return t.Columns(&Scope{Spec: m.Source.Run.Spec, Layout: layout}), err
 	}
+	if m.streamsTrials(name) {
+		trials, err := m.trialScanner(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return trials.Columns(ctx, name)
+	}
 	f, err := m.Frame(ctx, name)
 	if err != nil {
 		return nil, err
@@ -160,6 +173,9 @@ func (m *Monitor) Columns(ctx context.Context, name string) ([]table.Column, err
 func (m *Monitor) Layout(ctx context.Context) (Layout, error) {
 	if m.progress != nil {
 		return m.progress.layout, nil
+	}
+	if m.interim != nil {
+		return m.interim.layout, nil
 	}
 	// The stored summary tells what the trials reported, without a reading of them all.
 	summary, err := m.Frame(ctx, Summaries.Name)
@@ -173,6 +189,13 @@ func (m *Monitor) Layout(ctx context.Context) (Layout, error) {
 func (m *Monitor) Scan(ctx context.Context, name string, ids map[string]bool, visit func(table.Record)) error {
 	if t, _ := m.Source.Tables.Find(name); t.Long {
 		return m.scanLong(ctx, t, ids, visit)
+	}
+	if m.streamsTrials(name) {
+		trials, err := m.trialScanner(ctx)
+		if err != nil {
+			return err
+		}
+		return trials.Scan(ctx, name, ids, visit)
 	}
 	f, err := m.Frame(ctx, name)
 	if err != nil {

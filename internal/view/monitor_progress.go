@@ -25,6 +25,9 @@ type progress struct {
 }
 
 func (m *Monitor) follow(ctx context.Context) error {
+	if shown, err := m.followInterim(ctx); shown || err != nil {
+		return err
+	}
 	ended, err := m.Source.Repo.Ended(ctx, m.Source.Run)
 	if err != nil {
 		return err
@@ -81,7 +84,7 @@ func (m *Monitor) followDataset(ctx context.Context, i int) error {
 	}
 	p.stale = true
 	p.followers[i] = follower
-	m.datasets[i] = newMonitored(follower.Part)
+	m.datasets[i] = &monitored{part: follower.Part, configs: slices.Collect(follower.Rows())}
 	m.Source.remember(follower.Part)
 	return nil
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/pcsweep/pcsweep/internal/protocol"
@@ -13,16 +14,44 @@ import (
 // monitored is one data set of a Monitor.
 type monitored struct {
 	part *repo.Part
-	// configs has each configuration's trials, and ids its id, in the part's order.
+	// configs has each configuration's trials, and ids its id, in the part's order. They are nil if the run is too large for that.
 	configs [][]scheduler.Row
 	ids     []string
 	// held has the results that Configs read last, and heldCost their costOf. The same few configurations are asked for again and again.
-	held     map[*trial.Outcome]*trial.Result
+	held     map[string]heldResult // by trial
 	heldCost int64
 }
 
-func newMonitored(part *repo.Part) *monitored {
-	return &monitored{part: part, configs: slices.Collect(part.Rows())}
+type heldResult struct {
+	outcome *trial.Outcome
+	result  *trial.Result
+}
+
+// heldFor returns nil unless the result that an outcome names is held.
+func (d *monitored) heldFor(outcome *trial.Outcome) *trial.Result {
+	if outcome == nil || !trial.Same(outcome, d.held[outcome.Trial].outcome) {
+		return nil
+	}
+	return d.held[outcome.Trial].result
+}
+
+// chosen yields the trials of the configurations with some ids, or of all if ids is nil.
+func (d *monitored) chosen(ids map[string]bool) iter.Seq[[]scheduler.Row] {
+	return func(yield func([]scheduler.Row) bool) {
+		for i, id := range d.configIDs() {
+			if (ids == nil || ids[id]) && !yield(d.configs[i]) {
+				return
+			}
+		}
+		if d.configs != nil {
+			return
+		}
+		for config := range d.part.Configs() {
+			if (ids == nil || ids[d.part.Spec.ConfigID(d.part.Info.Name, config)]) && !yield(d.part.RowsOf(config)) {
+				return
+			}
+		}
+	}
 }
 
 // update follows the part. A grid's trials stay the same, which spares hashing their ids again.
@@ -40,14 +69,21 @@ func (d *monitored) update() {
 }
 
 // all adds to the configurations the winner's trials on fresh seeds.
-func (d *monitored) all() [][]scheduler.Row {
-	_, fresh := d.part.Confirmation()
-	return append(slices.Clip(d.configs), fresh)
+func (d *monitored) all() iter.Seq[[]scheduler.Row] {
+	return func(yield func([]scheduler.Row) bool) {
+		for rows := range d.chosen(nil) {
+			if !yield(rows) {
+				return
+			}
+		}
+		_, fresh := d.part.Confirmation()
+		yield(fresh)
+	}
 }
 
 func (d *monitored) counts(twin bool) protocol.Counts {
 	counts := protocol.Counts{Total: d.part.Total()}
-	for _, rows := range d.all() {
+	for rows := range d.all() {
 		for _, row := range rows {
 			if row.Outcome != nil {
 				scheduler.Count(&counts, row.Outcome.Status, twin || row.Outcome.Reused)
@@ -68,19 +104,25 @@ func (d *monitored) scope(layout Layout) *Scope {
 	return &Scope{Spec: d.part.Spec.On(d.part.Data.Variant), Info: d.part.Info, Layout: layout}
 }
 
-// read returns the data sets that have been read. A finished run's journals are read only once they are needed.
+// read returns the data sets that have been read. Where the tables are stored ones, journals are read only once they are needed.
 func (m *Monitor) read(ctx context.Context) (datasets []*monitored, err error) {
 	for i, d := range m.datasets {
-		if d == nil && m.stored {
+		if d == nil && m.progress == nil {
 			info, err := m.Source.Info(ctx, i)
-			if info == nil {
+			if err != nil {
 				return nil, err
+			}
+			if info == nil {
+				continue
 			}
 			part, err := m.Source.part(ctx, info)
 			if err != nil {
 				return nil, err
 			}
-			d = newMonitored(part)
+			d = &monitored{part: part}
+			if !isHuge(part.Spec) {
+				d.configs = slices.Collect(part.Rows())
+			}
 			m.datasets[i] = d
 		}
 		if d != nil {
@@ -104,12 +146,7 @@ func (m *Monitor) Configs(ctx context.Context, ids map[string]bool, visit func(*
 		return err
 	}
 	for _, d := range datasets {
-		var wanted [][]scheduler.Row
-		for i, id := range d.configIDs() {
-			if ids == nil || ids[id] {
-				wanted = append(wanted, d.configs[i])
-			}
-		}
+		wanted := slices.Collect(d.chosen(ids))
 		scope := d.scope(layout)
 		const atOnce = 16
 		for some := range slices.Chunk(wanted, atOnce) {
@@ -130,22 +167,22 @@ func (m *Monitor) Configs(ctx context.Context, ids map[string]bool, visit func(*
 func (d *monitored) hold(ctx context.Context, rows []scheduler.Row) error {
 	const mostHeld = 32 << 20
 	if d.held == nil || d.heldCost > mostHeld {
-		d.held = map[*trial.Outcome]*trial.Result{}
+		d.held = map[string]heldResult{}
 		d.heldCost = 0
 	}
 	var missing []*trial.Outcome
 	for _, row := range rows {
-		if row.Outcome != nil && d.held[row.Outcome] == nil {
+		if row.Outcome != nil && d.heldFor(row.Outcome) == nil {
 			missing = append(missing, row.Outcome)
 			d.heldCost += costOf(row.Outcome)
 		}
 	}
-	return d.part.EachResult(ctx, missing, func(id string, result *trial.Result) { d.held[d.part.Outcome(id)] = result })
+	return d.part.EachResult(ctx, missing, func(id string, result *trial.Result) { d.held[id] = heldResult{d.part.Outcome(id), result} })
 }
 
 func (d *monitored) heldTrials(rows []scheduler.Row) (trials []Trial) {
 	for seed, row := range rows {
-		if result := d.held[row.Outcome]; result != nil {
+		if result := d.heldFor(row.Outcome); result != nil {
 			trials = append(trials, trialOf(row, seed, result))
 		}
 	}
@@ -176,7 +213,7 @@ func (m *Monitor) Locate(ctx context.Context, ids ...string) (map[string]Located
 		wanted[id] = true
 	}
 	for _, d := range datasets {
-		for _, rows := range d.all() {
+		for rows := range d.all() {
 			for _, row := range rows {
 				if wanted[row.ID] {
 					found[row.ID] = Located{row, d.part, d.part.Spec.ConfigIDOf(d.part.Info.Name, row.Trial)}

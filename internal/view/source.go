@@ -27,6 +27,8 @@ type Source struct {
 
 	parts    map[string]*repo.Part // by the data set's name
 	requests *repo.Requests
+	// chunks, if set, ends each data set's journal where the interim tables do.
+	chunks []int
 }
 
 // Info describes the run's i-th data set. It is nil until that has been read.
@@ -38,12 +40,19 @@ func (s *Source) part(ctx context.Context, info *dataset.Info) (*repo.Part, erro
 	if part := s.parts[info.Name]; part != nil {
 		return part, nil
 	}
-	part, err := s.Repo.Part(ctx, s.Run, info)
+	part, err := s.readPart(ctx, info)
 	if err != nil {
 		return nil, err
 	}
 	s.remember(part)
 	return part, nil
+}
+
+func (s *Source) readPart(ctx context.Context, info *dataset.Info) (*repo.Part, error) {
+	if s.chunks == nil {
+		return s.Repo.Part(ctx, s.Run, info)
+	}
+	return s.Repo.PartBefore(ctx, s.Run, info, repo.Turn{Chunk: s.chunks[s.Run.NumberOf(info)]})
 }
 
 func (s *Source) remember(part *repo.Part) {

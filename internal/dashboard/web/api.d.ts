@@ -53,6 +53,7 @@ declare namespace api {
     curves: string[];
     datasets: DatasetContents[];
     goal: "min" | "max";
+    interim: boolean;
     metric: string;
     source: string;
     tables: string[];

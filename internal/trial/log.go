@@ -1,0 +1,92 @@
+package trial
+
+import (
+	"bytes"
+	"encoding/json"
+	"iter"
+)
+
+// Log is a list of events, in which most outcomes are packed. Its zero value is empty.
+type Log struct {
+	packer  packer
+	entries []logEntry
+	// others has the events that are no packed outcomes, by their places in the list.
+	others map[int]Event
+}
+
+type logEntry struct {
+	id BinaryID
+	packed
+}
+
+// Len counts the events.
+func (l *Log) Len() int { return len(l.entries) }
+
+// Bytes estimates the log's memory.
+func (l *Log) Bytes() int {
+	const perEntry, perOther = 40, 1000
+	return perEntry*cap(l.entries) + perOther*len(l.others)
+}
+
+// Append adds an event at the end.
+func (l *Log) Append(e Event) {
+	if e.Finished != nil {
+		if id, small, ok := l.packer.pack(e.Finished); ok {
+			l.entries = append(l.entries, logEntry{id, small})
+			return
+		}
+	}
+	if l.others == nil {
+		l.others = map[int]Event{}
+	}
+	l.others[len(l.entries)] = e
+	l.entries = append(l.entries, logEntry{})
+}
+
+// All yields the events in order.
+func (l *Log) All() iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		for place, entry := range l.entries {
+			e, isOther := l.others[place]
+			if !isOther {
+				e.Finished = l.packer.unpack(entry.id.String(), entry.packed)
+			}
+			if !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// Encode returns the events as a JSON list.
+func (l *Log) Encode() ([]byte, error) {
+	list := []byte{'['}
+	for e := range l.All() {
+		text, err := json.Marshal(e)
+		if err != nil {
+			return nil, err
+		}
+		if len(list) > 1 {
+			list = append(list, ',')
+		}
+		list = append(list, text...)
+	}
+	return append(list, ']'), nil
+}
+
+// DecodeLog reads a JSON list of events. It never holds more than one of them unpacked.
+func DecodeLog(list []byte) (Log, error) {
+	var l Log
+	decoder := json.NewDecoder(bytes.NewReader(list))
+	if _, err := decoder.Token(); err != nil { // the opening bracket, or null for no events
+		return l, err
+	}
+	for decoder.More() {
+		var e Event
+		if err := decoder.Decode(&e); err != nil {
+			return l, err
+		}
+		l.Append(e)
+	}
+	return l, nil
+}

@@ -1,0 +1,163 @@
+package view_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/table"
+	. "github.com/pcsweep/pcsweep/internal/testenv"
+	"github.com/pcsweep/pcsweep/internal/testenv/lab"
+	"github.com/pcsweep/pcsweep/internal/trial"
+	"github.com/pcsweep/pcsweep/internal/view"
+	"github.com/pcsweep/pcsweep/internal/view/report"
+)
+
+// largeRun is a grid of programs, of which only a few finish.
+type largeRun struct {
+	*lab.Lab
+	t      *testing.T
+	random *rand.Rand
+	chunks int
+}
+
+func newLargeRun(t *testing.T, configs, seeds int) *largeRun {
+	file := "study: command\ncommand: [x, '{a}']\nmetric: loss\nkeep_models: false\nseeds: %d\nparams: {a: {from: 1, to: %d, count: %[2]d}}"
+	l := lab.New(t, fmt.Sprintf(file, seeds, configs))
+	l.Run.Created = time.Now()
+	return &largeRun{Lab: l, t: t, random: rand.New(rand.NewPCG(3, 4))}
+}
+
+// finish ends the first three configurations' trials at some seeds. They report a metric beside the loss.
+func (r *largeRun) finish(metric string, seeds ...int) {
+	for config := range 3 {
+		for _, seed := range seeds {
+			loss, other := r.random.Float64(), r.random.NormFloat64()
+			result := &trial.Result{Status: trial.OK, Values: map[string]any{"loss": loss, metric: other}, Epochs: map[string][]float64{"loss": {loss}, metric: {other}}}
+			if config == 1 && seed == 1 {
+				result = &trial.Result{Status: trial.Failed, Error: "bad luck"}
+			}
+			r.Save(r.Trials[config*len(r.Run.Spec.Seeds)+seed], result)
+		}
+	}
+}
+
+// record does what the control pool does.
+func (r *largeRun) record(hurry bool) {
+	ctx, source := r.t.Context(), r.Source()
+	turn := repo.Turn{Chunk: r.chunks, Attempt: 1}
+	part := Must(r.Repo.PartBefore(ctx, r.Run, Must(source.Info(ctx, 0))(r.t), turn))(r.t)
+	Must(part.Plan(ctx, r.Study.Study))(r.t)
+	r.chunks = Must(part.Commit(ctx, turn))(r.t)
+	Must(view.SaveInterim(ctx, source, part, r.chunks, hurry))(r.t)
+}
+
+func (r *largeRun) interim(name string) *view.Tables {
+	tables := Must(view.OpenInterim(r.t.Context(), r.Source(), name))(r.t)
+	r.t.Cleanup(tables.Close)
+	return tables
+}
+
+func cellsOf(t *testing.T, tables view.Scanner, name string) (cells []any) {
+	for _, column := range Must(tables.Columns(t.Context(), name))(t) {
+		cells = append(cells, column.Name)
+	}
+	Check(t, tables.Scan(t.Context(), name, nil, func(row table.Record) { cells = append(cells, row.Row...) }))
+	return cells
+}
+
+// checkAlike allows for the rounding of running means.
+func checkAlike(t *testing.T, got, want view.Scanner, name string) {
+	t.Helper()
+	a, b := cellsOf(t, got, name), cellsOf(t, want, name)
+	if len(a) != len(b) {
+		t.Fatalf("%s is %v, want %v", name, a, b)
+	}
+	for i := range a {
+		x, isFloat := a[i].(float64)
+		y, alsoFloat := b[i].(float64)
+		if a[i] != b[i] && (!isFloat || !alsoFloat || math.Abs(x-y) > 1e-12) {
+			t.Fatalf("cell %d of %s is %v, want %v", i, name, a[i], b[i])
+		}
+	}
+}
+
+func TestInterimTablesAreThoseOfTheTrialsInTheJournal(t *testing.T) {
+	r := newLargeRun(t, 101, 100)
+	if got := r.interim("summary"); got.Trials != (protocol.Counts{Total: 10_100}) || got.Incomplete == nil {
+		t.Errorf("before its first plan, the run has %+v", got.Collected)
+	}
+	for step, metric := range []string{"size", "size", "later"} {
+		r.finish(metric, 2*step, 2*step+1)
+		r.record(false)
+		for _, name := range []string{"summary", "comparisons"} {
+			want := Must(view.Build(t.Context(), r.Source(), name))(t)
+			got := r.interim(name)
+			checkAlike(t, got, want, name)
+			if got.Trials != want.Trials || !reflect.DeepEqual(got.Leaders, want.Leaders) {
+				t.Errorf("got %+v, want %+v", got.Collected, want.Collected)
+			}
+			want.Close()
+		}
+	}
+
+	r.finish("size", 9)
+	if got := r.interim("summary").Trials.Finished(); got != 18 {
+		t.Errorf("the summary read results, and covers %d trials", got)
+	}
+	if got := r.interim("trials").Trials.Finished(); got != 21 {
+		t.Errorf("the table of trials covers %d", got)
+	}
+	r.record(true)
+	if got := r.interim("summary").Trials.Finished(); got != 21 {
+		t.Errorf("in a hurry, the summary covers %d trials", got)
+	}
+
+	r.finish("size", 10)
+	Check(t, r.Repo.Store.Delete(t.Context(), r.Run.Keys().Interim(0)))
+	r.Run.Created = time.Now().Add(-time.Hour)
+	if got := r.interim("summary").Trials.Finished(); got != 24 {
+		t.Errorf("without interim tables, the summary covers %d trials", got)
+	}
+}
+
+func TestAMonitorShowsAHugeRunFromItsInterimTables(t *testing.T) {
+	Slow(t)
+	r := newLargeRun(t, view.MostHeldTrials/100+1, 100)
+	ctx := t.Context()
+	m := view.NewMonitor(r.Source())
+	for step := range 2 {
+		r.finish("size", 2*step, 2*step+1)
+		r.record(false)
+		r.finish("size", 50+step) // which the journal lacks
+		Check(t, m.Refresh(ctx))
+		checkAlike(t, m, r.interim("summary"), "summary")
+
+		trials := 0
+		Check(t, m.Scan(ctx, "trials", nil, func(table.Record) { trials++ }))
+		whole := Must(report.LoadSelection(ctx, report.Selection{Source: m.Source, Tables: m, Collected: m.Collected}, r.Study.Report))(t)
+		if !m.Interim() || trials != 6+9*step || trials != m.Collected.Trials.Finished() || len(whole.Troubles()) != 1 || whole.Troubles()[0].Cause != "bad luck" {
+			t.Errorf("it has %d trials, counts %+v, and the troubles %+v", trials, m.Collected.Trials, whole.Troubles())
+		}
+		leader := m.Collected.Leaders[0]
+		read := 0
+		Check(t, m.Configs(ctx, map[string]bool{leader.ConfigID: true}, func(_ *view.Scope, c *view.Config) { read += len(c.Values("size")) }))
+		if read != leader.Trials {
+			t.Errorf("it read %d of the leader's %d trials", read, leader.Trials)
+		}
+	}
+
+	stored := Must(view.Build(ctx, r.Source(), r.Study.Tables.Names()...))(t)
+	defer stored.Close()
+	Check(t, stored.Save(ctx))
+	Check(t, m.Refresh(ctx))
+	checkAlike(t, m, stored, "trials")
+	if m.Interim() {
+		t.Error("the stored tables pass for interim ones")
+	}
+}
