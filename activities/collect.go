@@ -72,5 +72,11 @@ func (j *job) finish(ctx context.Context, in protocol.Ending) (protocol.Outcome,
 		outcome.Trials = counts
 		outcome.Leaders = leaders
 	}
-	return outcome, j.repo.End(ctx, j.run, outcome)
+	if err := j.repo.End(ctx, j.run, outcome); err != nil {
+		return outcome, err
+	}
+	if j.run.Schedule == "" || outcome.Report == "" || outcome.Trials.Reused < outcome.Trials.Total {
+		return outcome, nil
+	}
+	return outcome, view.ThinTickBefore(ctx, j.repo, j.run)
 }

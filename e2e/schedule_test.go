@@ -5,6 +5,9 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
 	"os/exec"
 	"strings"
 	"testing"
@@ -158,4 +161,34 @@ func TestScheduleOnACluster(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+func TestTicksThatFindNothingNewStoreNextToNothing(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write("flowers.csv", flowers(45))
+	u.start("up").says("Ready")
+	u.ok("schedule", "create", u.write("s.yaml", scheduled), "--cron", "0 0 1 1 *")
+	first, second := u.tick(1), u.tick(2)
+	epochs := u.table("s", "epochs")
+	third := u.tick(3)
+	u.awaitIdleSchedule(3)
+
+	files := func(report string) (names []string) {
+		for _, entry := range Must(os.ReadDir(filepath.Dir(report)))(t) {
+			names = append(names, entry.Name())
+		}
+		return names
+	}
+	if got := strings.Join(files(second.Report), " "); got != "datasets journal outcome.json run.json summary.arrow tables.json" {
+		t.Errorf("the repeated tick keeps %s", got)
+	}
+	if computed, latest := files(first.Report), files(third.Report); !slices.Equal(computed, latest) || !slices.Contains(latest, "epochs.arrow") {
+		t.Errorf("the tick that computed has %s, and the latest %s", computed, latest)
+	}
+	if again := u.table("s", "epochs", "--run", second.Run); len(epochs) == 0 || !reflect.DeepEqual(again, epochs) {
+		t.Errorf("the repeated tick's epochs are %v, and were %v", again, epochs)
+	}
+	u.ok("report", "s", "--run", second.Run, "-o", "again.html")
+	u.ok("store", "check")
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/parallel"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/sweep"
@@ -49,12 +48,11 @@ func NewMonitor(source *Source) *Monitor { return &Monitor{Source: source} }
 
 // Refresh brings the monitor up to date. It takes one request for a finished run.
 func (m *Monitor) Refresh(ctx context.Context) error {
-	var stored manifest
-	found, err := m.Source.Repo.Found(artifacts.ReadJSON(ctx, m.Source.Repo.Store, m.Source.Run.Keys().Checksums(), &stored))
+	stored, err := readManifest(ctx, m.Source.Repo, m.Source.Run)
 	switch {
 	case err != nil:
 		return err
-	case !found:
+	case stored == nil:
 		return m.follow(ctx)
 	}
 	version := sweep.Digest(fmt.Sprint(stored.SHA256)) // `explain` replaces some

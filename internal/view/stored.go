@@ -11,12 +11,23 @@ import (
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/parallel"
 	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/internal/repo"
 )
 
 // manifest is stored after a run's tables, and says that they are whole.
 type manifest struct {
 	SHA256 map[string]string `json:"sha256"`
 	protocol.Collected
+}
+
+// readManifest returns nil if the run has stored no tables.
+func readManifest(ctx context.Context, l *repo.Repo, run *repo.Run) (*manifest, error) {
+	stored := &manifest{}
+	found, err := l.Found(artifacts.ReadJSON(ctx, l.Store, run.Keys().Checksums(), stored))
+	if !found {
+		return nil, err
+	}
+	return stored, nil
 }
 
 // Save stores the tables with their run.
