@@ -38,6 +38,8 @@ func TestGPUOnOneMachine(t *testing.T) {
 		t.Error("the losses differ from the processor's")
 	}
 
+	u.start("plan", "s.yaml", "--set", "params.dropout=0.2", "--device", "cuda").exits(2).says("dropout runs only on the CPU")
+
 	u.env = append(u.env, "STANDIN_failing_launch=1")
 	u.start("run", "s.yaml", "--device", "cuda", "--recompute").exits(1).says("CUDA_ERROR_LAUNCH_FAILED")
 	u.env = append(u.env, "CUDA_VISIBLE_DEVICES=-1")

@@ -87,7 +87,9 @@ func (a *app) prepareRefit(ctx context.Context, o *refitOptions, s stored) (*sub
 		return nil, err
 	}
 	if o.device != "" {
-		plan.Spec.UseDevice(o.device)
+		if err := plan.Spec.UseDevice(s.study.Study.Study, o.device); err != nil {
+			return nil, usagef("--device: %w", err)
+		}
 	}
 	if a.home().Running() == nil && !a.onCluster() { // otherwise another process trains
 		if err := requireDevice(plan.Spec.Device); err != nil {

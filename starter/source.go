@@ -166,12 +166,12 @@ func (f *sweepFlags) read(ctx context.Context, args []string) (s *source, err er
 			return nil, usagef("--dataset: %w", err)
 		}
 	}
-	if s.spec.Name = cmp.Or(f.name, s.spec.Name); f.device != "" {
+	s.spec.Name = cmp.Or(f.name, s.spec.Name)
+	if f.device != "" {
 		study, _ := registry.Find(s.spec.Study) // which has just been parsed
-		if err := study.CheckDevice(f.device); err != nil {
+		if err := s.spec.UseDevice(study.Study.Study, f.device); err != nil {
 			return nil, usagef("--device: %w", err)
 		}
-		s.spec.UseDevice(f.device)
 	}
 	if err := sweep.CheckName(s.spec.Name); err != nil {
 		return nil, usagef("--name: %w", err)

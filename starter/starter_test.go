@@ -109,6 +109,7 @@ func TestBadArgumentsPointToTheCommandsHelp(t *testing.T) {
 		{"run s.yaml seeds=3", `leave out "seeds=3"`, "pcsweep run"},
 		{"run s.yaml --set", "--set; its help says: override a key", "pcsweep run"},
 		{"results a --json", "write --format json", "pcsweep results"},
+		{"run s.yaml --test 0.2", "write --set split.test=0.2", "pcsweep run"},
 		{"status", "name one sweep", "pcsweep status"},
 		{"status a b", "name one sweep", "pcsweep status"},
 		{"status a --wacth", `unknown flag: --wacth (did you mean "--watch"?)`, "pcsweep status"},

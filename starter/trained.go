@@ -14,7 +14,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/model"
 	"github.com/pcsweep/pcsweep/internal/phrase"
 	"github.com/pcsweep/pcsweep/internal/repo"
-	"github.com/pcsweep/pcsweep/internal/study/mlp"
+	"github.com/pcsweep/pcsweep/internal/study/registry"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/trial"
 	"github.com/pcsweep/pcsweep/starter/internal/refit"
@@ -109,7 +109,7 @@ func (a *app) findRefit(ctx context.Context, l *repo.Repo, latest *repo.Run, nam
 		return none, err
 	}
 	command := "pcsweep refit " + phrase.ShellWord(latest.Name)
-	if runs == nil && latest.Spec.Study != mlp.Study.Name {
+	if runs == nil && !keepsModels(latest) {
 		return none, usagef("the sweep %q is of the study %s, which keeps no models", latest.Name, latest.Spec.Study)
 	}
 	if runs == nil {
@@ -138,8 +138,13 @@ func (a *app) findRefit(ctx context.Context, l *repo.Repo, latest *repo.Run, nam
 	return places[i], nil
 }
 
+func keepsModels(run *repo.Run) bool {
+	study, err := registry.Find(run.Spec.Study)
+	return err == nil && !study.NoModels
+}
+
 func whyNoModel(ctx context.Context, l *repo.Repo, p repo.Place) error {
-	if p.Run.Spec.Study != mlp.Study.Name {
+	if !keepsModels(p.Run) {
 		return usagef("trial %s is of the study %s, which keeps no models", p.ID, p.Run.Spec.Study)
 	}
 	result, err := l.Result(ctx, p)

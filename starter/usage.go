@@ -108,6 +108,8 @@ func unknownFlag(cmd *cobra.Command, unknown *pflag.NotExistError) error {
 		return fmt.Errorf("unknown flag: %s; write it with two dashes, as --%s", typed, name)
 	case flags.Lookup("columns") != nil && slices.Contains(tableFormats, name):
 		return fmt.Errorf("unknown flag: %s; write --format %s", typed, name)
+	case flags.Lookup("set") != nil && (name == "test" || name == "validation"): // which --test-path is not
+		return fmt.Errorf("unknown flag: %s; for a share of the rows, write --set split.%s=0.2", typed, name)
 	case suggestion != "":
 		return fmt.Errorf("unknown flag: %s %s", typed, suggestion)
 	case flags.Lookup("set") != nil:

@@ -1,4 +1,7 @@
 // Package onnx writes a trained model in the ONNX format.
+//
+// It uses protobuf's own encoder, and no generated types. The Go modules that export those for
+// ONNX bring a whole inference engine with them, for the seven small messages that are needed here.
 package onnx
 
 import (

@@ -3,6 +3,7 @@ package repo
 import (
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,6 +41,11 @@ const (
 // BorrowedField marks a program's result or checkpoint that builds on one which a shorter trial had kept.
 // Only a sweep with keep_checkpoints uses those.
 const BorrowedField = "borrowed:flag"
+
+// IsResultField reports whether a stored result has a field of its own with the name, so that no value can have it.
+func IsResultField(name string) bool {
+	return slices.Contains([]string{statusField, errorField, noteField, runField, stoppedAtField}, name)
+}
 
 // encodeResult returns a result as it is stored. The bundle shares the result's lists.
 func encodeResult(r *trial.Result) artifacts.Bundle {

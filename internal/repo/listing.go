@@ -18,6 +18,17 @@ func (l *Repo) AllSweeps(ctx context.Context) ([]Name, error) {
 	})
 }
 
+// projectOf returns the first project that has a sweep of the name, or "". It only serves a hint, and so reports no error.
+func (l *Repo) projectOf(ctx context.Context, name string) string {
+	sweeps, _ := l.AllSweeps(ctx)
+	for _, s := range sweeps {
+		if s.Name == name {
+			return s.Project
+		}
+	}
+	return ""
+}
+
 // AllSchedules returns the schedules of every project.
 func (l *Repo) AllSchedules(ctx context.Context) ([]Name, error) {
 	return l.inEveryProject(ctx, artifacts.SchedulesFolder(""), func(project string) ([]string, error) {

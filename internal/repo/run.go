@@ -107,6 +107,11 @@ var ErrUnknown = errors.New("unknown")
 func (l *Repo) Find(ctx context.Context, project, name, prefix string) (*Run, error) {
 	var ids []string
 	if sweep.CheckName(name) == nil {
+		if artifacts.IsRunID(prefix) { // which spares listing a schedule's many runs
+			if r, err := l.Run(ctx, project, name, prefix); !errors.Is(err, artifacts.ErrNotFound) {
+				return r, err
+			}
+		}
 		var err error
 		if ids, err = l.RunIDs(ctx, project, name); err != nil {
 			return nil, err
@@ -127,6 +132,9 @@ func (l *Repo) Find(ctx context.Context, project, name, prefix string) (*Run, er
 	names, err := l.Sweeps(ctx, project)
 	if err != nil {
 		return nil, err
+	}
+	if other := l.projectOf(ctx, name); other != "" && other != project {
+		return nil, fmt.Errorf("%w sweep %q in project %q; the project %q has one, so add --project %s", ErrUnknown, name, project, other, other)
 	}
 	return nil, fmt.Errorf("%w sweep %q in project %q of the store %s %s", ErrUnknown, name, project, l.Store, phrase.Hint(name, names))
 }

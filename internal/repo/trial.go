@@ -51,7 +51,7 @@ const conclusiveDigits = 16
 func (l *Repo) FindTrial(ctx context.Context, project, prefix string) (found Place, err error) {
 	const listed = "`pcsweep results NAME --table trials` lists a sweep's ids"
 	if prefix = strings.ToLower(prefix); !trialPrefix.MatchString(prefix) {
-		return found, fmt.Errorf("%w trial %.40q: an id is 32 hexadecimal digits; %s", ErrUnknown, prefix, listed)
+		return found, fmt.Errorf("%w trial %.40q: give an id, or its start, in the digits 0-9 and a-f; %s", ErrUnknown, prefix, listed)
 	}
 	var ids []string
 	for place, err := range l.Places(ctx, project, prefix) {

@@ -20,7 +20,7 @@ type Form interface {
 	canValidate(study Study) bool
 
 	// fileSchema makes the whole file's schema from that of the shared keys.
-	fileSchema(shared schema) schema
+	fileSchema(study Study, shared schema) schema
 	// paramsSchema allows values and ranges, and any other forms of a number that are given.
 	paramsSchema(study Study, others ...schema) schema
 }
@@ -85,7 +85,13 @@ func (s *Spec) defaultMetric(study Study) string {
 
 func (declaredForm) canValidate(study Study) bool { return study.hasTwins() }
 
-func (declaredForm) fileSchema(shared schema) schema { return object(shared, "datasets") }
+func (declaredForm) fileSchema(study Study, shared schema) schema {
+	if study.takesNoData() {
+		delete(shared, "datasets")
+		return object(shared)
+	}
+	return object(shared, "datasets")
+}
 
 func (declaredForm) paramsSchema(study Study, others ...schema) schema {
 	properties := schema{}
@@ -118,7 +124,7 @@ func (programForm) completeMetric(s *Spec, _ Study, root *node) error { return s
 // canValidate leaves it to the program what it does with validation rows.
 func (programForm) canValidate(Study) bool { return true }
 
-func (programForm) fileSchema(shared schema) schema { return programSchema(shared) }
+func (programForm) fileSchema(_ Study, shared schema) schema { return programSchema(shared) }
 
 func (programForm) paramsSchema(_ Study, others ...schema) schema {
 	value := anyOf(textSchema(), schema{"type": []string{"null", "array"}})

@@ -1,9 +1,28 @@
 package sweep
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// NoData is the name and the kind of the one data set of a command that names none.
+// NoData is the name and the kind of the one data set of a sweep that names none.
 const NoData = "none"
+
+var noDataset = Dataset{Name: NoData, Generate: NoData, Drawn: true}
+
+func (study Study) takesNoData() bool { return slices.Equal(study.Drawn, []string{NoData}) }
+
+// completeNoData gives the placeholder to a sweep whose study takes no data sets.
+func (s *Spec) completeNoData(study Study, root *node) error {
+	if !study.takesNoData() {
+		return nil
+	}
+	if n := root.get("datasets"); n != nil {
+		return n.errorf("the study %s takes no data; leave `datasets` out", study.Name)
+	}
+	s.Datasets = []Dataset{noDataset}
+	return nil
+}
 
 // HasNoData reports whether the sweep's one data set is that placeholder, which users are not shown.
 func (s *Spec) HasNoData() bool { return len(s.Datasets) == 1 && s.Datasets[0].Generate == NoData }

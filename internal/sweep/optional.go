@@ -7,13 +7,24 @@ import (
 
 // completeByStudy lets the study fill in and check what only it understands.
 func (s *Spec) completeByStudy(study Study, root *node) error {
-	if study.Complete == nil {
-		return nil
+	var err error
+	if study.Complete != nil {
+		err = study.Complete(s)
 	}
-	if err := study.Complete(s); err != nil {
+	if err == nil {
+		err = study.checkGPU(s)
+	}
+	if err != nil {
 		return cmp.Or(root.get("params"), root).errorf("%v", err)
 	}
 	return nil
+}
+
+func (study Study) checkGPU(s *Spec) error {
+	if s.Device != CUDA || study.CheckGPU == nil {
+		return nil
+	}
+	return study.CheckGPU(s)
 }
 
 // dropUnusedAxes takes out the optional parameters that neither the file nor the study has touched.

@@ -41,6 +41,7 @@ type Study struct {
 	Explainers []string
 
 	// Drawn names the generators that draw data for each trial, and so give no table.
+	// With NoData alone, the study takes no data sets.
 	Drawn []string
 	// Regression is set if every table's label is a number and not a class.
 	Regression bool
@@ -54,6 +55,8 @@ type Study struct {
 	Check func(kind string, c Config) error
 	// Complete, if set, fills in and checks what depends on the whole sweep.
 	Complete func(*Spec) error
+	// CheckGPU, if set, refuses a sweep with anything that a GPU cannot train.
+	CheckGPU func(*Spec) error
 }
 
 // MethodParam is the parameter whose values a baseline names.
@@ -118,6 +121,8 @@ type Param struct {
 	Delay bool `json:"-"`
 	// Schedulable is set if the value may change between two epochs.
 	Schedulable bool `json:"-"`
+	// OnGPU is set if the study's GPU code honours an Optional parameter. A sweep that sets any other cannot use a GPU.
+	OnGPU bool `json:"-"`
 	// Optional is set if a sweep has the parameter, and its column, only when the file names it.
 	Optional bool `json:"-"`
 	// Replaces names a parameter that this one stands in for when it is given.

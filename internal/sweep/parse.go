@@ -190,6 +190,9 @@ func (s *Spec) readParams(_ string, params *node) error {
 
 // complete fills in the defaults that depend on other keys, and checks the whole.
 func (s *Spec) complete(study Study, root *node) error {
+	if err := s.completeNoData(study, root); err != nil {
+		return err
+	}
 	if len(s.Datasets) == 0 {
 		return root.errorf("the key `datasets` is missing; add a line such as `datasets: [heart]`")
 	}

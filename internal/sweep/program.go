@@ -19,7 +19,7 @@ const warmAuto = "auto"
 func (s *Spec) commandKeys(k keys, root *node) error {
 	c := &Command{}
 	s.Command = c
-	s.Datasets = []Dataset{{Name: NoData, Generate: NoData, Drawn: true}}
+	s.Datasets = []Dataset{noDataset}
 	s.Reduce = LastEpoch
 	if err := s.declareParams(root); err != nil {
 		return err

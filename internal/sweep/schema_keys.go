@@ -70,7 +70,7 @@ func (v Vocabulary) studySchema(study Study) schema {
 	}
 	maps.Copy(shared, study.rankingKeys())
 	maps.Copy(shared, sharingKeys())
-	return titled("Top level", study.form().fileSchema(shared))
+	return titled("Top level", study.form().fileSchema(study, shared))
 }
 
 func seedsSchema() schema {

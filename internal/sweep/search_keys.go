@@ -94,7 +94,7 @@ func (s *Spec) checkSearch(n *node) error {
 	case s.Others != nil && (found.Stopping != nil || found.Race || found.Target != nil):
 		return n.errorf("`stopping`, `race` and `target` judge by one metric, and this sweep has several; make the others `constraints`")
 	case found.Race && found.Stopping != nil && !found.Stopping.Live():
-		return n.get("race").errorf("%s needs all of a configuration's seeds, so it does not go with `race`; asha and median do", found.Stopping.Algorithm)
+		return n.get("race").errorf("%s needs all of a configuration's seeds, so it does not go with `race`; %s do", found.Stopping.Algorithm, strings.Join(liveRules, " and "))
 	}
 	return s.checkSearchedProblems(n)
 }

@@ -207,7 +207,11 @@ func NameAfter(file string) string {
 }
 
 // UseDevice overrides the file's device. The pools cpu and gpu follow it, and any other stays.
-func (s *Spec) UseDevice(device string) {
+// It refuses a device on which the study cannot train the sweep.
+func (s *Spec) UseDevice(study Study, device string) error {
+	if err := study.CheckDevice(device); err != nil {
+		return err
+	}
 	switch {
 	case device == CUDA && s.Device == CPU && s.Pool == CPU:
 		s.Pool = GPUPool
@@ -215,4 +219,5 @@ func (s *Spec) UseDevice(device string) {
 		s.Pool = CPU
 	}
 	s.Device = device
+	return study.checkGPU(s)
 }

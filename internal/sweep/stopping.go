@@ -10,16 +10,6 @@ import (
 	"github.com/pcsweep/pcsweep/internal/table"
 )
 
-// The stopping rules.
-const (
-	Halving = "halving"
-	PBT     = "pbt"
-	asha    = "asha"
-	median  = "median"
-)
-
-var stoppingRules = []string{asha, median, PBT, Halving}
-
 const (
 	mostFactor      = 100
 	mostGenerations = 200
@@ -40,7 +30,7 @@ type Stopping struct {
 func (s *Stopping) Is(algorithm string) bool { return s != nil && s.Algorithm == algorithm }
 
 // Live reports whether there is a rule, and it stops trials while they run.
-func (s *Stopping) Live() bool { return s.Is(asha) || s.Is(median) }
+func (s *Stopping) Live() bool { return s != nil && slices.Contains(liveRules, s.Algorithm) }
 
 // Staged reports whether there is a rule, and it trains a configuration in stages that are trials of their own.
 func (s *Stopping) Staged() bool { return s.Is(Halving) || s.Is(PBT) }
@@ -51,12 +41,7 @@ func (s *Stopping) Halving() search.Halving {
 }
 
 // Rule returns a Live rule with its settings.
-func (s *Stopping) Rule() search.Rule {
-	if s.Is(median) {
-		return search.Median{First: s.MinEpochs}
-	}
-	return search.ASHA{First: s.MinEpochs, Factor: s.Factor}
-}
+func (s *Stopping) Rule() search.Rule { return s.rule().live(s) }
 
 // Stopping returns the search's rule, or nil.
 func (s *Spec) Stopping() *Stopping {
@@ -66,15 +51,7 @@ func (s *Spec) Stopping() *Stopping {
 	return s.Search.Stopping
 }
 
-func (s *Stopping) about() string {
-	switch s.Algorithm {
-	case median:
-		return fmt.Sprintf("the median rule from epoch %d", s.MinEpochs)
-	case PBT:
-		return "pbt every " + phrase.Count(s.MinEpochs, "epoch")
-	}
-	return fmt.Sprintf("%s by %d from epoch %d", s.Algorithm, s.Factor, s.MinEpochs)
-}
+func (s *Stopping) about() string { return s.rule().about(s) }
 
 func (s *Search) readStopping(_ string, n *node) error {
 	stop := &Stopping{Algorithm: Halving}
@@ -100,7 +77,9 @@ func (s *Spec) completeStopping(study Study, searchKeys *node) error {
 		sorted := SortedNumbers(lengths)
 		full = int(parseFloat(sorted[len(sorted)-1]))
 	}
-	stop.fillIn(full)
+	rule := stop.rule()
+	stop.MinEpochs = cmp.Or(stop.MinEpochs, rule.minEpochs(full))
+	stop.Factor = cmp.Or(stop.Factor, rule.factor)
 
 	switch {
 	case study.Length == "" || stop.Staged() && (lengths == nil || s.Axis(study.Length).Only != nil || slices.Contains(lengths, Null)):
@@ -117,27 +96,13 @@ func (s *Spec) completeStopping(study Study, searchKeys *node) error {
 		return s.completePBT(n, full)
 	case stop.Perturb != nil:
 		return n.get("perturb").errorf("`perturb` goes with `algorithm: pbt`")
-	case stop.Is(median) && n.get("factor") != nil:
-		s.Notes = append(s.Notes, "factor has no effect on the median rule")
+	case !rule.usesFactor && n.get("factor") != nil:
+		s.Notes = append(s.Notes, "factor has no effect on the "+rule.name+" rule")
 	case stop.Is(Halving) && s.Search.Target != nil && !s.Search.Async:
 		s.Notes = append(s.Notes, "target has no effect: halving in rounds tries every configuration before any reaches the end; set `mode: async`")
 	}
 	s.noteTies()
 	return nil
-}
-
-// fillIn sets the defaults for trials of some length, which is 0 if unknown.
-func (s *Stopping) fillIn(full int) {
-	switch s.Algorithm {
-	case Halving:
-		s.MinEpochs = cmp.Or(s.MinEpochs, 10)
-	case PBT:
-		s.MinEpochs = cmp.Or(s.MinEpochs, max(1, full/10))
-		s.Factor = cmp.Or(s.Factor, 4)
-	default:
-		s.MinEpochs = cmp.Or(s.MinEpochs, max(1, full/20))
-	}
-	s.Factor = cmp.Or(s.Factor, 3)
 }
 
 func (s *Spec) completePBT(n *node, full int) error {

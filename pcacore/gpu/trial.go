@@ -52,10 +52,15 @@ func (t *Trial) Check() error {
 	return nil
 }
 
+// supported lists what the kernels honour, so that an option which is added later is refused and not ignored.
 func (t *Trial) supported() bool {
 	o := t.Options
-	plainAdam := o.Optimizer == mlp.Adam && o.Schedule == mlp.Constant && o.WeightDecay == 0
-	return plainAdam && o.Dropout == 0 && !o.Balanced && !o.BFloat16 && len(t.Network) >= 2 && t.Sets[0].Targets == nil
+	allowed := mlp.Options{
+		BatchSize: o.BatchSize, LearningRate: o.LearningRate, Freeze: o.Freeze, Plateau: o.Plateau, ResetAdam: o.ResetAdam,
+		// These have no effect without options that are not listed.
+		Momentum: o.Momentum, ScheduleEpochs: o.ScheduleEpochs, DropoutSeed: o.DropoutSeed,
+	}
+	return o == allowed && len(t.Network) >= 2 && t.Sets[0].Targets == nil
 }
 
 func (t *Trial) rows(set int) int { return len(t.Sets[set].Labels) }

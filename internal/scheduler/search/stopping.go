@@ -3,6 +3,7 @@ package search
 import "slices"
 
 // Rule stops a running trial by its losses so far. It knows nothing of how the configurations were chosen.
+// A loss is the sweep's metric, signed so that lower is better. So it is negative for an accuracy.
 type Rule interface {
 	// Rung returns the epoch of a trial's i-th judgement, counted from 0.
 	Rung(i int) int

@@ -16,9 +16,6 @@ func complete(s *sweep.Spec) error {
 	if sets(s, Patience) && s.Split.Validation == 0 {
 		return errors.New("patience watches the validation loss, and there are no validation rows; add a line such as `split: {validation: 0.2}`")
 	}
-	if s.Device == sweep.CUDA {
-		return checkGPU(s)
-	}
 	return nil
 }
 
@@ -49,9 +46,10 @@ func laterMetrics(s *sweep.Spec) (names []string) {
 
 func checkGPU(s *sweep.Spec) error {
 	const wayOut = "%s runs only on the CPU; leave it out, or set `device: cpu`"
-	for _, name := range []string{Optimizer, WeightDecay, Dropout, Schedule, Patience, ClassWeight, Precision} {
-		if sets(s, name) {
-			return fmt.Errorf(wayOut, name)
+	for _, p := range optionalParams {
+		// A Problem changes only the rows, and those come from the CPU.
+		if !p.OnGPU && !p.Problem && sets(s, p.Name) {
+			return fmt.Errorf(wayOut, p.Name)
 		}
 	}
 	for _, method := range s.Values(Method) {

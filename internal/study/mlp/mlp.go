@@ -15,7 +15,7 @@ const Numerics = 1
 // Study is the declaration.
 var Study = &study.Study{
 	Study: sweep.Study{
-		Name: "mlp", Numerics: Numerics, Params: slices.Concat(params, optional(optionalParams)), Complete: complete,
+		Name: "mlp", Numerics: Numerics, Params: slices.Concat(params, optional(optionalParams)), Complete: complete, CheckGPU: checkGPU,
 		Baseline: baseline, Length: Epochs, Explainers: []string{SHAP, Saliency, Permutation},
 		Metrics: []sweep.Metric{
 			{Name: "test_accuracy", Goal: sweep.Max, Task: sweep.Classification},

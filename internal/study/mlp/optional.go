@@ -38,31 +38,31 @@ const BFloat16 = "bf16"
 // optionalParams are in a sweep only if its file names them.
 var optionalParams = []sweep.Param{
 	{
-		Name: KernelFeatures, Type: table.Int, Default: is("512"), Min: 1, Max: 1e5, When: startingAs(KernelPCA),
+		Name: KernelFeatures, Type: table.Int, OnGPU: true, Default: is("512"), Min: 1, Max: 1e5, When: startingAs(KernelPCA),
 		Help: "Random Fourier features that stand for the Gaussian kernel",
 	},
 	{
-		Name: KernelGamma, Type: table.Float, Default: is("1"), Max: 1e6, OpenMin: true, When: startingAs(KernelPCA),
+		Name: KernelGamma, Type: table.Float, OnGPU: true, Default: is("1"), Max: 1e6, OpenMin: true, When: startingAs(KernelPCA),
 		Help: "The kernel's γ, in multiples of 1 / features",
 	},
 	{
-		Name: Sparsity, Type: table.Float, Default: is("0.1"), Max: 1, OpenMax: true, When: startingAs(SparsePCA),
+		Name: Sparsity, Type: table.Float, OnGPU: true, Default: is("0.1"), Max: 1, OpenMax: true, When: startingAs(SparsePCA),
 		Help: "Correlation with a component below which a feature gets no loading. 0 is PCA; towards 1, each component has one feature",
 	},
-	{Name: AEEpochs, Type: table.Int, Default: is("100"), Min: 1, Max: 1e6, When: startingAs(Autoencoder), Help: "Epochs of the autoencoder"},
+	{Name: AEEpochs, Type: table.Int, OnGPU: true, Default: is("100"), Min: 1, Max: 1e6, When: startingAs(Autoencoder), Help: "Epochs of the autoencoder"},
 	{
-		Name: AELearningRate, Type: table.Float, Default: is("0.01"), Max: unbounded, OpenMin: true, When: startingAs(Autoencoder),
+		Name: AELearningRate, Type: table.Float, OnGPU: true, Default: is("0.01"), Max: unbounded, OpenMin: true, When: startingAs(Autoencoder),
 		Help: "The autoencoder's first step size",
 	},
 
 	{
-		Name: Width, Type: table.Int, Min: 1, Max: 1e5, When: networks,
+		Name: Width, Type: table.Int, OnGPU: true, Min: 1, Max: 1e5, When: networks,
 		Help:  "Width of the hidden layers, and of a random first layer, in place of r",
 		Label: "width (units)",
 	},
 	{Name: Optimizer, Type: table.Text, Default: is("adam"), Choices: []string{"adam", "adamw", "sgd"}, Help: "The optimiser"},
 	{
-		Name: Momentum, Type: table.Float, Default: is("0.9"), Max: 1, OpenMax: true,
+		Name: Momentum, Type: table.Float, OnGPU: true, Default: is("0.9"), Max: 1, OpenMax: true,
 		When: &sweep.Condition{Param: Optimizer, Values: is("sgd")},
 		Help: "SGD's momentum",
 	},
@@ -76,7 +76,7 @@ var optionalParams = []sweep.Param{
 		Help: "How the learning rate falls",
 	},
 	{
-		Name: ScheduleEpochs, Type: table.Int, Min: 1, Max: 1e6,
+		Name: ScheduleEpochs, Type: table.Int, OnGPU: true, Min: 1, Max: 1e6,
 		When: &sweep.Condition{Param: Schedule, Values: []string{"cosine", "step"}},
 		Help: "Length of the schedule, in place of epochs",
 	},

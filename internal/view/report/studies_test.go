@@ -16,13 +16,13 @@ import (
 func TestAStudyWithoutMethodsOrATableHasAReport(t *testing.T) {
 	bare := &study.Study{
 		Study: sweep.Study{
-			Name: "bare", Drawn: []string{"nothing"}, NoModels: true, Metrics: []sweep.Metric{{Name: "cost", Goal: sweep.Min}},
+			Name: "bare", Drawn: []string{sweep.NoData}, NoModels: true, Metrics: []sweep.Metric{{Name: "cost", Goal: sweep.Min}},
 			Params: []sweep.Param{{Name: "rate", Type: table.Float, Max: 9}, {Name: "up/down", Type: table.Text}},
 		},
 		Columns:  table.Columns(table.Float, "cost"),
 		Estimate: func(sweep.Config, study.Shape) study.Cost { return study.Cost{Seconds: 1} },
 	}
-	const file = "datasets: [nothing]\nseeds: 4\nparams: {rate: [1, 2, 3], up/down: [a, b]}"
+	const file = "seeds: 4\nparams: {rate: [1, 2, 3], up/down: [a, b]}"
 	tables := view.Set{Tables: []view.Table{view.Trials, view.Summaries, view.Comparisons}}
 	l := lab.NewOf(t, registry.Entry{Study: bare, Tables: tables}, file)
 
@@ -36,5 +36,5 @@ func TestAStudyWithoutMethodsOrATableHasAReport(t *testing.T) {
 	}
 	l.Save(l.Trials[23], &trial.Result{Status: trial.Failed, Error: "exit status 3"})
 	l.Says("rate 1, up/down a ranks first, with a mean cost of", "it leads rate 1, up/down b by 1,", "The baseline is the first in rank.", "exit status 3")
-	l.HasFigures("nothing", "heat-map metric-by-rate metric-by-up-down parallel-coordinates parameter-shares")
+	l.HasFigures(sweep.NoData, "heat-map metric-by-rate metric-by-up-down parallel-coordinates parameter-shares")
 }
