@@ -215,7 +215,8 @@ func (t *attempt) end(ctx context.Context, out any, failure error) {
 	defer cancel()
 	switch {
 	case t.isOrphan():
-		if execution := t.info.WorkflowExecution; failure == nil {
+		execution := t.info.WorkflowExecution
+		if failure == nil {
 			_ = t.member.Client.CompleteActivityByID(ctx, t.info.Namespace, execution.ID, execution.RunID, t.info.ActivityID, out, nil)
 		}
 		t.member.Update(func(w *protocol.Worker) {

@@ -82,9 +82,9 @@ func (j *job) judgeFault(ctx context.Context, err error) error {
 	if errors.Is(err, artifacts.ErrUnavailable) {
 		return err
 	}
-	lasting := errors.Is(err, artifacts.ErrUnusable) || errors.Is(err, syscall.ENOSPC)
+	permanent := errors.Is(err, artifacts.ErrUnusable) || errors.Is(err, syscall.ENOSPC)
 	if j.member == nil {
-		if lasting {
+		if permanent {
 			return j.failRun(err)
 		}
 		return err
@@ -93,9 +93,9 @@ func (j *job) judgeFault(ctx context.Context, err error) error {
 	switch {
 	case errors.Is(trouble, artifacts.ErrUnavailable):
 		return err
-	case j.config.LocalFiles && trouble != nil && !lasting: // it never steps aside, since it is its owner's only worker
+	case j.config.LocalFiles && trouble != nil && !permanent: // it never steps aside, since it is its owner's only worker
 		return j.failRun(trouble)
-	case j.config.LocalFiles && lasting:
+	case j.config.LocalFiles && permanent:
 		return j.failRun(err)
 	case trouble != nil:
 		return j.decline(trouble)

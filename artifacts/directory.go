@@ -93,7 +93,8 @@ func (d directory) place(key string, content io.Reader, size int64, mode Mode) e
 		return err
 	}
 	d.swept.Do(d.sweepIncoming)
-	temporary, final := filepath.Join(d.root, incoming, rand.Text()), d.path(key)
+	temporary := filepath.Join(d.root, incoming, rand.Text())
+	final := d.path(key)
 	defer os.Remove(temporary)
 	var f *os.File
 	err := inFolder(temporary, func() (err error) {
@@ -148,7 +149,8 @@ func link(from, to string) error {
 func inFolder(file string, operation func() error) error {
 	err := operation()
 	for try := 0; try < 10 && errors.Is(err, fs.ErrNotExist); try++ {
-		if err = os.MkdirAll(filepath.Dir(file), 0o777); err == nil {
+		err = os.MkdirAll(filepath.Dir(file), 0o777)
+		if err == nil {
 			err = operation()
 		}
 	}
@@ -232,8 +234,8 @@ func (d directory) Delete(_ context.Context, key string) error {
 }
 
 func classifyDisk(err error) error {
-	for _, lasting := range []error{fs.ErrPermission, syscall.ENOSPC, syscall.EDQUOT, syscall.EROFS, syscall.ENOTDIR} {
-		if errors.Is(err, lasting) {
+	for _, permanent := range []error{fs.ErrPermission, syscall.ENOSPC, syscall.EDQUOT, syscall.EROFS, syscall.ENOTDIR} {
+		if errors.Is(err, permanent) {
 			return fmt.Errorf("%w: %w", ErrUnusable, err)
 		}
 	}

@@ -42,7 +42,10 @@ func PlaceOf(key string) Place {
 	case checkpointKey.MatchString(key):
 		p.Item = CheckpointsItem(checkpointKey.FindStringSubmatch(key)[1])
 	case len(parts) == 5 && IsRunID(parts[3]) && key == string(Run(parts[1], parts[2], parts[3]))+"/"+parts[4]:
-		p.Item, p.Project, p.Sweep, p.Run = string(Run(parts[1], parts[2], parts[3])), parts[1], parts[2], parts[3]
+		p.Item = string(Run(parts[1], parts[2], parts[3]))
+		p.Project = parts[1]
+		p.Sweep = parts[2]
+		p.Run = parts[3]
 	case len(parts) == 3 && key == ScheduleKey(parts[1], strings.TrimSuffix(parts[2], ".json")):
 		p.Item, p.Project, p.Sweep = key, parts[1], strings.TrimSuffix(parts[2], ".json")
 	default:

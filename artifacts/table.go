@@ -80,7 +80,8 @@ func (t *TableWriter) Append(row table.Row) {
 			return
 		}
 	}
-	if t.rows++; t.rows == batchRows {
+	t.rows++
+	if t.rows == batchRows {
 		t.flush()
 	}
 }
@@ -177,7 +178,8 @@ func (t *TableReader) Rows(visit func(table.Row) error) error { return t.RowsWit
 
 // RowsWith is Rows for just the rows whose text in a column is among the values.
 func (t *TableReader) RowsWith(column string, values map[string]bool, visit func(table.Row) error) error {
-	row, key := make(table.Row, len(t.Columns)), table.Index(t.Columns, column)
+	row := make(table.Row, len(t.Columns))
+	key := table.Index(t.Columns, column)
 	return t.Batches(func(record arrow.Record) error {
 		for i := range int(record.NumRows()) {
 			if key >= 0 && !values[record.Column(key).(*array.String).Value(i)] {

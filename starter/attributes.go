@@ -37,7 +37,8 @@ func (a *app) searchable(ctx context.Context, c *connection) bool {
 	if err == nil {
 		// The cluster's caches take a while to learn of them.
 		for deadline := time.Now().Add(queryTimeout); time.Now().Before(deadline); time.Sleep(pollInterval / 5) {
-			if err = usable(); err == nil {
+			err = usable()
+			if err == nil {
 				return true
 			}
 		}

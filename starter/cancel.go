@@ -128,7 +128,8 @@ func (a *app) cancelExplaining(ctx context.Context, name string) (stopped bool, 
 	if !e.running() {
 		return false, err
 	}
-	if err = c.terminate(ctx, e.GetExecution(), "cancelled with pcsweep cancel"); err == nil {
+	err = c.terminate(ctx, e.GetExecution(), "cancelled with pcsweep cancel")
+	if err == nil {
 		a.console.Printf("Cancelled the explanations of %s; those that are finished are kept.", name)
 	}
 	return true, err

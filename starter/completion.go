@@ -61,7 +61,8 @@ func flagWords() map[string][]string {
 	}
 	for _, study := range v.Studies {
 		entry, _ := registry.Find(study.Name) // which has just been listed
-		words["study"], words["table"] = append(words["study"], study.Name), append(words["table"], entry.Tables.Names()...)
+		words["study"] = append(words["study"], study.Name)
+		words["table"] = append(words["table"], entry.Tables.Names()...)
 		words["explainer"] = append(words["explainer"], study.Explainers...)
 	}
 	words["table"] = slices.Compact(slices.Sorted(slices.Values(words["table"])))

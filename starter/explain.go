@@ -65,7 +65,8 @@ Exit codes: 0 done, 1 an explanation or a service failed, 2 bad usage, 130 inter
 	}
 	bindRun(cmd, &o.run)
 	o.capacity.bind(cmd)
-	f, d := cmd.Flags(), sweep.DefaultExplain
+	f := cmd.Flags()
+	d := sweep.DefaultExplain
 	f.StringSlice("explainer", nil, "`names`: shap, saliency, permutation (default shap)")
 	f.StringSlice("dataset", nil, "only the data sets with these `names`")
 	f.StringSlice("method", nil, "only these `methods`")
@@ -103,7 +104,8 @@ func paramFlags(filters []string) (flags []sweep.Flag) {
 	for _, filter := range filters {
 		name, values, _ := strings.Cut(filter, "=")
 		if _, seen := places[name]; !seen {
-			places[name], flags = len(flags), append(flags, sweep.Flag{Name: "--param", Key: "params." + name})
+			places[name] = len(flags)
+			flags = append(flags, sweep.Flag{Name: "--param", Key: "params." + name})
 		}
 		f := &flags[places[name]]
 		f.Values = append(f.Values, strings.FieldsFunc(values, func(r rune) bool { return r == ',' || r == ' ' })...)
@@ -178,16 +180,19 @@ func (a *app) explainRun(ctx context.Context, o *explainOptions, set *pflag.Flag
 func (a *app) concludeExplaining(s stored, outcome protocol.Outcome, asJSON bool) (err error) {
 	switch counts := outcome.Explained; {
 	case counts.Failed > 0:
-		outcome.Status, err = protocol.Failed, fmt.Errorf("%s could not be explained; the same command tries again", phrase.Count(counts.Failed, "trial"))
+		outcome.Status = protocol.Failed
+		err = fmt.Errorf("%s could not be explained; the same command tries again", phrase.Count(counts.Failed, "trial"))
 	case counts.Total == 0:
-		outcome.Status, err = protocol.Failed, errors.New("none of the chosen trials has a model to explain")
+		outcome.Status = protocol.Failed
+		err = errors.New("none of the chosen trials has a model to explain")
 	default: // whatever became of the run's other trials
 		outcome.Status = protocol.Completed
 	}
 	if asJSON {
 		return errors.Join(err, a.printJSON(stateOf(s.Run.Run, outcome)))
 	}
-	if a.printExplained(outcome.Explained); outcome.Report != "" {
+	a.printExplained(outcome.Explained)
+	if outcome.Report != "" {
 		a.console.Printf("Report: %s", outcome.Report)
 	}
 	a.console.Printf("More: pcsweep results %s --table attributions", phrase.ShellWord(s.Name))
@@ -202,7 +207,8 @@ func (a *app) printExplained(c protocol.Counts) {
 // those. Only one request of a sweep runs at a time, since each rewrites the tables.
 func (a *app) submitRequest(ctx context.Context, c *connection, s stored, request *sweep.Explain) (*commonpb.WorkflowExecution, error) {
 	text, _ := json.Marshal(request) // it holds only text and whole numbers
-	id, label := protocol.ExplainID(s.Project, s.Name), protocol.Memo{Run: s.ID, Fingerprint: sweep.Digest(s.Store, s.ID, string(text))}
+	id := protocol.ExplainID(s.Project, s.Name)
+	label := protocol.Memo{Run: s.ID, Fingerprint: sweep.Digest(s.Store, s.ID, string(text))}
 	if c.local != nil {
 		label.Boot = c.local.Boot
 	}

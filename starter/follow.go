@@ -111,7 +111,8 @@ func (a *app) showProgress(ctx context.Context, c *connection, e *commonpb.Workf
 			if s.Phase == protocol.Explaining {
 				s.Trials = s.Explained
 			}
-			if a.console.Note(s.Notes...); s.Status == protocol.Paused {
+			a.console.Note(s.Notes...)
+			if s.Status == protocol.Paused {
 				s.Phase = string(s.Status)
 			}
 			a.console.Progress(s.Phase, float64(s.Trials.Finished())/float64(max(s.Trials.Total, 1)), describeProgress(s.Trials, s.SecondsLeft))

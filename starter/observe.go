@@ -111,7 +111,8 @@ func (o *observer) askTemporal(ctx context.Context, s stored, seen *observation)
 		if end.next != "" { // it was reset just now
 			return nil
 		}
-		if seen.runState = stateOf(s.Run.Run, end.outcome); end.err != nil {
+		seen.runState = stateOf(s.Run.Run, end.outcome)
+		if end.err != nil {
 			status, cause := explain(end.err)
 			seen.Status, seen.Error = status, cause.Error()
 		}
@@ -128,7 +129,11 @@ func (o *observer) askTemporal(ctx context.Context, s stored, seen *observation)
 func (c *connection) watch(ctx context.Context, e *execution, pool string, seen *observation) {
 	now, err := c.snapshot(ctx, e.GetExecution())
 	if err == nil {
-		seen.Status, seen.Phase, seen.Trials, seen.SecondsLeft, pool = now.Status, now.Phase, now.Trials, now.SecondsLeft, now.Pool
+		seen.Status = now.Status
+		seen.Phase = now.Phase
+		seen.Trials = now.Trials
+		seen.SecondsLeft = now.SecondsLeft
+		pool = now.Pool
 	}
 	standing := c.standing(ctx, e.GetExecution().GetWorkflowId(), pool)
 	seen.Metric = now.Metric
@@ -150,7 +155,9 @@ func (o *observer) observeNamed(ctx context.Context, name, prefix string) (seen 
 	}
 	if e, _ := o.latest(ctx, name); e.running() {
 		seen = observation{Created: e.GetStartTime().AsTime(), Notes: []string{"The store does not answer: " + err.Error()}}
-		seen.Name, seen.Run, seen.Status = name, e.memo.Run, protocol.Running
+		seen.Name = name
+		seen.Run = e.memo.Run
+		seen.Status = protocol.Running
 		o.connection.watch(ctx, e, protocol.CPUPool, &seen)
 		return seen, nil
 	}

@@ -137,7 +137,8 @@ func (a *app) writeOutput(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return usagef("cannot write %s: %s", path, phrase.CannotWrite(err))
 	}
-	if err = errors.Join(write(f), f.Close()); target == path {
+	err = errors.Join(write(f), f.Close())
+	if target == path {
 		return err
 	}
 	defer os.Remove(target)

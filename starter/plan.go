@@ -89,7 +89,8 @@ func (a *app) plan(ctx context.Context, o *planOptions, args []string) error {
 	}
 	a.console.Note(source.spec.Notes...)
 	whole := sweepPlan{Name: source.spec.Name, Slots: source.spec.AtOnce(cmp.Or(int(o.slots), runtime.GOMAXPROCS(0)))}
-	planned, trials := map[string]bool{}, map[string]bool{}
+	planned := map[string]bool{}
+	trials := map[string]bool{}
 	for i := range source.spec.Datasets {
 		d, err := a.planDataset(ctx, l, source, i, whole.Slots, trials)
 		if err != nil {
@@ -97,15 +98,18 @@ func (a *app) plan(ctx context.Context, o *planOptions, args []string) error {
 		}
 		grid := d.Hash + source.spec.Datasets[i].Variant().Own()
 		if planned[grid] { // it shares all the trials of an earlier one, even those that a search has yet to choose
-			d.Trials.Reused, d.CPUSeconds = d.Trials.Total, 0
+			d.Trials.Reused = d.Trials.Total
+			d.CPUSeconds = 0
 		} else {
 			whole.epochs += d.epochs
 			whole.SharedEpochs += d.sharedEpochs
 		}
 		if source.spec.Command != nil {
-			d.CPUSeconds, whole.unpriced = 0, true
+			d.CPUSeconds = 0
+			whole.unpriced = true
 		}
-		planned[grid], whole.Datasets = true, append(whole.Datasets, d)
+		planned[grid] = true
+		whole.Datasets = append(whole.Datasets, d)
 		whole.Trials = planCounts{whole.Trials.Total + d.Trials.Total, whole.Trials.Reused + d.Trials.Reused}
 		whole.CPUSeconds += d.CPUSeconds
 		// Reading holds the whole table, and ends before any slot starts.

@@ -60,9 +60,11 @@ func (a *app) remove(ctx context.Context, o removeOptions, name string) error {
 	if err != nil {
 		return err
 	}
-	what, run := fmt.Sprintf("the sweep %s with %s", name, phrase.Count(len(ids), "run")), ""
+	what := fmt.Sprintf("the sweep %s with %s", name, phrase.Count(len(ids), "run"))
+	run := ""
 	if o.run != "" {
-		what, run = fmt.Sprintf("run %s of %s", ids[0], name), ids[0]
+		what = fmt.Sprintf("run %s of %s", ids[0], name)
+		run = ids[0]
 	}
 	return a.delete(ctx, o.deletion, what, func(held *inventory.Inventory) (*inventory.Removal, error) {
 		i := slices.IndexFunc(held.Sweeps, func(s *inventory.Sweep) bool { return s.Project == a.project && s.Name == name })
@@ -123,7 +125,8 @@ func (a *app) requireIdle(ctx context.Context, l *repo.Repo, name string, o remo
 			return usagef("run %s has not ended, and its Temporal server did not say so; cancel it there, or add --force if it is not running", id)
 		}
 	}
-	if _, _ = observer.latest(ctx, name); observer.connection != nil { // a server that cannot be asked explains nothing either
+	_, _ = observer.latest(ctx, name)
+	if observer.connection != nil { // a server that cannot be asked explains nothing either
 		if e, _ := observer.connection.latestOf(ctx, protocol.ExplainID(a.project, name)); e.running() && !observer.connection.isOrphan(e.memo) {
 			return usagef("the sweep %q is being explained; stop that first with `pcsweep cancel %s`", name, phrase.ShellWord(name))
 		}

@@ -11,7 +11,7 @@ import (
 // resubmit starts a new run of a stored sweep, with the data and the files that the old one had.
 // As with any run, what has a result is not computed again.
 func (a *app) resubmit(ctx context.Context, c *connection, l *repo.Repo, old *repo.Run) error {
-	if !c.lasting() {
+	if !c.outlivesCommand() {
 		return usagef("a new run needs something to keep it going; start `pcsweep up` first, or name a cluster with --temporal")
 	}
 	study, err := registry.Find(old.Spec.Study)

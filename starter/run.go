@@ -205,7 +205,7 @@ func (a *app) attend(ctx context.Context, c *connection, e *commonpb.WorkflowExe
 
 // interrupt stops a local run, and only detaches from any other.
 func (a *app) interrupt(ctx context.Context, c *connection, e *commonpb.WorkflowExecution, s stored) protocol.Outcome {
-	if c.lasting() {
+	if c.outlivesCommand() {
 		a.console.Printf("Detached; the sweep goes on. Watch it with `pcsweep status %[1]s --watch`, or stop it with `pcsweep cancel %[1]s`.", phrase.ShellWord(s.Name))
 		snapshot, _ := c.snapshot(ctx, e)
 		snapshot.Trials.Total = s.Spec.Trials()

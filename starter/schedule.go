@@ -47,7 +47,7 @@ func (a *app) withScheduler(ctx context.Context, act func(*connection, *repo.Rep
 	} else if c != nil {
 		defer c.close()
 	}
-	if c == nil || !c.lasting() {
+	if c == nil || !c.outlivesCommand() {
 		return usagef("a schedule needs something to keep it; start `pcsweep up` first, or name a cluster with --temporal")
 	}
 	return act(c, l)

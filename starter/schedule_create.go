@@ -126,7 +126,8 @@ func (c *connection) putSchedule(ctx context.Context, id string, spec client.Sch
 	}
 	handle = c.ScheduleClient().GetHandle(ctx, id)
 	return handle, "Updated", handle.Update(ctx, client.ScheduleUpdateOptions{DoUpdate: func(in client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
-		in.Description.Schedule.Spec, in.Description.Schedule.Action = &spec, action
+		in.Description.Schedule.Spec = &spec
+		in.Description.Schedule.Action = action
 		return &client.ScheduleUpdate{Schedule: &in.Description.Schedule}, nil
 	}})
 }

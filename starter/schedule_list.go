@@ -85,7 +85,8 @@ func (a *app) scheduleState(ctx context.Context, c *connection, l *repo.Repo, na
 	for _, id := range slices.Backward(ids) {
 		if run, err := a.findRun(ctx, name, id); err == nil && run.Schedule != "" {
 			seen, err := observer.observe(ctx, run)
-			if s.Last = append(s.Last, seen.runState); err != nil || len(s.Last) == ticksShown {
+			s.Last = append(s.Last, seen.runState)
+			if err != nil || len(s.Last) == ticksShown {
 				return s, err
 			}
 		}

@@ -218,7 +218,8 @@ var address = regexp.MustCompile(`[a-zA-Z][a-zA-Z0-9]*://[^\s"']+`)
 func (s *source) redact() {
 	for i := range s.spec.Datasets {
 		for _, location := range s.spec.Datasets[i].Locations() {
-			s.text, *location = strings.ReplaceAll(s.text, *location, dataset.Redact(*location)), dataset.Redact(*location)
+			s.text = strings.ReplaceAll(s.text, *location, dataset.Redact(*location))
+			*location = dataset.Redact(*location)
 		}
 	}
 	s.text = address.ReplaceAllStringFunc(s.text, dataset.Redact)
@@ -232,9 +233,11 @@ func (a *app) loader(s *source) *dataset.Loader {
 		if time.Since(began) < time.Second {
 			return
 		}
-		detail, share := phrase.Bytes(float64(done)), 0.0
+		detail := phrase.Bytes(float64(done))
+		share := 0.0
 		if total > 0 {
-			detail, share = detail+" of "+phrase.Bytes(float64(total)), float64(done)/float64(total)
+			detail = detail + " of " + phrase.Bytes(float64(total))
+			share = float64(done) / float64(total)
 		}
 		a.console.Progress(what, share, detail)
 	}
@@ -245,7 +248,8 @@ func (a *app) loader(s *source) *dataset.Loader {
 func (a *app) load(ctx context.Context, s *source, i int) (*dataset.Table, *dataset.Info, error) {
 	d := s.spec.Datasets[i]
 	table, info, err := a.loader(s).Load(ctx, d, s.spec.Split)
-	if a.console.Clear(); err != nil && d.Position != "" {
+	a.console.Clear()
+	if err != nil && d.Position != "" {
 		err = fmt.Errorf("%w\n  in the data set %q at %s", err, d.Name, d.Position)
 	}
 	return table, info, err

@@ -38,8 +38,8 @@ type connection struct {
 	closes []func()
 }
 
-// lasting reports whether a sweep goes on when the command that started it has gone.
-func (c *connection) lasting() bool { return c.local == nil || c.local.Boot == "" }
+// outlivesCommand reports whether a sweep goes on when the command that started it has gone.
+func (c *connection) outlivesCommand() bool { return c.local == nil || c.local.Boot == "" }
 
 func (c *connection) cluster() cluster.Cluster {
 	return cluster.Cluster{Client: c.Client, Namespace: c.namespace}
@@ -64,7 +64,8 @@ func (s *settings) serverName() string {
 func (c *connection) dial(ctx context.Context, options client.Options, logs slog.Handler) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	c.namespace, options.Logger = cmp.Or(options.Namespace, client.DefaultNamespace), log.NewStructuredLogger(slog.New(logs))
+	c.namespace = cmp.Or(options.Namespace, client.DefaultNamespace)
+	options.Logger = log.NewStructuredLogger(slog.New(logs))
 	if c.Client, err = client.DialContext(ctx, options); err != nil {
 		return fmt.Errorf("%w at %s: %w", errNoTemporal, options.HostPort, err)
 	}
@@ -82,7 +83,8 @@ func (c *connection) dialLocal(ctx context.Context, logs slog.Handler) error {
 func (a *app) connect(ctx context.Context, logs slog.Handler) (*connection, error) {
 	c := &connection{}
 	if !a.onCluster() {
-		if c.local = a.home().Running(); c.local == nil {
+		c.local = a.home().Running()
+		if c.local == nil {
 			return nil, nil
 		}
 		return c, c.dialLocal(ctx, logs)
@@ -91,7 +93,8 @@ func (a *app) connect(ctx context.Context, logs slog.Handler) (*connection, erro
 	if err != nil {
 		return nil, usagef("Temporal's settings: %w", err)
 	}
-	if options.HostPort = a.temporal; a.metrics != nil {
+	options.HostPort = a.temporal
+	if a.metrics != nil {
 		options.MetricsHandler = a.metrics
 	}
 	return c, c.dial(ctx, options, logs)
@@ -101,7 +104,7 @@ func (a *app) connect(ctx context.Context, logs slog.Handler) (*connection, erro
 type hosting struct {
 	worker       worker.Options
 	port, uiPort int
-	lasting      bool
+	persistent   bool
 	// dashboard is nil unless one is to be served with it.
 	dashboard *uiOptions
 }
@@ -140,7 +143,7 @@ func (a *app) host(ctx context.Context, c *connection, h hosting) error {
 	}
 	c.closes = append(c.closes, server.Stop)
 	c.local = &home.Server{Address: server.Address, UI: server.UI, Store: h.worker.Store.String(), Guarded: server.Guarded}
-	if !h.lasting {
+	if !h.persistent {
 		c.local.Boot = rand.Text()
 	}
 	if err := c.dialLocal(ctx, jsonLogs(logFile)); err != nil {

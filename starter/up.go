@@ -42,7 +42,7 @@ func (a *app) up(ctx context.Context, o upOptions) error {
 		return err
 	}
 	c, err := a.connectOrHost(ctx, hosting{
-		worker: a.workerOptions(l.Store, o.capacity), port: int(o.port), uiPort: int(o.uiPort), lasting: true, dashboard: &o.dashboard,
+		worker: a.workerOptions(l.Store, o.capacity), port: int(o.port), uiPort: int(o.uiPort), persistent: true, dashboard: &o.dashboard,
 	})
 	if err != nil {
 		return err

@@ -43,7 +43,8 @@ func (a *app) version(json bool) error {
 	b := build{protocol.Version(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH, embedded.Present, artifacts.StoreFormat, map[string]int{}}
 	var numerics []string
 	for _, study := range registry.Vocabulary().Studies {
-		b.Numerics[study.Name], numerics = study.Numerics, append(numerics, fmt.Sprint(study.Name, " ", study.Numerics))
+		b.Numerics[study.Name] = study.Numerics
+		numerics = append(numerics, fmt.Sprint(study.Name, " ", study.Numerics))
 	}
 	if json {
 		return a.printJSON(b)

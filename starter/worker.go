@@ -176,7 +176,8 @@ func (a *app) startWorker(ctx context.Context, options worker.Options) (*connect
 	}
 	options.Namespace = c.namespace
 	var w *worker.Worker
-	if err = c.cluster().Check(ctx); err == nil {
+	err = c.cluster().Check(ctx)
+	if err == nil {
 		w, err = worker.Start(ctx, c.Client, options)
 	}
 	if err != nil {

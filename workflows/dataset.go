@@ -32,10 +32,10 @@ type datasetState struct {
 	// MaxFailures is the sweep's. Without it, Scouting makes the data set give up if its first trials all fail alike.
 	MaxFailures int  `json:"max_failures,omitempty"`
 	Scouting    bool `json:"scouting,omitempty"`
-	// Twin is set when an earlier data set has the same content, and so has
+	// Duplicate is set when an earlier data set has the same content, and so has
 	// already counted these trials as computed.
-	Twin   bool `json:"twin,omitempty"`
-	Paused bool `json:"paused,omitempty"`
+	Duplicate bool `json:"twin,omitempty"`
+	Paused    bool `json:"paused,omitempty"`
 	// Explain is set when the packs explain trials that are trained already.
 	Explain bool `json:"explain,omitempty"`
 
@@ -214,7 +214,7 @@ func (d *dataset) follow(plan *protocol.Planned) {
 	if plan.InRounds && plan.Share.Sweeps == 1 {
 		d.Progress.Slots = min(plan.Share.Packs, d.window())
 	}
-	if d.Twin {
+	if d.Duplicate {
 		d.Progress.Trials.Reuse()
 	}
 }

@@ -57,7 +57,8 @@ func (d *dataset) record(ctx workflow.Context) {
 	d.selector.AddFuture(future, func(future workflow.Future) {
 		d.recording = false
 		var recorded protocol.Recorded
-		if d.err = future.Get(ctx, &recorded); d.err != nil {
+		d.err = future.Get(ctx, &recorded)
+		if d.err != nil {
 			return
 		}
 		d.Chunk = recorded.Chunk

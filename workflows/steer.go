@@ -60,7 +60,8 @@ func (d *dataset) steer(ctx workflow.Context) {
 	d.selector.AddFuture(control(ctx, protocol.Steer, d.Name, untilDone, in), func(future workflow.Future) {
 		d.recording = false
 		var next protocol.Planned
-		if d.err = future.Get(ctx, &next); d.err != nil {
+		d.err = future.Get(ctx, &next)
+		if d.err != nil {
 			return
 		}
 		d.SteerSeconds = protocol.Smooth(d.SteerSeconds, workflow.Now(ctx).Sub(began).Seconds())

@@ -166,7 +166,8 @@ func (s *sweep) runChildren(ctx workflow.Context, waiting []int) (err error) {
 		s.children[i] = s.startChild(ctx, i)
 		selector.AddFuture(s.children[i], func(child workflow.Future) {
 			var result datasetResult
-			if err = child.Get(ctx, &result); err == nil {
+			err = child.Get(ctx, &result)
+			if err == nil {
 				s.chunks[i] = result.Chunk
 				s.update(ctx, i, result.Progress, result.Leader)
 			}
@@ -184,7 +185,7 @@ func (s *sweep) startChild(ctx workflow.Context, i int) workflow.ChildWorkflowFu
 	in := datasetState{
 		DatasetRef: s.refer(i), Name: s.shownName(i), Pool: s.Pool,
 		Window: defaultWindow, Reports: max(1, progressReports/len(s.Datasets)),
-		Twin: slices.Index(s.grids, s.grids[i]) < i, Paused: s.paused,
+		Duplicate: slices.Index(s.grids, s.grids[i]) < i, Paused: s.paused,
 		Elastic: s.Parallelism == 0, Priority: s.Priority, MaxFailures: s.MaxFailures, Scouting: s.scouting,
 	}
 	in.TrainOn = s.Pool
@@ -233,7 +234,8 @@ func (s *sweep) finish(ctx workflow.Context, outcome protocol.Outcome, err error
 		}
 		return err
 	}
-	if recordErr := record(); err == nil {
+	recordErr := record()
+	if err == nil {
 		err = recordErr
 	}
 	if note := s.notify(ctx, outcome); note != "" {

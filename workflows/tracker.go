@@ -65,7 +65,8 @@ func (t *tracker) setPaused(ctx workflow.Context, paused bool) {
 	if paused == t.paused {
 		return
 	}
-	if idle := workflow.Now(ctx).Sub(t.toggled); !paused && t.began.Before(t.toggled) {
+	idle := workflow.Now(ctx).Sub(t.toggled)
+	if !paused && t.began.Before(t.toggled) {
 		t.began, t.updated = t.began.Add(idle), t.updated.Add(idle)
 	}
 	t.paused, t.toggles, t.toggled = paused, t.toggles+1, workflow.Now(ctx)
@@ -73,8 +74,10 @@ func (t *tracker) setPaused(ctx workflow.Context, paused bool) {
 }
 
 func (t *tracker) update(ctx workflow.Context, dataset int, p protocol.Progress, leader *protocol.Leader) {
-	t.notes, p.Notes = protocol.AddNotes(t.notes, p.Notes...), nil
-	if t.updated = workflow.Now(ctx); t.phase == protocol.Explaining {
+	t.notes = protocol.AddNotes(t.notes, p.Notes...)
+	p.Notes = nil
+	t.updated = workflow.Now(ctx)
+	if t.phase == protocol.Explaining {
 		t.explained[dataset] = p
 	} else {
 		t.datasets[dataset] = p
@@ -89,8 +92,10 @@ func (t *tracker) snapshot() protocol.Snapshot {
 	s.Failures = all.Failures
 	s.Failures.Others = false // only a data set's own workflow has a use for it
 	explained := sum(t.explained)
-	if s.Explained = explained.Trials; t.outcome != nil {
-		s.Status, s.Trials = t.outcome.Status, t.outcome.Trials
+	s.Explained = explained.Trials
+	if t.outcome != nil {
+		s.Status = t.outcome.Status
+		s.Trials = t.outcome.Trials
 		s.Leaders = t.outcome.Leaders
 		return s
 	}

@@ -51,7 +51,8 @@ func Get[T any](c *Cache, key string, load func() (*T, int, error)) (*T, error) 
 	defer e.loading.Unlock()
 
 	pointer, _ := e.pointer.(weak.Pointer[T])
-	value, bytes := pointer.Value(), -1
+	value := pointer.Value()
+	bytes := -1
 	if value == nil {
 		var err error
 		if value, bytes, err = load(); err != nil {
@@ -78,7 +79,8 @@ func (c *Cache) use(key string) *entry {
 func (c *Cache) release(key string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.entries[key].users--; c.entries[key].users == 0 {
+	c.entries[key].users--
+	if c.entries[key].users == 0 {
 		delete(c.entries, key)
 	}
 }
@@ -103,6 +105,8 @@ func (c *Cache) hold(e *entry, value any, bytes int) {
 func (c *Cache) drop(e *entry) {
 	if e.place != nil {
 		c.recent.Remove(e.place)
-		e.held, e.place, c.spare = nil, nil, c.spare+e.bytes
+		e.held = nil
+		e.place = nil
+		c.spare = c.spare + e.bytes
 	}
 }

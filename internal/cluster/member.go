@@ -109,7 +109,8 @@ func (m *Member) Refuse(run protocol.Run, pool, cause string) {
 // Others returns the other workers that are alive or expected back.
 func (m *Member) Others(ctx context.Context) ([]protocol.Worker, error) {
 	m.mu.Lock()
-	others, fresh := m.others, time.Since(m.listedAt) < answerAge
+	others := m.others
+	fresh := time.Since(m.listedAt) < answerAge
 	m.mu.Unlock()
 	if fresh {
 		return others, nil

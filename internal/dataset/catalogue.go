@@ -123,7 +123,8 @@ func Credit(name string) string { return catalogue[name].credit }
 
 func (e entry) files() (files []file) {
 	for _, p := range slices.Concat(e.train, e.test) {
-		if files = append(files, p.file); p.labels != nil {
+		files = append(files, p.file)
+		if p.labels != nil {
 			files = append(files, *p.labels)
 		}
 	}

@@ -52,14 +52,18 @@ func (i *Info) encoding() *Encoding {
 // Inputs returns the source's columns that gave the features, in their order.
 func (i *Info) Inputs() (inputs []Input) {
 	e := i.encoding()
-	names, text := i.FeatureNames, e.Text
+	names := i.FeatureNames
+	text := e.Text
 	for j := range e.Columns {
 		switch _, unused := slices.BinarySearch(e.Unused, j); {
 		case unused || j == e.Label:
 		case len(text) > 0 && text[0].Column == j:
-			inputs, names, text = append(inputs, text[0]), names[len(text[0].Categories):], text[1:]
+			inputs = append(inputs, text[0])
+			names = names[len(text[0].Categories):]
+			text = text[1:]
 		default:
-			inputs, names = append(inputs, Input{Column: j, Name: names[0]}), names[1:]
+			inputs = append(inputs, Input{Column: j, Name: names[0]})
+			names = names[1:]
 		}
 	}
 	return inputs

@@ -52,14 +52,17 @@ func (s *sheet) chooseFeatures(keep map[int]bool) ([]feature, error) {
 			}
 			leftOut[reason] = append(leftOut[reason], name)
 		case categories == nil:
-			features, s.info.FeatureNames = append(features, feature{column: j}), append(s.info.FeatureNames, name)
+			features = append(features, feature{column: j})
+			s.info.FeatureNames = append(s.info.FeatureNames, name)
 		default:
 			f := feature{column: j, places: categories.indices()}
 			s.noteLookalikes(j, categories)
 			for _, category := range categories.all {
-				f.categories, s.info.FeatureNames = append(f.categories, category.text), append(s.info.FeatureNames, name+"="+category.text)
+				f.categories = append(f.categories, category.text)
+				s.info.FeatureNames = append(s.info.FeatureNames, name+"="+category.text)
 			}
-			features, encoded = append(features, f), append(encoded, name)
+			features = append(features, f)
+			encoded = append(encoded, name)
 		}
 	}
 	for _, reason := range reasons {
@@ -75,7 +78,8 @@ func (s *sheet) chooseFeatures(keep map[int]bool) ([]feature, error) {
 // reason for leaving it out, or neither for a number.
 func (s *sheet) judge(j int, seen census, keep bool) (categories *values, reason string, err error) {
 	if !keep {
-		if reason = s.identifier(j); reason != "" {
+		reason = s.identifier(j)
+		if reason != "" {
 			return nil, reason, nil
 		}
 	}

@@ -101,7 +101,8 @@ func (t *Table) shuffledGroups(folds int, rng *rand.Rand) [][]int {
 
 // checkEachFold refuses a cross-validation of which some fold cannot be trained, and notes uneven ones.
 func checkEachFold(t *Table, info *Info, split sweep.Split) error {
-	smallest, largest := t.Len(), 0
+	smallest := t.Len()
+	largest := 0
 	lacking := make([]bool, t.Classes) // in the training rows of some fold
 	for fold := range split.Folds {
 		parts, err := t.Split(split, int64(fold))

@@ -22,7 +22,9 @@ var Generators = map[string][]sweep.Param{
 // ssin has features uniform on (0, 1000). The first k have weights ∝ 2⁻ⁱ that
 // sum to 1, and the label is 1 where 0.5 sin(x·w / 200) + 0.5 ≥ 0.6.
 func ssin(settings map[string]int) (*Table, *Info, error) {
-	rows, features, informative := settings["rows"], settings["features"], settings["informative"]
+	rows := settings["rows"]
+	features := settings["features"]
+	informative := settings["informative"]
 	if informative > features {
 		return nil, nil, errorf("`informative` is %d, which is more than the %d `features`", informative, features)
 	}
@@ -30,12 +32,14 @@ func ssin(settings map[string]int) (*Table, *Info, error) {
 		return nil, nil, errorf("%d rows of %d features are more than the limit of %d cells", rows, features, format.MaxCells)
 	}
 	t := &Table{Classes: 2, Rows: make([][]float64, rows), Labels: make([]int32, rows)}
-	rng, total := sweep.Rand(int64(settings["seed"]), "ssin", 0), 1-math.Ldexp(1, -informative)
+	rng := sweep.Rand(int64(settings["seed"]), "ssin", 0)
+	total := 1 - math.Ldexp(1, -informative)
 	for i := range t.Rows {
 		t.Rows[i] = make([]float64, features)
 		var sum float64
 		for j := range features {
-			if t.Rows[i][j] = 1000 * rng.Float64(); j < informative {
+			t.Rows[i][j] = 1000 * rng.Float64()
+			if j < informative {
 				sum += math.Ldexp(t.Rows[i][j], -j-1)
 			}
 		}

@@ -20,7 +20,8 @@ func (t *Table) holdOutGroups(rows []int, strata []*stratum, rng *rand.Rand) (ke
 		g := byNumber[t.Groups[row]]
 		if g == nil {
 			g = &group{classes: map[int32]int{}}
-			byNumber[t.Groups[row]], groups = g, append(groups, g)
+			byNumber[t.Groups[row]] = g
+			groups = append(groups, g)
 		}
 		g.rows = append(g.rows, row)
 		g.classes[t.Labels[row]]++
@@ -35,7 +36,8 @@ func (t *Table) holdOutGroups(rows []int, strata []*stratum, rng *rand.Rand) (ke
 		rng.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
 		inside, outside := takeGroups(groups, strata, wanted, draw >= draws/2)
 		if off := math.Abs(float64(len(outside) - wanted)); len(outside) > 0 && off < best || kept == nil {
-			if kept, held = inside, outside; len(held) > 0 {
+			kept, held = inside, outside
+			if len(held) > 0 {
 				best = off
 			}
 		}
@@ -50,7 +52,8 @@ func takeGroups(groups []*group, strata []*stratum, wanted int, force bool) (kep
 	taken := make([]int, len(strata))
 	for _, g := range groups {
 		// Adding n to x changes (x − q)² by n(2(x − q) + n).
-		change, allowed := len(g.rows)*(2*(len(held)-wanted)+len(g.rows)), true
+		change := len(g.rows) * (2*(len(held)-wanted) + len(g.rows))
+		allowed := true
 		for class, n := range g.classes {
 			change += n * (2*(taken[class]-strata[class].quota) + n)
 			allowed = allowed && taken[class]+n < len(strata[class].rows)

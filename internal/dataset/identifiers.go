@@ -77,7 +77,8 @@ func (s *sheet) counts(j int) bool {
 // though they lie so close together that measurements all but certainly would.
 func (s *sheet) isKey(j int) bool {
 	seen := map[float64]bool{}
-	low, high := math.Inf(1), math.Inf(-1)
+	low := math.Inf(1)
+	high := math.Inf(-1)
 	for _, row := range s.Rows {
 		cell := row[j]
 		if cell != math.Trunc(cell) || seen[cell] {

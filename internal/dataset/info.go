@@ -48,7 +48,8 @@ func (i *Info) notef(format string, args ...any) {
 
 // describe fills in what follows from the table itself.
 func (i *Info) describe(t *Table) {
-	i.Data, i.Rows = sweep.Data{Hash: t.Hash(), OwnTest: t.TestFrom > 0}, len(t.Rows)
+	i.Data = sweep.Data{Hash: t.Hash(), OwnTest: t.TestFrom > 0}
+	i.Rows = len(t.Rows)
 	if t.TestFrom > 0 {
 		i.TestRows = len(t.Rows) - t.TestFrom
 	}

@@ -87,7 +87,8 @@ func (s *sheet) assignColumns(d sweep.Dataset) (label, group int, keep map[int]b
 		if group, err = s.column("group", d.Group); err != nil {
 			return 0, 0, nil, err
 		}
-		s.taken[group], s.info.Groups = true, 1 // counted once the rows are settled
+		s.taken[group] = true
+		s.info.Groups = 1 // counted once the rows are settled
 	}
 	if label, err = s.chooseLabel(d.Label); err == nil && s.taken[label] {
 		err = errorf("%s: the label %q is also named by `drop` or `group`; take it out there, or choose another label", s.File, s.names[label])
@@ -167,7 +168,8 @@ func (s *sheet) handleMissing(features []feature, policy string) error {
 // placeRows records each row's part, group and place in its source.
 func (s *sheet) placeRows(t *Table, group int) error {
 	if s.testFrom > 0 {
-		if t.TestFrom, _ = slices.BinarySearch(s.origins, int32(s.testFrom)); t.TestFrom == 0 || t.TestFrom == len(s.rows) {
+		t.TestFrom, _ = slices.BinarySearch(s.origins, int32(s.testFrom))
+		if t.TestFrom == 0 || t.TestFrom == len(s.rows) {
 			return errorf("%s: no training row or no test row is left%s", s.File, s.decisions())
 		}
 	}
@@ -180,7 +182,8 @@ func (s *sheet) placeRows(t *Table, group int) error {
 	if group < 0 {
 		return nil
 	}
-	numbers, trainingGroups := map[uint64]int32{}, 0
+	numbers := map[uint64]int32{}
+	trainingGroups := 0
 	for i, row := range s.rows {
 		if i == t.TestFrom {
 			trainingGroups = len(numbers)

@@ -114,7 +114,8 @@ func (s *sheet) matchKeys(key int, labels *sheet, theirKey int, columns []int) (
 	if err := labels.checkKeys(theirKey, columns); err != nil {
 		return nil, err
 	}
-	ours, theirs := s.values(key), labels.values(theirKey)
+	ours := s.values(key)
+	theirs := labels.values(theirKey)
 	alike := theirs.byLikeness()
 	var respelt, unmatched []string
 	rowOf := map[uint64][]float64{}

@@ -52,7 +52,8 @@ func isVariantOf(name, likely string) bool {
 // and that is allowed, into targets.
 func (s *sheet) classify(column int, t *Table, targets bool) error {
 	v := s.values(column)
-	if s.info.Label = s.names[column]; targets && v.texts == 0 && v.tooVaried() {
+	s.info.Label = s.names[column]
+	if targets && v.texts == 0 && v.tooVaried() {
 		for _, row := range s.rows {
 			t.Targets = append(t.Targets, row[column])
 		}
@@ -66,7 +67,8 @@ func (s *sheet) classify(column int, t *Table, targets bool) error {
 	}
 	if v.areBooleans() {
 		s.makeNumeric(column, v)
-		v, names = s.values(column), nil
+		v = s.values(column)
+		names = nil
 		for _, class := range v.all {
 			names = append(names, []string{"false", "true"}[int(class.cell)])
 		}
@@ -76,7 +78,8 @@ func (s *sheet) classify(column int, t *Table, targets bool) error {
 	}
 	s.noteLookalikes(column, v)
 	indices := v.indices()
-	t.Classes, s.info.ClassNames = len(v.all), names
+	t.Classes = len(v.all)
+	s.info.ClassNames = names
 	for _, row := range s.rows {
 		t.Labels = append(t.Labels, int32(indices[cellKey(row[column])]))
 	}
@@ -133,7 +136,8 @@ func (s *sheet) checkLabel(column int, v *values) error {
 
 // tooVaried reports whether the values are measurements or names rather than classes.
 func (v *values) tooVaried() bool {
-	distinct, cells := len(v.all), v.numbers+v.texts
+	distinct := len(v.all)
+	cells := v.numbers + v.texts
 	if v.texts == 0 && v.first((*value).isFraction) != nil {
 		return distinct > 20 || distinct > 2 && 3*distinct > cells
 	}
@@ -165,7 +169,8 @@ func (s *sheet) likelyLabels(refused int) string {
 			}
 		}
 		if j != refused && len(seen) > 1 && len(seen) <= min(most, len(s.rows)/2) {
-			likely, counts[name] = append(likely, name), len(seen)
+			likely = append(likely, name)
+			counts[name] = len(seen)
 		}
 		if len(likely) > 1000 {
 			break

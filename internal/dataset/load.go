@@ -87,7 +87,9 @@ func (l *Loader) loadFiles(ctx context.Context, d sweep.Dataset) (*Table, *Info,
 // are to be scored, of which something is known, need no labels.
 func (l *Loader) readSheet(ctx context.Context, d sweep.Dataset, known *format.Known) (*sheet, sweep.Dataset, error) {
 	e := catalogue[d.From]
-	d.Format, d.Header, d.Label = cmp.Or(d.Format, e.reading.Format), cmp.Or(d.Header, e.reading.Header), cmp.Or(d.Label, e.reading.Label)
+	d.Format = cmp.Or(d.Format, e.reading.Format)
+	d.Header = cmp.Or(d.Header, e.reading.Header)
+	d.Label = cmp.Or(d.Label, e.reading.Label)
 	d.Drop = slices.Concat(e.reading.Drop, d.Drop)
 	if d.LabelKey != "" {
 		d.TestLabelPath = cmp.Or(d.TestLabelPath, d.LabelPath)

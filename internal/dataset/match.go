@@ -32,12 +32,15 @@ func (s *sheet) match(d sweep.Dataset, e *Encoding, inputs []Input) ([]int, erro
 }
 
 func (s *sheet) matchNames(inputs []Input) ([]int, error) {
-	exact, folded, needed := map[string]int{}, map[string][]int{}, map[string]bool{}
+	exact := map[string]int{}
+	folded := map[string][]int{}
+	needed := map[string]bool{}
 	for _, in := range inputs {
 		needed[in.Name] = true
 	}
 	for j, name := range s.names {
-		if exact[name] = j; !needed[name] {
+		exact[name] = j
+		if !needed[name] {
 			folded[format.Fold(name)] = append(folded[format.Fold(name)], j)
 		}
 		if j < len(s.Names) && name != s.Names[j] && needed[s.Names[j]] && !needed[name] {
@@ -54,7 +57,8 @@ func (s *sheet) matchNames(inputs []Input) ([]int, error) {
 		case len(alike) > 1:
 			return nil, errorf("%s: %q could be column %d or %d; rename or remove one", s.File, in.Name, alike[0]+1, alike[1]+1)
 		case len(alike) == 1:
-			columns, folded[format.Fold(in.Name)] = append(columns, alike[0]), nil
+			columns = append(columns, alike[0])
+			folded[format.Fold(in.Name)] = nil
 		default:
 			missing = append(missing, strconv.Quote(in.Name))
 		}
@@ -72,10 +76,13 @@ func (s *sheet) matchIndices(e *Encoding, inputs []Input) ([]int, error) {
 	if s.IndexZero {
 		first = 1
 	}
-	columns, width := make([]int, len(inputs)), e.Columns
+	columns := make([]int, len(inputs))
+	width := e.Columns
 	for i, in := range inputs {
-		if columns[i] = in.Column; !e.Sparse {
-			columns[i], width = first+i, first+len(inputs)
+		columns[i] = in.Column
+		if !e.Sparse {
+			columns[i] = first + i
+			width = first + len(inputs)
 		}
 	}
 	switch {
@@ -169,12 +176,14 @@ func (e *Encoding) placesAmong(n int, labelled bool, inputs []Input) (places []i
 		case e.Sparse:
 			return nil, ""
 		case n == e.Columns && !labelled:
-			places, how = append(places, in.Column), "those of the training data"
+			places = append(places, in.Column)
+			how = "those of the training data"
 		case n == e.Columns-1:
 			if in.Column > e.Label {
 				in.Column--
 			}
-			places, how = append(places, in.Column), "those of the training data without its label"
+			places = append(places, in.Column)
+			how = "those of the training data without its label"
 		}
 	}
 	return places, how

@@ -63,7 +63,8 @@ func (l *Loader) save(ctx context.Context, location, folder string, limit int64)
 		var n int64
 		n, err = io.CopyN(copied, body, 16<<10)
 		stall.Reset(stallTimeout)
-		if done += n; done > limit {
+		done += n
+		if done > limit {
 			err = tooLarge
 		}
 		progress(done)

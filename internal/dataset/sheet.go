@@ -113,7 +113,8 @@ func align(first, f *format.Frame) error {
 	given, _ := columnNames(f)
 	places := map[string]int{}
 	for j, name := range given {
-		places[strings.ToLower(name)], places[name] = j, j
+		places[strings.ToLower(name)] = j
+		places[name] = j
 	}
 	order := make([]int, len(wanted))
 	for j, name := range wanted {
@@ -188,6 +189,7 @@ func (s *sheet) dropRows(unwanted func(row []float64) bool) int {
 		}
 	}
 	dropped := len(s.rows) - kept
-	s.rows, s.origins = s.rows[:kept], s.origins[:kept]
+	s.rows = s.rows[:kept]
+	s.origins = s.origins[:kept]
 	return dropped
 }

@@ -67,12 +67,14 @@ func (t *Table) holdOut(rows []int, share float64, rng *rand.Rand) (kept, held [
 	for _, row := range rows {
 		strata[t.Labels[row]].rows = append(strata[t.Labels[row]].rows, row)
 	}
-	if allot(strata, share, len(rows), rng); t.Groups != nil {
+	allot(strata, share, len(rows), rng)
+	if t.Groups != nil {
 		kept, held = t.holdOutGroups(rows, strata, rng)
 	} else {
 		for _, s := range strata {
 			rng.Shuffle(len(s.rows), func(i, j int) { s.rows[i], s.rows[j] = s.rows[j], s.rows[i] })
-			kept, held = append(kept, s.rows[s.quota:]...), append(held, s.rows[:s.quota]...)
+			kept = append(kept, s.rows[s.quota:]...)
+			held = append(held, s.rows[:s.quota]...)
 		}
 	}
 	slices.Sort(kept)
@@ -96,7 +98,9 @@ func allot(strata []*stratum, share float64, rows int, rng *rand.Rand) {
 		open = false
 		for _, s := range order {
 			if left > 0 && s.quota < len(s.rows)-1 {
-				s.quota, left, open = s.quota+1, left-1, true
+				s.quota = s.quota + 1
+				left = left - 1
+				open = true
 			}
 		}
 	}

@@ -25,7 +25,8 @@ func (u *Unlabelled) HasTestPart() bool { return u.testFrom > 0 }
 
 // Source returns a row's place among the data rows of its part, from 0.
 func (u *Unlabelled) Source(row int) (place int, test bool) {
-	if place = int(u.origins[row]); u.HasTestPart() && place >= u.testFrom {
+	place = int(u.origins[row])
+	if u.HasTestPart() && place >= u.testFrom {
 		return place - u.testFrom, true
 	}
 	return place, false
@@ -94,7 +95,8 @@ func (s *sheet) follow(column int, in Input) (feature, error) {
 }
 
 func (s *sheet) followCategories(column int, in Input) feature {
-	f, alike := feature{column, in.Categories, map[uint64]int{}}, map[string][]int{}
+	f := feature{column, in.Categories, map[uint64]int{}}
+	alike := map[string][]int{}
 	for i, category := range in.Categories {
 		alike[likeness(category)] = append(alike[likeness(category)], i)
 	}
@@ -105,9 +107,11 @@ func (s *sheet) followCategories(column int, in Input) feature {
 		if i, seen := slices.BinarySearch(in.Categories, v.text); seen {
 			f.places[cellKey(v.cell)] = i
 		} else if like := alike[likeness(v.text)]; len(like) == 1 {
-			f.places[cellKey(v.cell)], respelt = like[0], append(respelt, v.text)
+			f.places[cellKey(v.cell)] = like[0]
+			respelt = append(respelt, v.text)
 		} else {
-			unseen, rows = append(unseen, v.text), rows+v.count
+			unseen = append(unseen, v.text)
+			rows = rows + v.count
 		}
 	}
 	if respelt != nil {

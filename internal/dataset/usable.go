@@ -51,7 +51,8 @@ func checkParts(t *Table, info *Info, parts Parts, split sweep.Split) error {
 		}
 		return names
 	}
-	trained, tested := classesOf(parts.Train), classesOf(parts.Test)
+	trained := classesOf(parts.Train)
+	tested := classesOf(parts.Test)
 	unseen := slices.DeleteFunc(slices.Clone(tested), func(name string) bool { return slices.Contains(trained, name) })
 	switch {
 	case len(trained) == 1:
@@ -70,7 +71,8 @@ func checkParts(t *Table, info *Info, parts Parts, split sweep.Split) error {
 }
 
 func constantColumns(rows [][]float64) int {
-	first, constant := slices.Clone(rows[0]), make([]int, len(rows[0]))
+	first := slices.Clone(rows[0])
+	constant := make([]int, len(rows[0]))
 	for j := range constant {
 		constant[j] = j
 	}

@@ -49,7 +49,8 @@ func (s *sheet) values(column int) *values {
 		seen := v.byCell[cellKey(cell)]
 		if seen == nil {
 			seen = &value{cell: cell, text: s.Texts.String(cell), firstRow: i}
-			v.byCell[cellKey(cell)], v.all = seen, append(v.all, seen)
+			v.byCell[cellKey(cell)] = seen
+			v.all = append(v.all, seen)
 		}
 		seen.count++
 	}

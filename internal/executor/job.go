@@ -109,7 +109,8 @@ func (e *Executor) execute(ctx context.Context, job *Job, need protocol.Resource
 		beat := protocol.Position{Trial: item.ID, Number: i + 1, Of: len(job.Pack.Items)}
 		x.tasks = append(x.tasks, &task{execution: x, Item: item, beat: beat})
 	}
-	if err = fetch(x, ctx); err == nil {
+	err = fetch(x, ctx)
+	if err == nil {
 		err = compute(x, ctx)
 	}
 	x.nearlyDone()

@@ -74,7 +74,8 @@ func (p *Pool) Release(c Claim) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s := share{c.Key, c.Shared}
-	if p.holders[s]--; p.holders[s] == 0 {
+	p.holders[s]--
+	if p.holders[s] == 0 {
 		delete(p.holders, s)
 	}
 	p.free += p.charge(c)

@@ -12,7 +12,9 @@ func PutNetwork(b artifacts.Bundle, prefix string, n mlp.Network) {
 	b[prefix+"layers"] = int64(len(n))
 	for i, l := range n {
 		layer := fmt.Sprintf("%slayer%d.", prefix, i)
-		b[layer+"inputs"], b[layer+"weights"], b[layer+"activation"] = int64(l.In), l.Weights, string(l.Activation)
+		b[layer+"inputs"] = int64(l.In)
+		b[layer+"weights"] = l.Weights
+		b[layer+"activation"] = string(l.Activation)
 		if l.Bias != nil {
 			b[layer+"bias"] = l.Bias
 		}

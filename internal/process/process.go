@@ -22,7 +22,8 @@ type Group struct {
 // dies, the group is killed and, on Unix, the folder scratch is removed.
 func Start(cmd *exec.Cmd, output io.Writer, scratch string) (*Group, error) {
 	return begin(output, cmd.Wait, func(pipe *os.File) (*members, error) {
-		cmd.Stdout, cmd.Stderr = pipe, pipe
+		cmd.Stdout = pipe
+		cmd.Stderr = pipe
 		return start(cmd, scratch)
 	})
 }
@@ -39,7 +40,8 @@ func begin(output io.Writer, wait func() error, launch func(pipe *os.File) (*mem
 		_ = r.Close()
 		return nil, err
 	}
-	done, copied := make(chan struct{}), make(chan struct{})
+	done := make(chan struct{})
+	copied := make(chan struct{})
 	g := &Group{Done: done, members: m}
 	go func() {
 		defer close(copied)

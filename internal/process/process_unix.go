@@ -56,7 +56,8 @@ func start(cmd *exec.Cmd, scratch string) (*members, error) {
 
 func guarded(scratch string, launch func(mark string) (id int, err error)) (*members, error) {
 	guard := exec.CommandContext(context.Background(), "/bin/sh", "-c", guardScript, "pcsweep-guard", scratch)
-	guard.Env, guard.SysProcAttr = []string{"PATH=/usr/bin:/bin"}, &syscall.SysProcAttr{Setsid: true}
+	guard.Env = []string{"PATH=/usr/bin:/bin"}
+	guard.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	lifeline, err := guard.StdinPipe()
 	if err != nil {
 		return nil, err

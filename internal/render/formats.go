@@ -53,7 +53,8 @@ func Table(w io.Writer, file *io.SectionReader, format string) error {
 }
 
 func writeAligned(w io.Writer, r *artifacts.TableReader) error {
-	a, rows := NewAligned(w), 0
+	a := NewAligned(w)
+	rows := 0
 	var names []any
 	for _, c := range r.Columns {
 		names = append(names, c.Name)
@@ -62,7 +63,8 @@ func writeAligned(w io.Writer, r *artifacts.TableReader) error {
 	err := r.Rows(func(row table.Row) error {
 		a.Row(row...)
 		const heldRows = 10_000 // aligning more would only cost memory
-		if rows++; rows%heldRows == 0 {
+		rows++
+		if rows%heldRows == 0 {
 			return a.Flush()
 		}
 		return nil
@@ -71,7 +73,8 @@ func writeAligned(w io.Writer, r *artifacts.TableReader) error {
 }
 
 func writeCSV(w io.Writer, r *artifacts.TableReader) error {
-	out, fields := csv.NewWriter(w), make([]string, len(r.Columns))
+	out := csv.NewWriter(w)
+	fields := make([]string, len(r.Columns))
 	for i, c := range r.Columns {
 		fields[i] = inert(c.Name)
 	}

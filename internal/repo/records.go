@@ -149,7 +149,8 @@ func (r *Records) read(ctx context.Context, entries []segment.Entry) (bundles []
 	contents := make([][]byte, len(entries))
 	for i, e := range entries {
 		if e.Segment != Format1 {
-			contents[i], fetched = fetched[0], fetched[1:]
+			contents[i] = fetched[0]
+			fetched = fetched[1:]
 		}
 	}
 	bundles = make([]artifacts.Bundle, len(entries))
@@ -248,7 +249,8 @@ func (r *Records) loadInWindows(ctx context.Context, copies [][]segment.Entry, v
 		return copies[place][0]
 	}
 	slices.SortStableFunc(places, func(i, j int) int {
-		a, b := preferred(i), preferred(j)
+		a := preferred(i)
+		b := preferred(j)
 		return cmp.Or(cmp.Compare(a.Segment, b.Segment), cmp.Compare(a.Offset, b.Offset))
 	})
 	for len(places) > 0 {

@@ -48,7 +48,8 @@ func (r *Rows) Read(i int, dst []float64) {
 	if r.Err == nil && (i < r.first || i >= r.first+r.count) {
 		r.Waited += clock.Time(func() { r.Err = r.fill(i) })
 	}
-	if p := r.table.Features; r.Err == nil {
+	p := r.table.Features
+	if r.Err == nil {
 		copy(dst, r.window[(i-r.first)*p:][:p])
 	} else {
 		clear(dst)
@@ -57,12 +58,14 @@ func (r *Rows) Read(i int, dst []float64) {
 
 // fill moves the window, and fetches each block that it touches once.
 func (r *Rows) fill(first int) (err error) {
-	p, perBlock := r.table.Features, r.table.perBlock
+	p := r.table.Features
+	perBlock := r.table.perBlock
 	if r.window == nil {
 		r.window = make([]float64, min(r.most, len(r.order))*p)
 	}
 	r.first, r.count = first, min(r.most, len(r.order)-first)
-	rows, places := r.order[first:][:r.count], make([]int, r.count)
+	rows := r.order[first:][:r.count]
+	places := make([]int, r.count)
 	for i := range places {
 		places[i] = i
 	}

@@ -50,7 +50,8 @@ const conclusiveDigits = 16
 // is an ErrUnknown.
 func (l *Repo) FindTrial(ctx context.Context, project, prefix string) (found Place, err error) {
 	const listed = "`pcsweep results NAME --table trials` lists a sweep's ids"
-	if prefix = strings.ToLower(prefix); !trialPrefix.MatchString(prefix) {
+	prefix = strings.ToLower(prefix)
+	if !trialPrefix.MatchString(prefix) {
 		return found, fmt.Errorf("%w trial %.40q: give an id, or its start, in the digits 0-9 and a-f; %s", ErrUnknown, prefix, listed)
 	}
 	var ids []string
@@ -63,7 +64,8 @@ func (l *Repo) FindTrial(ctx context.Context, project, prefix string) (found Pla
 		}
 		const enough = 4
 		if !slices.Contains(ids, place.ID) {
-			if ids = append(ids, place.ID); len(ids) == enough {
+			ids = append(ids, place.ID)
+			if len(ids) == enough {
 				break
 			}
 		}

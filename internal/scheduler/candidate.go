@@ -42,7 +42,8 @@ func (s *State) firstSeeds() int {
 func (s *State) outcomesOf(trials []sweep.Trial) []*trial.Outcome {
 	outcomes := make([]*trial.Outcome, len(trials))
 	for i, t := range trials {
-		if outcomes[i] = s.outcomes.Get(t.ID); outcomes[i] == nil {
+		outcomes[i] = s.outcomes.Get(t.ID)
+		if outcomes[i] == nil {
 			return nil
 		}
 	}

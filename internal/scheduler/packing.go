@@ -72,7 +72,7 @@ func newWork(s *study.Study, dataset string) *work {
 
 func (w *work) add(item Item, cost *study.Cost) {
 	item.Bytes = cost.Bytes
-	if cost.Path != nil && (item.Watched || item.Earlier != nil) { // it has a course of its own
+	if cost.Path != nil && (item.Watched || item.Earlier != nil) { // it trains in a way of its own
 		alone := *cost
 		alone.Path = nil
 		cost = &alone

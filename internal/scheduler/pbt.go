@@ -55,7 +55,8 @@ func (s *State) newGeneration(rung int) *generation {
 	}
 	sorted := slices.Sorted(slices.Values(g.losses))
 	population := len(sorted)
-	if g.partial = population < len(s.candidates) && s.busy(); g.partial {
+	g.partial = population < len(s.candidates) && s.busy()
+	if g.partial {
 		population = len(s.candidates)
 	}
 	share := max(1, population/s.Spec.Search.Stopping.Factor)
@@ -133,7 +134,8 @@ func (g *generation) perturbed(space sweep.Space, parent sweep.Config, perturb f
 	if point == nil { // it came from `include`
 		return nil
 	}
-	if point = perturb(point); point == nil || maps.Equal(space.Config(point), params) {
+	point = perturb(point)
+	if point == nil || maps.Equal(space.Config(point), params) {
 		return nil
 	}
 	return space.Config(point)

@@ -39,7 +39,8 @@ func (s *State) grant(room int) *trial.Event {
 	}
 	slices.SortStableFunc(wanted, func(a, b trial.Grant) int { return cmp.Compare(a.Seeds, b.Seeds) })
 	for i, g := range wanted {
-		if room -= g.Seeds - s.candidates[g.Candidate].seeds; room <= 0 {
+		room -= g.Seeds - s.candidates[g.Candidate].seeds
+		if room <= 0 {
 			return &trial.Event{Granted: wanted[:i+1]}
 		}
 	}

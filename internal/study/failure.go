@@ -30,7 +30,8 @@ func Fail(cause error) error {
 func Contain(work func() error) (failure *Failure, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			failure, err = &Failure{fmt.Errorf("panic: %v", cause), debug.Stack()}, nil
+			failure = &Failure{fmt.Errorf("panic: %v", cause), debug.Stack()}
+			err = nil
 		}
 	}()
 	err = work()

@@ -27,17 +27,18 @@ func (v Vocabulary) datasets(s *Spec, study Study, n *node) ([]Dataset, error) {
 	for _, item := range items {
 		d, err := v.dataset(s, study, item)
 		for _, values := range d.Params {
-			if ownValues += len(values); ownValues > MaxTrials {
+			ownValues += len(values)
+			if ownValues > MaxTrials {
 				return nil, item.errorf("the data sets' own parameters have more than %d values in all", MaxTrials)
 			}
 		}
-		twin := slices.IndexFunc(all, func(other Dataset) bool { return other.Name == d.Name })
+		namesake := slices.IndexFunc(all, func(other Dataset) bool { return other.Name == d.Name })
 		switch {
 		case err != nil:
 			faults = append(faults, err)
-		case twin < 0:
+		case namesake < 0:
 			all = append(all, d)
-		case !d.sameAs(all[twin]):
+		case !d.sameAs(all[namesake]):
 			faults = append(faults, item.errorf("two data sets are named %q; give one another `name`", d.Name))
 		}
 	}
@@ -50,13 +51,15 @@ func (d Dataset) sameAs(other Dataset) bool {
 }
 
 func (v Vocabulary) dataset(s *Spec, study Study, n *node) (d Dataset, err error) {
-	d.Position, d.Regression = n.at.String(), study.Regression
+	d.Position = n.at.String()
+	d.Regression = study.Regression
 	k := keys{"name": checkedText(&d.Name, checkLabel), "params": func(_ string, n *node) error { return s.readOwn(&d, n) }}
 	switch generator := n.get("generate"); {
 	case n.kind == scalar && strings.ContainsAny(n.text, `./\`):
 		d.Path = n.text
 	case n.kind == scalar && slices.Contains(study.Drawn, n.text):
-		d.Generate, d.Drawn = n.text, true
+		d.Generate = n.text
+		d.Drawn = true
 	case n.kind == scalar:
 		d.Name = n.text
 	case generator != nil:
@@ -142,7 +145,8 @@ func (v Vocabulary) generated(study Study, d *Dataset, k keys, n, generator *nod
 	if err := k["generate"]("generator", generator); err != nil {
 		return err
 	}
-	if d.Drawn = slices.Contains(study.Drawn, d.Generate); d.Drawn {
+	d.Drawn = slices.Contains(study.Drawn, d.Generate)
+	if d.Drawn {
 		for _, f := range n.fields {
 			if k[f.key.text] == nil {
 				return f.key.errorf("%s data takes only `name` and `params`, and not %q; its sizes and settings go under `params`", d.Generate, f.key.text)
@@ -168,8 +172,10 @@ func (s *Spec) Only(names []string) error {
 	}
 	s.Datasets = slices.DeleteFunc(s.Datasets, func(d Dataset) bool { return !slices.Contains(names, d.Name) })
 	if e := s.Explain; e != nil && len(e.Datasets) > 0 {
-		if e.Datasets = slices.DeleteFunc(e.Datasets, func(name string) bool { return !slices.Contains(names, name) }); len(e.Datasets) == 0 {
-			s.Explain, s.Notes = nil, append(s.Notes, "explain has no effect: it names none of the chosen data sets")
+		e.Datasets = slices.DeleteFunc(e.Datasets, func(name string) bool { return !slices.Contains(names, name) })
+		if len(e.Datasets) == 0 {
+			s.Explain = nil
+			s.Notes = append(s.Notes, "explain has no effect: it names none of the chosen data sets")
 		}
 	}
 	return nil

@@ -34,7 +34,8 @@ func (a *Axis) read(n *node) (err error) {
 		return n.errorf("%s is not a number, so it takes a value or a list and no distribution", a.Name)
 	}
 	var log bool
-	a.Values, a.Distribution = []string{"", ""}, Uniform
+	a.Values = []string{"", ""}
+	a.Distribution = Uniform
 	limit := a.Param
 	limit.Spelling = "" // the program never gets an end as it is written
 	limit.Default = nil

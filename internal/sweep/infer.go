@@ -35,10 +35,12 @@ func inferParam(name string, spelling Spelling, written []*node) (Param, error) 
 		p.Type = table.Bool
 	case seen[table.Float]:
 		p.Type = table.Float
-		p.Min, p.Max = -math.MaxFloat64, math.MaxFloat64
+		p.Min = -math.MaxFloat64
+		p.Max = math.MaxFloat64
 	default:
 		p.Type = table.Int
-		p.Min, p.Max = -largestWhole, largestWhole
+		p.Min = -largestWhole
+		p.Max = largestWhole
 	}
 	return p, p.collectLiterals(written)
 }

@@ -37,7 +37,8 @@ func (s *Spec) On(v Variant) *Spec {
 	for i := range on.Axes {
 		a := &on.Axes[i]
 		if own, has := v.Params[a.Name]; has {
-			a.Values, a.Distribution = own, ""
+			a.Values = own
+			a.Distribution = ""
 		}
 		if !covers(a.Kinds, v.Kind) || !a.Task.covers(v) {
 			a.Values = nil

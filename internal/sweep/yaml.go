@@ -113,7 +113,8 @@ func (d *document) checkDepth(tokens token.Tokens) error {
 func (d *document) at(t *token.Token) *node {
 	n := &node{kind: null, at: position{d.file, 1, 1}, size: 1}
 	if t != nil && t.Position != nil {
-		n.at.line, n.at.column = t.Position.Line, max(t.Position.Column, 1)
+		n.at.line = t.Position.Line
+		n.at.column = max(t.Position.Column, 1)
 	}
 	return n
 }
@@ -173,7 +174,8 @@ func (d *document) child(parent *node, from ast.Node) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if parent.size += n.size; parent.size > maxNodes {
+	parent.size += n.size
+	if parent.size > maxNodes {
 		return nil, parent.errorf("aliases make this more than %d values", maxNodes)
 	}
 	return n, nil

@@ -31,7 +31,8 @@ func StandInFolder(t testing.TB) string {
 	if RealGPU() {
 		t.Skip("needs the stand-in, and PCSWEEP_TEST_GPU asks for the real driver")
 	}
-	headers, compiler := CUDAHome(t, "targets", "x86_64-linux", "include"), Program(t, "g++")
+	headers := CUDAHome(t, "targets", "x86_64-linux", "include")
+	compiler := Program(t, "g++")
 	glob := func(pattern string) []string {
 		return Must(filepath.Glob(Path("pcacore", "internal", "cuda", pattern)))(t)
 	}

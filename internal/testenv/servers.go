@@ -92,7 +92,8 @@ func (s *TemporalServer) Kill() {
 func Background(t *testing.T, cmd *exec.Cmd) {
 	t.Helper()
 	log := Must(os.Create(filepath.Join(t.TempDir(), "output")))(t)
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout = log
+	cmd.Stderr = log
 	Check(t, cmd.Start())
 	t.Cleanup(func() {
 		_ = cmd.Wait()

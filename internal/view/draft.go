@@ -23,9 +23,9 @@ import (
 type draft struct {
 	source *Source
 	scope  *Scope
-	// twin is set if an earlier data set has the same trials.
-	twin    bool
-	configs []draftConfig
+	// duplicate is set if an earlier data set has the same trials.
+	duplicate bool
+	configs   []draftConfig
 	// tables has all but Trials and the Long ones, each with its builder.
 	tables   []Table
 	builders []Builder
@@ -66,8 +66,8 @@ func costOf(o *trial.Outcome) int64 {
 	return o.Length + 2<<10
 }
 
-func newDraft(source *Source, scope *Scope, twin bool) *draft {
-	d := &draft{source: source, scope: scope, twin: twin}
+func newDraft(source *Source, scope *Scope, duplicate bool) *draft {
+	d := &draft{source: source, scope: scope, duplicate: duplicate}
 	for _, t := range source.Tables.Tables {
 		if !t.Long && t.Name != Trials.Name {
 			d.tables = append(d.tables, t)
@@ -195,7 +195,7 @@ func (d *draft) take(c *draftConfig, trials []Trial) {
 
 func (d *draft) makeRows(c *draftConfig, trials []Trial) {
 	for i, t := range trials {
-		trials[i].Reused = !t.Result.Is(trial.Failed) && (d.twin || c.trials[t.SeedIndex].outcome.Reused)
+		trials[i].Reused = !t.Result.Is(trial.Failed) && (d.duplicate || c.trials[t.SeedIndex].outcome.Reused)
 	}
 	made := 0
 	trialRows(d.scope, &Config{Summary: c.summary, Trials: trials}, func(row table.Row) {

@@ -102,7 +102,7 @@ func (m *Monitor) revise(ctx context.Context) error {
 			continue
 		}
 		if p.drafts[i] == nil {
-			p.drafts[i] = newDraft(m.Source, d.scope(p.layout), m.hasEarlierTwin(i))
+			p.drafts[i] = newDraft(m.Source, d.scope(p.layout), m.isDuplicate(i))
 		}
 		news := false
 		err := p.drafts[i].revise(ctx, d, &spent, func(trials []Trial) {
@@ -139,8 +139,8 @@ func (m *Monitor) isLarge() bool {
 	return cost > resultsAllowed
 }
 
-// hasEarlierTwin reports whether an earlier data set has the same trials, and so has counted them as computed.
-func (m *Monitor) hasEarlierTwin(dataset int) bool {
+// isDuplicate reports whether an earlier data set has the same trials, and so has counted them as computed.
+func (m *Monitor) isDuplicate(dataset int) bool {
 	data := m.datasets[dataset].part.Data
 	return slices.ContainsFunc(m.datasets[:dataset], func(other *monitored) bool {
 		return other != nil && other.part.Data.Hash == data.Hash && other.part.Data.Own() == data.Own()
@@ -166,7 +166,7 @@ func (m *Monitor) makeFrames() {
 		summaries := draft.addRows(m.frames)
 		addLeaders(&m.Collected, draft.scope, summaries)
 		contests = append(contests, contestsOf(draft.scope, summaries)...)
-		m.Collected.Trials.Add(d.counts(draft.twin))
+		m.Collected.Trials.Add(d.counts(draft.duplicate))
 		m.Collected.Trials.Total -= spec.TrialsOn(d.part.Data.Variant)
 		m.Behind += draft.behind()
 	}

@@ -81,12 +81,12 @@ func (d *monitored) all() iter.Seq[[]scheduler.Row] {
 	}
 }
 
-func (d *monitored) counts(twin bool) protocol.Counts {
+func (d *monitored) counts(duplicate bool) protocol.Counts {
 	counts := protocol.Counts{Total: d.part.Total()}
 	for rows := range d.all() {
 		for _, row := range rows {
 			if row.Outcome != nil {
-				scheduler.Count(&counts, row.Outcome.Status, twin || row.Outcome.Reused)
+				scheduler.Count(&counts, row.Outcome.Status, duplicate || row.Outcome.Reused)
 			}
 		}
 	}

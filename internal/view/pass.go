@@ -111,7 +111,8 @@ func (p *pass) readDataset(ctx context.Context, info *dataset.Info) error {
 	}
 
 	distinct := withoutRepeats(scope.Spec, summaries)
-	if axis, _ := scope.Spec.CappedAxis(); len(distinct) < len(summaries) {
+	axis, _ := scope.Spec.CappedAxis()
+	if len(distinct) < len(summaries) {
 		p.note(fmt.Sprintf("%s: the ranking leaves out %s in which %s came to the same %s as a lower value did",
 			info.Name, phrase.Count(len(summaries)-len(distinct), "configuration"), axis.Name, axis.CappedAs))
 	}

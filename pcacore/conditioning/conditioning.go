@@ -43,9 +43,12 @@ type Layer struct {
 
 // Noise passes rows through the network with and without noise added.
 func Noise(n mlp.Network, rows, noise *mat.Dense) []Layer {
-	clean, noisy, size := rows, mat.DenseCopyOf(rows), linalg.Norm(noise)
+	clean := rows
+	noisy := mat.DenseCopyOf(rows)
+	size := linalg.Norm(noise)
 	noisy.Add(noisy, noise)
-	layers, bound := make([]Layer, len(n)), Margin
+	layers := make([]Layer, len(n))
+	bound := Margin
 	for i, l := range n {
 		w := l.Matrix()
 		clean, noisy = apply(l, w, clean), apply(l, w, noisy)

@@ -37,9 +37,11 @@ func allPairs(players int) int { return 1<<min(max(players, 1)-1, 30) - 1 }
 // Each other size gets its share of random coalitions.
 func choosePairs(rng *rand.Rand, players, budget int) []pair {
 	exhaustive := budget >= allPairs(players)
-	mass, left := make([]float64, players/2+1), 0.0
+	mass := make([]float64, players/2+1)
+	left := 0.0
 	for size := 1; size < len(mass); size++ {
-		if mass[size] = 1 / (float64(size) * float64(players-size)); 2*size == players {
+		mass[size] = 1 / (float64(size) * float64(players-size))
+		if 2*size == players {
 			mass[size] /= 2
 		}
 		left += mass[size]
@@ -67,7 +69,9 @@ func choosePairs(rng *rand.Rand, players, budget int) []pair {
 		return pairs
 	}
 
-	draws, order, seen := budget-len(pairs), rng.Perm(players), map[string]bool{}
+	draws := budget - len(pairs)
+	order := rng.Perm(players)
+	seen := map[string]bool{}
 	due := float64(len(pairs)) + rng.Float64() // a random start rounds the shares without bias
 	for ; size < len(mass); size++ {
 		due += float64(draws) * mass[size] / left
@@ -78,7 +82,8 @@ func choosePairs(rng *rand.Rand, players, budget int) []pair {
 			}
 			// Of two halves, the one with the first player names the pair.
 			if set := setOf(players, order[:size]); !seen[set] && (2*size < players || set[0]&1 == 1) {
-				seen[set], pairs = true, append(pairs, pair{set, left / float64(draws)})
+				seen[set] = true
+				pairs = append(pairs, pair{set, left / float64(draws)})
 			}
 		}
 	}

@@ -32,10 +32,16 @@ func (s Shape) weights() (first, upper float64) {
 func (s SHAP) Cost(shape Shape, rows int) Cost {
 	background := max(cmp.Or(shape.Background, len(s.Background)/max(shape.Features, 1)), 1)
 	count := min(s.pairs(), allPairs(shape.Features))
-	n, b, pairs := float64(rows), float64(background), float64(count)
-	p, r, classes := float64(shape.Features), float64(shape.Width), float64(shape.Classes)
+	n := float64(rows)
+	b := float64(background)
+	pairs := float64(count)
+	p := float64(shape.Features)
+	r := float64(shape.Width)
+	classes := float64(shape.Classes)
 	first, upper := shape.weights()
-	side, chunk, fronts := min(p, pairs), min(n, chunkRows), n+b*float64((rows+chunkRows-1)/chunkRows)
+	side := min(p, pairs)
+	chunk := min(n, chunkRows)
+	fronts := n + b*float64((rows+chunkRows-1)/chunkRows)
 	held := max(side*p, blockPairs*p) // of the design
 	c := Cost{
 		Seconds: pairs*(fronts*first+2*n*b*upper)/narrowRate + pairs*fronts*(p+r)/cellRate +
@@ -54,7 +60,9 @@ func (s SHAP) Cost(shape Shape, rows int) Cost {
 // Cost is that of a backward pass for each row and class.
 func (Saliency) Cost(shape Shape, rows int) Cost {
 	first, upper := shape.weights()
-	n, p, classes := float64(rows), float64(shape.Features), float64(shape.Classes)
+	n := float64(rows)
+	p := float64(shape.Features)
+	classes := float64(shape.Classes)
 	cells := p + float64(shape.Width*(shape.HiddenLayers+1))
 	return Cost{Seconds: n * (classes + 1) * ((first+upper)/wideRate + 3*cells/cellRate), Bytes: 24*(first+upper) + 8*n*classes*p + 32*chunkRows*cells}
 }
@@ -62,7 +70,8 @@ func (Saliency) Cost(shape Shape, rows int) Cost {
 // Cost is that of a pass above the first layer for each row, feature and repeat.
 func (e Permutation) Cost(shape Shape, rows int) Cost {
 	first, upper := shape.weights()
-	p, classes := float64(shape.Features), float64(shape.Classes)
+	p := float64(shape.Features)
+	classes := float64(shape.Classes)
 	passes := float64(rows) * float64(cmp.Or(e.Repeats, DefaultRepeats)) * p
 	return Cost{Seconds: passes * (upper/narrowRate + (classes+4)/cellRate), Bytes: 40*(first+upper) + 8*p*(classes+chunkRows) + 16*float64(rows)}
 }

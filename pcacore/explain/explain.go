@@ -40,7 +40,8 @@ type Attribution struct {
 }
 
 func grid(rows, columns int) [][]float64 {
-	cells, g := make([]float64, rows*columns), make([][]float64, rows)
+	cells := make([]float64, rows*columns)
+	g := make([][]float64, rows)
 	for i := range g {
 		g[i] = cells[i*columns:][:columns:columns]
 	}

@@ -31,7 +31,8 @@ type game struct {
 // newGame makes room for at most the given number of explained rows at a time.
 func newGame(n mlp.Network, players []int, background []float32, rows int) *game {
 	g := &game{split: newSplit(n), players: players, x: slices.Clone(background), background: len(background) / n[0].In}
-	hidden, out := g.tail[:len(g.tail)-1], g.tail[len(g.tail)-1]
+	hidden := g.tail[:len(g.tail)-1]
+	out := g.tail[len(g.tail)-1]
 	g.front = mlp.NewScorer(g.background+rows, g.head.In, g.head)
 	g.body = mlp.NewScorer(g.background, g.head.Out, hidden...)
 	g.last = mlp.NewScorer(rows, out.In, out)
@@ -42,7 +43,8 @@ func newGame(n mlp.Network, players []int, background []float32, rows int) *game
 // load sets the explained rows.
 func (g *game) load(rows []float32) {
 	p := g.head.In
-	g.x, g.rows = append(g.x[:g.background*p], rows...), len(rows)/p
+	g.x = append(g.x[:g.background*p], rows...)
+	g.rows = len(rows) / p
 	in := blockOf(g.front.Input())
 	in.fill(g.x, p)
 	g.whole = blockOf(g.front.Run(g.background + g.rows)).clone()
@@ -52,17 +54,23 @@ func (g *game) load(rows []float32) {
 
 // contrast sets dst, by row and class, to the worth of a coalition minus that of its opposite.
 func (g *game) contrast(ctx context.Context, dst []float64, members []int) error {
-	p, all, in := g.head.In, g.background+g.rows, blockOf(g.front.Input())
+	p := g.head.In
+	all := g.background + g.rows
+	in := blockOf(g.front.Input())
 	for i := range all {
-		masked, x := in.row(i, p), g.x[i*p:][:p]
+		masked := in.row(i, p)
+		x := g.x[i*p:][:p]
 		clear(masked)
 		for _, m := range members {
 			masked[g.players[m]] = x[g.players[m]]
 		}
 	}
-	part, width := blockOf(g.front.Run(all)), g.head.Out
+	part := blockOf(g.front.Run(all))
+	width := g.head.Out
 	for i := range all {
-		whole, inside, outside := g.whole.row(i, width), g.inside.row(i, width), g.outside.row(i, width)
+		whole := g.whole.row(i, width)
+		inside := g.inside.row(i, width)
+		outside := g.outside.row(i, width)
 		for k, v := range part.row(i, width) {
 			inside[k], outside[k] = v, whole[k]-v
 		}
@@ -83,7 +91,9 @@ func (g *game) contrast(ctx context.Context, dst []float64, members []int) error
 // addWorth mixes each explained row of own with every background row of others. It sums
 // where it should average, which scales all but the output's bias, and that cancels in a contrast.
 func (g *game) addWorth(ctx context.Context, dst []float64, sign float64, own, others block) error {
-	mixed, sums, out := blockOf(g.body.Input()), blockOf(g.last.Input()), g.tail[len(g.tail)-1]
+	mixed := blockOf(g.body.Input())
+	sums := blockOf(g.last.Input())
+	out := g.tail[len(g.tail)-1]
 	for i := range g.rows {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -98,7 +108,8 @@ func (g *game) addWorth(ctx context.Context, dst []float64, sign float64, own, o
 			})
 		}
 	}
-	logits, scale := blockOf(g.last.Run(g.rows)), sign/float64(g.background)
+	logits := blockOf(g.last.Run(g.rows))
+	scale := sign / float64(g.background)
 	for i := range g.rows {
 		for class, z := range logits.row(i, out.Out) {
 			dst[i*out.Out+class] += float64(scale * float64(z))

@@ -45,7 +45,9 @@ func (s SHAP) Indirect(ctx context.Context, n mlp.Network, rows mlp.Samples) (*I
 		return nil, err
 	}
 
-	xMean, zMean, squares := columnMeans(s.Background, p), columnMeans(inner.Background, r), make([]float64, r)
+	xMean := columnMeans(s.Background, p)
+	zMean := columnMeans(inner.Background, r)
+	squares := make([]float64, r)
 	for at, v := range inner.Background {
 		d := float64(v) - zMean[at%r]
 		squares[at%r] += d * d / float64(len(s.Background)/p)
@@ -84,7 +86,8 @@ func (in *Indirect) loadings(component int) []float32 {
 
 func (in *Indirect) spread(row, class int, visit func(feature, component int, value float64)) {
 	for k, value := range in.Components.Local[row][class] {
-		loadings, score := in.loadings(k), in.scores[row][k]
+		loadings := in.loadings(k)
+		score := in.scores[row][k]
 		if score != 0 {
 			for j, w := range loadings {
 				visit(j, k, value*float64(w)*in.offsets[row][j]/score)

@@ -36,7 +36,9 @@ func (e Permutation) Explain(ctx context.Context, n mlp.Network, rows mlp.Sample
 	if rows.Targets != nil { // which are all of one class
 		rows.Labels = make([]int32, count)
 	}
-	a, s, rng := newAttribution(0, classesOf(n), p), newShuffler(n), rand.New(rand.NewPCG(e.Seed, 2))
+	a := newAttribution(0, classesOf(n), p)
+	s := newShuffler(n)
+	rng := rand.New(rand.NewPCG(e.Seed, 2))
 	changes := make([]float32, chunkRows)
 	for range repeats {
 		order := rng.Perm(count)
@@ -92,7 +94,8 @@ type shuffler struct {
 func newShuffler(n mlp.Network) *shuffler {
 	s := &shuffler{split: newSplit(n)}
 	s.head.Bias, s.column = s.bias, make([]float32, padded(s.head.Out))
-	s.front, s.back = mlp.NewScorer(chunkRows, s.head.In, s.head), mlp.NewScorer(chunkRows, s.head.Out, s.tail...)
+	s.front = mlp.NewScorer(chunkRows, s.head.In, s.head)
+	s.back = mlp.NewScorer(chunkRows, s.head.Out, s.tail...)
 	return s
 }
 
@@ -112,7 +115,8 @@ func (s *shuffler) right(labels []int32, feature int, changes []float32, dst []f
 	s.activate(h, changes, s.column)
 	logits := blockOf(s.back.Run(len(labels)))
 	for i, label := range labels {
-		row, best := logits.row(i, classesOf(s.tail)), 0
+		row := logits.row(i, classesOf(s.tail))
+		best := 0
 		for class, z := range row {
 			if !finite(float64(z)) {
 				return nil, errOverflow
@@ -120,7 +124,8 @@ func (s *shuffler) right(labels []int32, feature int, changes []float32, dst []f
 				best = class
 			}
 		}
-		if dst[i] = 0; best == int(label) {
+		dst[i] = 0
+		if best == int(label) {
 			dst[i] = 1
 		}
 		if s.targets != nil {

@@ -54,7 +54,8 @@ func Faithfulness(n mlp.Network, rows mlp.Samples, global [][]float64) ([]Curve,
 	if err := checkLabelled(n, rows); err != nil {
 		return nil, err
 	}
-	p, classes := n[0].In, classesOf(n)
+	p := n[0].In
+	classes := classesOf(n)
 	if len(global) != classes || slices.ContainsFunc(global, func(g []float64) bool { return len(g) != p }) {
 		return nil, fmt.Errorf("the importances are not those of %d classes and %d features; give this network's", classes, p)
 	}
@@ -67,7 +68,8 @@ func Faithfulness(n mlp.Network, rows mlp.Samples, global [][]float64) ([]Curve,
 			}
 		}
 		c := &curves[class]
-		if c.Rows = len(x) / p; c.Rows == 0 {
+		c.Rows = len(x) / p
+		if c.Rows == 0 {
 			c.AOPC = math.NaN()
 			continue
 		}
@@ -84,7 +86,8 @@ func Faithfulness(n mlp.Network, rows mlp.Samples, global [][]float64) ([]Curve,
 			if err != nil {
 				return nil, err
 			}
-			c.Drops, c.AOPC = append(c.Drops, before-after), c.AOPC+(before-after)/float64(len(top))
+			c.Drops = append(c.Drops, before-after)
+			c.AOPC = c.AOPC + (before-after)/float64(len(top))
 		}
 	}
 	return curves, nil
@@ -141,7 +144,8 @@ func Distance(direct, other *Attribution) (float64, error) {
 		for class, values := range row {
 			for j, v := range values {
 				d := other.Local[i][class][j] - v
-				gap, length = gap+float64(d*d), length+float64(v*v)
+				gap = gap + float64(d*d)
+				length = length + float64(v*v)
 			}
 		}
 	}

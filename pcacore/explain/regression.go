@@ -61,7 +61,9 @@ func newRegression(ctx context.Context, players int, pairs []pair) (*regression,
 		}
 	}
 
-	mean, ridge, identity := gram.Trace()/float64(side), leastRidge, mat.NewDense(side, side, nil)
+	mean := gram.Trace() / float64(side)
+	ridge := leastRidge
+	identity := mat.NewDense(side, side, nil)
 	if r.thin {
 		ridge = float64(side) / float64(len(pairs)) // the guess weighs as much as one pair for each player
 	}
@@ -86,7 +88,8 @@ func (r *regression) design(pairs []pair) linalg.View {
 	var members []int
 	for i, p := range pairs {
 		members = p.members(members[:0])
-		row, root := r.z.Row(i), math.Sqrt(p.weight)
+		row := r.z.Row(i)
+		root := math.Sqrt(p.weight)
 		outside := -root * float64(len(members)) / float64(r.players)
 		for j := range row {
 			row[j] = outside
@@ -103,13 +106,16 @@ func (r *regression) refine(ctx context.Context, g *game, values linalg.View, to
 	if len(r.pairs) == 0 {
 		return nil
 	}
-	step, targets := linalg.NewView(values.Rows, r.players), linalg.NewView(r.z.Rows, values.Rows)
+	step := linalg.NewView(values.Rows, r.players)
+	targets := linalg.NewView(r.z.Rows, values.Rows)
 	var members []int
 	for some := range slices.Chunk(r.pairs, r.z.Rows) {
 		t := targets.Slice(0, len(some), 0, values.Rows)
 		for i, p := range some {
 			members = p.members(members[:0])
-			row, root, share := t.Row(i), math.Sqrt(p.weight), float64(len(members))/float64(r.players)
+			row := t.Row(i)
+			root := math.Sqrt(p.weight)
+			share := float64(len(members)) / float64(r.players)
 			if err := g.contrast(ctx, row, members); err != nil {
 				return err
 			}

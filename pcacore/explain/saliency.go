@@ -19,7 +19,8 @@ func (Saliency) Explain(ctx context.Context, n mlp.Network, rows mlp.Samples) (*
 	if err != nil {
 		return nil, err
 	}
-	p, slopes := n[0].In, newGradients(n)
+	p := n[0].In
+	slopes := newGradients(n)
 	a := newAttribution(count, classesOf(n), p)
 	for first := 0; first < count; first += chunkRows {
 		size := min(chunkRows, count-first)
@@ -55,7 +56,8 @@ func newGradients(n mlp.Network) gradients {
 
 // each visits the classes with their logit's gradient at every row of x.
 func (g gradients) each(ctx context.Context, x *mat.Dense, visit func(class int, gradient *mat.Dense)) error {
-	rows, last := x.RawMatrix().Rows, len(g.network)-1
+	rows := x.RawMatrix().Rows
+	last := len(g.network) - 1
 	slopes := make([][]float64, last)
 	for i, l := range g.network[:last] {
 		x = linalg.Mul(x, g.weights[i].T())

@@ -47,7 +47,8 @@ func (s SHAP) Explain(ctx context.Context, n mlp.Network, rows mlp.Samples) (*At
 	if err != nil {
 		return nil, err
 	}
-	p, classes := n[0].In, classesOf(n)
+	p := n[0].In
+	classes := classesOf(n)
 	logits, err := n.Logits(append(rows.X[:len(rows.X):len(rows.X)], s.Background...))
 	if err != nil {
 		return nil, err
@@ -55,7 +56,8 @@ func (s SHAP) Explain(ctx context.Context, n mlp.Network, rows mlp.Samples) (*At
 	a := newAttribution(count, classes, p)
 	a.Base = columnMeans(logits[count*classes:], classes)
 
-	varies, players := differing(s.Background, s.Background[:p]), []int(nil)
+	varies := differing(s.Background, s.Background[:p])
+	players := []int(nil)
 	for j, differs := range differing(rows.X, s.Background[:p]) {
 		if differs || varies[j] {
 			players = append(players, j)
@@ -71,7 +73,8 @@ func (s SHAP) Explain(ctx context.Context, n mlp.Network, rows mlp.Samples) (*At
 	g := newGame(n, players, s.Background, min(count, chunkRows))
 	for first := 0; first < count; first += chunkRows {
 		size := min(chunkRows, count-first)
-		x, totals := rows.X[first*p:][:size*p], make([]float64, size*classes)
+		x := rows.X[first*p:][:size*p]
+		totals := make([]float64, size*classes)
 		for k := range totals {
 			totals[k] = float64(logits[first*classes+k]) - a.Base[k%classes]
 		}
@@ -147,14 +150,17 @@ func balance(values []float64, total float64, active func(player int) bool) {
 // expectedGradients adds to values, by row and class, the mean of (x − b) times the
 // gradient at points between each row x and the background rows b.
 func (s SHAP) expectedGradients(ctx context.Context, values linalg.View, n mlp.Network, x []float32, players []int) error {
-	p, classes, slopes := n[0].In, classesOf(n), newGradients(n)
+	p := n[0].In
+	classes := classesOf(n)
+	slopes := newGradients(n)
 	background := len(s.Background) / p
 	count := pathPoints(background)
 	points := mat.NewDense(count, p, nil)
 	for i := range len(x) / p {
 		row := x[i*p:][:p]
 		for k := range count {
-			along, point := (float64(k)+0.5)/float64(count), points.RawRowView(k)
+			along := (float64(k) + 0.5) / float64(count)
+			point := points.RawRowView(k)
 			for j, b := range s.Background[k%background*p:][:p] {
 				point[j] = float64(b) + float64(along*(float64(row[j])-float64(b)))
 			}
@@ -162,7 +168,8 @@ func (s SHAP) expectedGradients(ctx context.Context, values linalg.View, n mlp.N
 		err := slopes.each(ctx, points, func(class int, gradient *mat.Dense) {
 			sums := values.Row(i*classes + class)
 			for k := range count {
-				b, slope := s.Background[k%background*p:], gradient.RawRowView(k)
+				b := s.Background[k%background*p:]
+				slope := gradient.RawRowView(k)
 				for m, j := range players {
 					sums[m] += slope[j] * (float64(row[j]) - float64(b[j])) / float64(count)
 				}

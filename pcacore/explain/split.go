@@ -23,18 +23,21 @@ func newSplit(n mlp.Network) split {
 	if len(tail) == 0 {
 		tail = mlp.Network{identity(first.Out)}
 	}
-	weights, bias := first.Matrix(), linalg.NewView(1, first.Out)
+	weights := first.Matrix()
+	bias := linalg.NewView(1, first.Out)
 	for i, b := range first.Bias {
 		bias.Data[i] = float64(b)
 	}
 	for first.Activation == mlp.Linear && len(tail) > 1 {
 		first, tail = tail[0], tail[1:]
-		w, next := first.Matrix(), linalg.NewView(1, first.Out)
+		w := first.Matrix()
+		next := linalg.NewView(1, first.Out)
 		for i, b := range first.Bias {
 			next.Data[i] = float64(b)
 		}
 		linalg.Multiply(next, bias, linalg.ViewOf(w).T(), linalg.Add)
-		weights, bias = linalg.Mul(w, weights), next
+		weights = linalg.Mul(w, weights)
+		bias = next
 	}
 	head := mlp.Layer{In: n[0].In, Out: first.Out, Weights: narrow(weights.RawMatrix().Data), Activation: mlp.Linear}
 	return split{head, narrow(bias.Data), first.Activation, tail}
@@ -80,7 +83,8 @@ func padded(n int) int { return (n + kernel.Narrow - 1) / kernel.Narrow * kernel
 
 // activate adds factors[i] × term to row i of h, and applies the activation at the cut.
 func (s *split) activate(h block, factors, term []float32) {
-	mode, width := kernel.Add, padded(s.head.Out)
+	mode := kernel.Add
+	width := padded(s.head.Out)
 	if s.activation == mlp.ReLU {
 		mode |= kernel.ReLU
 	}

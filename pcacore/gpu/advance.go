@@ -21,7 +21,8 @@ const (
 // returns each trial's new epochs. They split the time taken by their share of
 // the operations. After an error the pack can only be closed.
 func (p *Pack) Advance(ctx context.Context) ([][]mlp.Epoch, error) {
-	began, epochs := time.Now(), 0
+	began := time.Now()
+	epochs := 0
 	for i, at := range p.progress {
 		if !p.Finished(i) {
 			epochs = max(epochs, min(p.trials[i].Epochs-int(at.Epochs), p.schedule.stretch))
@@ -34,7 +35,8 @@ func (p *Pack) Advance(ctx context.Context) ([][]mlp.Epoch, error) {
 	if err != nil {
 		return nil, err
 	}
-	before, records := slices.Clone(p.progress), make([]cuda.Record, epochs*p.Len())
+	before := slices.Clone(p.progress)
+	records := make([]cuda.Record, epochs*p.Len())
 	var stopped error
 	err = p.device.do(func(s *cuda.Session) {
 		goOn := func() bool {
@@ -59,14 +61,19 @@ func (p *Pack) project(s *cuda.Session, goOn func() bool) bool {
 	for set := 0; set < cuda.MaxSets && !p.projected; set++ {
 		var rows, blocks int
 		for i, d := range p.described {
-			if n := int(d.Sets[set].Rows); d.Sets[set].Projected != 0 {
-				rows, blocks = max(rows, n), max(blocks, tiles(min(n, projectRows), p.trials[i].Network[0].Out))
+			n := int(d.Sets[set].Rows)
+			if d.Sets[set].Projected != 0 {
+				rows = max(rows, n)
+				blocks = max(blocks, tiles(min(n, projectRows), p.trials[i].Network[0].Out))
 			}
 		}
 		for first := 0; first < rows; first += projectRows {
 			arguments := p.launch
-			arguments.From, arguments.To, arguments.Phase = int64(first), int64(first+projectRows), int32(set)
-			if s.Launch(cuda.Project, blocks, p.Len(), arguments); !goOn() {
+			arguments.From = int64(first)
+			arguments.To = int64(first + projectRows)
+			arguments.Phase = int32(set)
+			s.Launch(cuda.Project, blocks, p.Len(), arguments)
+			if !goOn() {
 				return false
 			}
 		}
@@ -77,13 +84,16 @@ func (p *Pack) project(s *cuda.Session, goOn func() bool) bool {
 
 // train reports whether it ran all the epochs.
 func (p *Pack) train(s *cuda.Session, epochs int, goOn func() bool) bool {
-	total, size := epochs*p.schedule.epochUnits, p.schedule.units
+	total := epochs * p.schedule.epochUnits
+	size := p.schedule.units
 	if p.schedule.spread {
 		size = spreadUnits
 	}
 	launch := func(from, to, phase, blocks int) {
 		arguments := p.launch
-		arguments.From, arguments.To, arguments.Phase = int64(from), int64(to), int32(phase)
+		arguments.From = int64(from)
+		arguments.To = int64(to)
+		arguments.Phase = int32(phase)
 		s.Launch(cuda.Train, blocks, p.Len(), arguments)
 	}
 	for first := 0; first < total; first += size {

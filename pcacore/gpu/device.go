@@ -78,7 +78,8 @@ func (d *Device) do(work func(*cuda.Session)) error {
 
 // watch gives up on a driver that hangs, since no call to it can be interrupted.
 func (d *Device) watch(work func(*cuda.Session)) error {
-	done, ticker := make(chan error, 1), time.NewTicker(d.patience)
+	done := make(chan error, 1)
+	ticker := time.NewTicker(d.patience)
 	defer ticker.Stop()
 	var abandoned atomic.Bool
 	defer abandoned.Store(true)
@@ -89,7 +90,8 @@ func (d *Device) watch(work func(*cuda.Session)) error {
 			return err
 		case <-ticker.C:
 			before := answers
-			if answers = d.cuda.Answers.Load(); answers == before {
+			answers = d.cuda.Answers.Load()
+			if answers == before {
 				return fmt.Errorf("the driver has not answered for %v", d.patience)
 			}
 		}

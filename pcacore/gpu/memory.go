@@ -44,7 +44,8 @@ func hold[T any](m *memory, user *cuda.Pointer, values []T) {
 		first  *T
 		length int
 	}
-	key, bytes := slice{&values[0], len(values)}, cuda.Bytes(values)
+	key := slice{&values[0], len(values)}
+	bytes := cuda.Bytes(values)
 	if b := m.shared[key]; b != nil {
 		b.users = append(b.users, user)
 	} else {
@@ -66,7 +67,8 @@ func (m *memory) addTrial(d *cuda.Trial, t *Trial) {
 			Weights: int64(weights), Outputs: int64(outputs),
 			In: int32(l.In), Out: int32(l.Out), Lead: int32(lead(l)), Slope: float32(l.Activation.Slope()),
 		})
-		weights, outputs = weights+(lead(l)+l.In)*l.Out, outputs+max(t.batchRows(), t.scoreRows())*l.Out
+		weights = weights + (lead(l)+l.In)*l.Out
+		outputs = outputs + max(t.batchRows(), t.scoreRows())*l.Out
 	}
 	hold(m, &d.Layers, layers)
 	m.reserve(&d.Outputs, floatBytes*outputs, nil)
@@ -106,8 +108,10 @@ var corrections = sync.OnceValue(func() []cuda.Correction {
 
 // layOut returns the memory of a pack, and describes its trials.
 func (p *Pack) layOut() *memory {
-	m, n := &memory{shared: map[any]*buffer{}}, len(p.trials)
-	p.described, p.progress = make([]cuda.Trial, n), make([]cuda.Progress, n)
+	m := &memory{shared: map[any]*buffer{}}
+	n := len(p.trials)
+	p.described = make([]cuda.Trial, n)
+	p.progress = make([]cuda.Progress, n)
 	for i := range p.trials {
 		p.progress[i] = p.trials[i].progress()
 		m.addTrial(&p.described[i], &p.trials[i])

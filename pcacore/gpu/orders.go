@@ -39,11 +39,13 @@ func newOrders(trials []Trial, stretch int) (o orders) {
 		t := &trials[i]
 		k := key{t.Seed, t.rows(0), int(t.progress().Epochs)}
 		if _, known := places[k]; !known {
-			places[k], o.shuffles = len(o.shuffles), append(o.shuffles, shuffle{t, o.length})
+			places[k] = len(o.shuffles)
+			o.shuffles = append(o.shuffles, shuffle{t, o.length})
 			o.length += stretch * k.rows
 		}
 		s := &o.shuffles[places[k]]
-		if o.offsets = append(o.offsets, s.offset); t.Epochs > s.longest.Epochs {
+		o.offsets = append(o.offsets, s.offset)
+		if t.Epochs > s.longest.Epochs {
 			s.longest = t
 		}
 	}
@@ -55,14 +57,19 @@ func (o *orders) next(epochs int) ([]int32, error) {
 	if o.drawing == nil {
 		o.draw(epochs)
 	}
-	ready, err := o.buffer, o.drawing.Wait()
+	ready := o.buffer
+	err := o.drawing.Wait()
 	o.draw(epochs)
 	return ready, err
 }
 
 func (o *orders) draw(epochs int) {
-	buffer, first, workers := make([]int32, o.length), o.drawn, runtime.GOMAXPROCS(0)
-	o.buffer, o.drawing, o.drawn = buffer, new(errgroup.Group), first+epochs
+	buffer := make([]int32, o.length)
+	first := o.drawn
+	workers := runtime.GOMAXPROCS(0)
+	o.buffer = buffer
+	o.drawing = new(errgroup.Group)
+	o.drawn = first + epochs
 	for worker := range workers {
 		o.drawing.Go(func() (err error) {
 			for i := worker; i < len(o.shuffles) && err == nil; i += workers {
@@ -75,7 +82,8 @@ func (o *orders) draw(epochs int) {
 
 func (s shuffle) draw(buffer []int32, first, epochs int) error {
 	t := s.longest
-	rows, done := t.rows(0), int(t.progress().Epochs)+first
+	rows := t.rows(0)
+	done := int(t.progress().Epochs) + first
 	for e := range min(epochs, t.Epochs-done) {
 		order := t.Order(done + e + 1)
 		if len(order) != rows || slices.Min(order) < 0 || slices.Max(order) >= rows {

@@ -91,7 +91,8 @@ func (p *Pack) Network(trial int) (mlp.Network, error) {
 
 // State returns what a trial needs to go on, on any device or processor.
 func (p *Pack) State(trial int) (mlp.State, error) {
-	at, d := p.progress[trial], &p.described[trial]
+	at := p.progress[trial]
+	d := &p.described[trial]
 	s := mlp.State{
 		Steps:  slices.Repeat([]int{int(at.LaterSteps)}, int(d.Depth)),
 		Epochs: int(at.Epochs), Frozen: at.Frozen != 0, BestLoss: at.BestLoss, Stale: int(at.Stale),

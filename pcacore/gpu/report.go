@@ -37,10 +37,14 @@ func (p *Pack) report(before []cuda.Progress, records []cuda.Record, took time.D
 
 // work counts an epoch's multiplications. A frozen layer's are done once, in the first.
 func (t *Trial) work(frozen, isFirst bool) (train, score float64) {
-	first, second, later := float64(parameters(t.Network[:1])), float64(parameters(t.Network[1:2])), float64(parameters(t.Network[1:]))
-	forward, back := first+later, first+2*later
+	first := float64(parameters(t.Network[:1]))
+	second := float64(parameters(t.Network[1:2]))
+	later := float64(parameters(t.Network[1:]))
+	forward := first + later
+	back := first + 2*later
 	if frozen {
-		forward, back = float64(flag(isFirst))*first+later, 2*later-second
+		forward = float64(flag(isFirst))*first + later
+		back = 2*later - second
 	}
 	for set := 1; set < len(t.Sets); set++ {
 		score += forward * float64(t.rows(set))

@@ -74,7 +74,8 @@ func newSchedule(trials []Trial, multiprocessors int) (s schedule) {
 		}
 		s.depth, s.batches = max(s.depth, len(t.Network)), max(s.batches, t.batches())
 		s.epochUnits = max(s.epochUnits, 1+t.batches()+scoreUnits+1)
-		longestStep, longestUnit = max(longestStep, step), max(longestUnit, step, score)
+		longestStep = max(longestStep, step)
+		longestUnit = max(longestUnit, step, score)
 		longestEpoch = max(longestEpoch, t.batches()*step+scoreUnits*score)
 	}
 	// Two blocks fit on a multiprocessor, so that many trials fill the device by themselves.
@@ -82,7 +83,8 @@ func newSchedule(trials []Trial, multiprocessors int) (s schedule) {
 	s.blocks.train = blocksFor(trials, (*Trial).batchRows, multiprocessors)
 	s.blocks.score = blocksFor(trials, (*Trial).scoreRows, multiprocessors)
 	s.stretch = min(max(launchRounds/longestEpoch, 1), mostEpochs)
-	if s.units = s.stretch * s.epochUnits; longestEpoch > launchRounds {
+	s.units = s.stretch * s.epochUnits
+	if longestEpoch > launchRounds {
 		s.units = max(launchRounds/longestUnit, 1)
 	}
 	return s
@@ -102,14 +104,16 @@ func (s *schedule) phases(unit int, launch func(phase, blocks int)) {
 		launch(0, 1)
 		return
 	}
-	blocks, trains := s.blocks.train, unit <= s.batches
+	blocks := s.blocks.train
+	trains := unit <= s.batches
 	if !trains {
 		blocks = s.blocks.score
 	}
 	for phase := range s.depth {
 		launch(phase, blocks)
 	}
-	if launch(s.depth, 1); trains {
+	launch(s.depth, 1)
+	if trains {
 		for phase := s.depth + 1; phase < 2*s.depth; phase++ {
 			launch(phase, blocks)
 		}

@@ -120,8 +120,10 @@ func unflatten(flat []float32, shape mlp.Network) mlp.Network {
 	n := slices.Clone(shape)
 	for at := range n {
 		l := &n[at]
-		if l.Weights = make([]float32, l.In*l.Out); l.Bias != nil {
-			l.Bias, flat = slices.Clone(flat[:l.Out]), flat[l.Out:]
+		l.Weights = make([]float32, l.In*l.Out)
+		if l.Bias != nil {
+			l.Bias = slices.Clone(flat[:l.Out])
+			flat = flat[l.Out:]
 		}
 		for i := range l.In {
 			for j, w := range flat[:l.Out] {

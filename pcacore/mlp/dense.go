@@ -34,7 +34,8 @@ func (d *dense) holding(values []float32) *dense {
 
 func (d *dense) allocateMoments() {
 	if d.first == nil {
-		d.first, d.second = make([]float32, len(d.weights.data)), make([]float32, len(d.weights.data))
+		d.first = make([]float32, len(d.weights.data))
+		d.second = make([]float32, len(d.weights.data))
 	}
 }
 

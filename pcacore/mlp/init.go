@@ -34,9 +34,13 @@ func uniform(rng *rand.Rand, n int, bound float64) []float32 {
 // Gram-Schmidt gives that sign by construction, and needs no square Q of the
 // longer side as gonum's QR does.
 func Orthogonal(rng *rand.Rand, in, out int) []float32 {
-	length, vectorStep, entryStep := in, in, 1
+	length := in
+	vectorStep := in
+	entryStep := 1
 	if out > in {
-		length, vectorStep, entryStep = out, 1, in
+		length = out
+		vectorStep = 1
+		entryStep = in
 	}
 	w := make([]float32, in*out)
 	basis := make([][]float64, min(in, out))

@@ -17,7 +17,8 @@ func cut(cols int) (strips []strip) {
 		if cols-left == width+kernel.Narrow {
 			width = padded((cols - left) / 2)
 		}
-		strips, left = append(strips, strip{left, width}), left+width
+		strips = append(strips, strip{left, width})
+		left = left + width
 	}
 	return strips
 }
@@ -47,7 +48,8 @@ type batch struct {
 const lead = kernel.Narrow
 
 func newBatch(rows, cols int) batch {
-	rows, stride := padded(rows), lead+padded(cols)
+	rows = padded(rows)
+	stride := lead + padded(cols)
 	if stride%64 == 0 { // or a column's values would compete for a few cache sets
 		stride += kernel.Narrow
 	}

@@ -13,8 +13,10 @@ type Score struct{ Loss, Accuracy float64 }
 // Softmax returns the probabilities of rows of logits, and each row's likeliest
 // class, with ties to the lowest.
 func Softmax(logits []float32, classes int) (probabilities []float32, predicted []int32) {
-	probabilities, predicted = make([]float32, len(logits)), make([]int32, len(logits)/classes)
-	z, found := make([]float32, classes*kernel.Narrow), new(kernel.Softmaxed)
+	probabilities = make([]float32, len(logits))
+	predicted = make([]int32, len(logits)/classes)
+	z := make([]float32, classes*kernel.Narrow)
+	found := new(kernel.Softmaxed)
 	for first := 0; first < len(predicted); first += kernel.Narrow {
 		n := min(kernel.Narrow, len(predicted)-first)
 		for at, logit := range logits[first*classes:][:n*classes] {
@@ -46,15 +48,19 @@ func newTally(classes int) tally {
 // add counts a batch. Unless gradient is nil, it gets that of the batch's mean loss.
 func (t *tally) add(logits *batch, labels []int32, gradient *batch) {
 	const lanes = kernel.Narrow
-	width, weight := padded(logits.cols), float32(1)
+	width := padded(logits.cols)
+	weight := float32(1)
 	if gradient != nil {
 		weight /= float32(len(labels))
 	}
 	for first := 0; first < len(labels); first += lanes {
-		rows, some := logits.data[first*logits.stride+lead:], labels[first:min(first+lanes, len(labels))]
+		rows := logits.data[first*logits.stride+lead:]
+		some := labels[first:min(first+lanes, len(labels))]
 		kernel.Best.Transpose(t.z, lanes, rows, logits.stride, lanes, width)
 		kernel.Best.Softmax(t.z[:logits.cols*lanes], weight, &t.found)
-		gaps, product, right := t.gaps, t.product, t.right
+		gaps := t.gaps
+		product := t.product
+		right := t.right
 		for i, label := range some {
 			gaps += float64(t.found.Top[i]) - float64(rows[i*logits.stride+int(label)])
 			product *= float64(t.found.Sum[i])
@@ -64,9 +70,12 @@ func (t *tally) add(logits *batch, labels []int32, gradient *batch) {
 			}
 		}
 		if product > 0x1p512 {
-			product, t.exponent = product*0x1p-512, t.exponent+512
+			product = product * 0x1p-512
+			t.exponent = t.exponent + 512
 		}
-		t.gaps, t.product, t.right = gaps, product, right
+		t.gaps = gaps
+		t.product = product
+		t.right = right
 		if gradient != nil {
 			kernel.Best.Transpose(gradient.data[first*gradient.stride+lead:], gradient.stride, t.z, lanes, width, lanes)
 		}

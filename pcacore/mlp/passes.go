@@ -33,12 +33,14 @@ func (d *dense) parts(cores *team.Team, strips []strip, n int) int {
 }
 
 func (d *dense) forwardStrips(strips []strip, y, x *batch, n int) {
-	terms, w := d.biasRows+d.in, &d.weights
+	terms := d.biasRows + d.in
+	w := &d.weights
 	blocks := (terms + blockTerms - 1) / blockTerms
 	size := (terms + blocks - 1) / blocks
 	for _, s := range strips {
 		for first := 0; first < terms; first += size {
-			k, mode := min(size, terms-first), kernel.Store
+			k := min(size, terms-first)
+			mode := kernel.Store
 			if first > 0 {
 				mode = kernel.Add
 			}
@@ -75,7 +77,8 @@ func (d *dense) backward(dx, dy, x *batch, below Activation, n int, w *workers) 
 
 // backwardStrips transposes the weights a strip at a time, so that the product finds them in the cache.
 func (d *dense) backwardStrips(inputs []strip, dx, dy, x *batch, below Activation, n int, transposed []float32) {
-	mode, w := kernel.Store, &d.weights
+	mode := kernel.Store
+	w := &d.weights
 	if below == ReLU {
 		mode = kernel.Gated
 	}

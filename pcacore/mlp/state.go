@@ -25,7 +25,9 @@ func (t *Trainer) State() State {
 	s := State{Network: t.Network(), Epochs: t.epochs, Frozen: t.start == 1, BestLoss: t.plateau.best, Stale: t.plateau.stale}
 	for _, l := range t.stack.layers {
 		l.allocateMoments()
-		s.First, s.Second, s.Steps = append(s.First, l.holding(l.first).layer()), append(s.Second, l.holding(l.second).layer()), append(s.Steps, l.steps)
+		s.First = append(s.First, l.holding(l.first).layer())
+		s.Second = append(s.Second, l.holding(l.second).layer())
+		s.Steps = append(s.Steps, l.steps)
 	}
 	return s
 }
@@ -56,7 +58,8 @@ func (t *Trainer) Restore(s State) error {
 		l.holding(l.second).load(s.Second[i])
 		l.steps = s.Steps[i]
 	}
-	t.epochs, t.plateau = s.Epochs, plateau{best: s.BestLoss, seen: s.Epochs, stale: s.Stale}
+	t.epochs = s.Epochs
+	t.plateau = plateau{best: s.BestLoss, seen: s.Epochs, stale: s.Stale}
 	if s.Frozen {
 		t.start = 1
 		for i, set := range t.sets {

@@ -26,7 +26,8 @@ func Train(ctx context.Context, n Network, options Options, epochs int, rng *ran
 		}
 		history, finite = append(history, e), e.Finite()
 	}
-	if n = t.Network(); !finite || !n.Finite() {
+	n = t.Network()
+	if !finite || !n.Finite() {
 		return nil, history, fmt.Errorf("training diverged by epoch %d; standardise the rows, or lower the learning rate", len(history))
 	}
 	return n, history, nil

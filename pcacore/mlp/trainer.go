@@ -138,8 +138,11 @@ func (t *Trainer) unfreeze() {
 }
 
 func (t *Trainer) step(rows []int) {
-	layers, values, n := t.stack.layers, t.stack.values, len(rows)
-	in, last := &values[t.start], len(layers)-1
+	layers := t.stack.layers
+	values := t.stack.values
+	n := len(rows)
+	in := &values[t.start]
+	last := len(layers) - 1
 	operands := t.bfloat16.operands(layers, t.start)
 	for i, row := range rows {
 		copy(in.row(i), t.inputs[0][row*in.cols:])

@@ -77,7 +77,8 @@ func FitOn(cores *team.Team, x Rows) (*Decomposition, error) {
 // combineRows returns UX in the memory of X, for a U with no more rows than X.
 func combineRows(cores *team.Team, u, x *mat.Dense) *mat.Dense {
 	const blockColumns = 1024
-	weights, rows := linalg.ViewOf(u), linalg.ViewOf(x)
+	weights := linalg.ViewOf(u)
+	rows := linalg.ViewOf(x)
 	buffer := linalg.NewView(weights.Rows, min(blockColumns, rows.Cols))
 	for left := 0; left < rows.Cols; left += blockColumns {
 		right := min(left+blockColumns, rows.Cols)
@@ -91,7 +92,8 @@ func combineRows(cores *team.Team, u, x *mat.Dense) *mat.Dense {
 // centre measures from the first row, so that a constant column becomes
 // exactly 0 and rounding adds no direction of its own.
 func centre(x Rows) Rows {
-	origin, mean := make([]float64, x.P), make([]float64, x.P)
+	origin := make([]float64, x.P)
+	mean := make([]float64, x.P)
 	x.Read(0, origin)
 	x.each(func(row []float64) {
 		floats.Sub(row, origin)
@@ -122,7 +124,8 @@ func (d *Decomposition) Count(threshold float64) int {
 	// The slack keeps rounding from deciding an exact tie, such as 2 of 4 equal values.
 	missing := float64((threshold - 1e-12) * linalg.Sum(d.Values))
 	for i, value := range d.Values {
-		if missing -= value; missing <= 0 && threshold < 1 {
+		missing -= value
+		if missing <= 0 && threshold < 1 {
 			return i + 1
 		}
 	}

@@ -53,7 +53,8 @@ func (x Rows) each(visit func(row []float64)) {
 
 // Float32 returns the rows one after another, as a network takes them.
 func (x Rows) Float32() []float32 {
-	all, row := make([]float32, x.N*x.P), make([]float64, x.P)
+	all := make([]float32, x.N*x.P)
+	row := make([]float64, x.P)
 	for i := range x.N {
 		x.Read(i, row)
 		for j, v := range row {

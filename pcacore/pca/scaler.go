@@ -13,7 +13,9 @@ type Scaler struct {
 // FitScaler measures the columns of x.
 func FitScaler(x Rows) Scaler {
 	s := Scaler{make([]float64, x.P), make([]float64, x.P)}
-	low, high, count := make([]float64, x.P), make([]float64, x.P), make([]int, x.P)
+	low := make([]float64, x.P)
+	high := make([]float64, x.P)
+	count := make([]int, x.P)
 	share := 1 / float64(x.N)
 	x.each(func(row []float64) {
 		for j, v := range row {
@@ -34,7 +36,8 @@ func FitScaler(x Rows) Scaler {
 	// square overflows or vanishes, whatever the data's units.
 	unit := make([]float64, x.P)
 	for j := range unit {
-		if unit[j] = float64(high[j]/2) - float64(low[j]/2); unit[j] == 0 {
+		unit[j] = float64(high[j]/2) - float64(low[j]/2)
+		if unit[j] == 0 {
 			s.Mean[j] = low[j]
 		} else {
 			s.Mean[j] *= float64(x.N) / float64(count[j])

@@ -33,11 +33,14 @@ func (d *Decomposition) Whitener(epsilon float64) *Whitener {
 	for i, value := range d.Values {
 		floats.Scale(1/math.Sqrt(value+epsilon)-w.gain, w.shrunk.RawRowView(i))
 	}
-	if w.Norm = w.gain; d.Rank() == d.Features {
+	w.Norm = w.gain
+	if d.Rank() == d.Features {
 		w.Norm = 1 / math.Sqrt(d.Values[d.Rank()-1]+epsilon)
 	}
 	if 2*d.Rank() > d.Features {
-		w.whole, w.vectors, w.shrunk = linalg.SymmetricMul(w.vectors.T(), w.shrunk), nil, nil
+		w.whole = linalg.SymmetricMul(w.vectors.T(), w.shrunk)
+		w.vectors = nil
+		w.shrunk = nil
 	}
 	return w
 }

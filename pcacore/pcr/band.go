@@ -38,7 +38,8 @@ const (
 )
 
 func (m *Model) band(n int, rng *rand.Rand) *band {
-	h, rows := len(m.head), min(n, m.features)
+	h := len(m.head)
+	rows := min(n, m.features)
 	b := &band{linalg.NewView(rows, h+1), min(rows+h, m.features), map[int]block{}}
 	chi := func(freedom int) float64 { return math.Sqrt(distuv.ChiSquared{K: float64(freedom), Src: rng}.Rand()) }
 	for i := range rows {
@@ -62,7 +63,8 @@ func (b *band) row(i int) []float64 { return b.entries.Row(i)[:min(b.entries.Col
 
 // times returns entry i of Bv, for a v whose later coordinates are 0.
 func (b *band) times(i int, v []float64) float64 {
-	row, v := b.row(i), v[min(i, len(v)):]
+	row := b.row(i)
+	v = v[min(i, len(v)):]
 	return linalg.Dot(row[:min(len(row), len(v))], v)
 }
 

@@ -14,7 +14,8 @@ const (
 // DrawCost estimates a draw and its fits of up to k components. Give Direct for
 // k if Count or Spectrum is called, and a dim of 0 for isotropic data.
 func DrawCost(features, dim int, sizes Sizes, k int) Cost {
-	m, d := float64(features), float64(max(dim, 1))
+	m := float64(features)
+	d := float64(max(dim, 1))
 	side := min(float64(sizes.Train), m)
 	if sizes.Pretrain > 0 {
 		rows := min(float64(sizes.Pretrain), m)
@@ -28,7 +29,9 @@ func DrawCost(features, dim int, sizes Sizes, k int) Cost {
 
 // TableCost estimates FitTable. The memory is beyond that of the table.
 func TableCost(train, test, columns int) Cost {
-	n, t, m := float64(train), float64(test), float64(columns)
+	n := float64(train)
+	t := float64(test)
+	m := float64(columns)
 	side := min(n, m)
 	return Cost{
 		Seconds: (side*(n*m/2+t*m+t*side)+3*side*side*side)/productRate + (n+t)*m/cellRate,

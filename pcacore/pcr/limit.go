@@ -14,7 +14,8 @@ func (m *Model) Limit(sizes Sizes, k int) (risk Risk, ok bool) {
 	if n < 1 || k < 0 || sizes.Pretrain > 0 || m.orthogonal || m.features == d || k == max(n, m.features) {
 		return Risk{}, false
 	}
-	gamma, bulk := float64(m.features)/float64(n), float64(m.features-d)
+	gamma := float64(m.features) / float64(n)
+	bulk := float64(m.features - d)
 	share := float64(max(k-d, 0)) / bulk
 	spread := bulk * inverseMoment(gamma, share)
 	// Isotropic data is the case of one head coordinate that is part of the bulk.
@@ -27,7 +28,8 @@ func (m *Model) Limit(sizes Sizes, k int) (risk Risk, ok bool) {
 		}
 		risk.Bias2 += m.beta[i] * m.beta[i] * (1 - p) * (l - (l-1)*p)
 	}
-	risk.Variance, risk.Noise = m.noise*spread/float64(n), m.noise
+	risk.Variance = m.noise * spread / float64(n)
+	risk.Noise = m.noise
 	return risk, true
 }
 
@@ -89,12 +91,15 @@ func inverseMoment(gamma, share float64) float64 {
 // dF = 2 sin²θ dθ/(πs), and both integrals have a closed form.
 func upperTail(gamma, theta float64) (mass, moment float64) {
 	low, high := Edges(gamma)
-	a, b, gap := 1+gamma, 2*math.Sqrt(gamma), math.Abs(1-gamma)
+	a := 1 + gamma
+	b := 2 * math.Sqrt(gamma)
+	gap := math.Abs(1 - gamma)
 	sin, cos := math.Sincos(theta / 2)
 	reciprocal := 2 * sin / cos / high // ∫ dθ/s
 	if gap > 0 {
 		reciprocal = 2 * math.Atan2(gap*sin, high*cos) / gap
 	}
-	s, scale := low+2*b*cos*cos, 2/(math.Pi*b*b)
+	s := low + 2*b*cos*cos
+	scale := 2 / (math.Pi * b * b)
 	return scale * (a*theta - b*math.Sin(theta) - gap*gap*reciprocal), scale * (b*math.Sin(theta)/s - theta + a*reciprocal)
 }

@@ -81,16 +81,19 @@ func (g Latent) Model() (*Model, error) {
 		lambda[i] = math.Exp(-g.Alpha * float64(i))
 	}
 	total := linalg.Sum(lambda)
-	theta, rho := 1/math.Sqrt(total), math.Sqrt(g.SNR*float64(g.Features)/total)
+	theta := 1 / math.Sqrt(total)
+	rho := math.Sqrt(g.SNR * float64(g.Features) / total)
 	m := &Model{features: g.Features, latent: g.Dim, orthogonal: g.Orthogonal, noise: g.Noise * g.Noise}
 	for _, l := range lambda {
-		spike, beta := float64(rho*rho*l), theta/rho
+		spike := float64(rho * rho * l)
+		beta := theta / rho
 		if !g.Orthogonal {
 			spike++
 			beta = rho * l * theta / spike
 			m.noise += theta * theta * l / spike
 		}
-		m.head, m.beta = append(m.head, spike), append(m.beta, beta)
+		m.head = append(m.head, spike)
+		m.beta = append(m.beta, beta)
 	}
 	return m, nil
 }

@@ -28,7 +28,8 @@ func (m *Model) overlaps(v linalg.View) []float64 {
 	overlaps := make([]float64, min(v.Rows, m.spikes()))
 	for i := range overlaps {
 		for j, l := range m.head {
-			if x := v.Row(i)[j]; l == m.head[i] {
+			x := v.Row(i)[j]
+			if l == m.head[i] {
 				overlaps[i] += float64(x * x)
 			}
 		}
@@ -79,7 +80,8 @@ func (m *Model) TailScale(k, rows int) (c float64, ok bool) {
 			c += ones * (1 + trace) / (s - 1)
 		}
 	}
-	if c *= 4 / float64(rows); math.IsInf(c, 0) {
+	c *= 4 / float64(rows)
+	if math.IsInf(c, 0) {
 		return 0, false
 	}
 	return c, true

@@ -33,7 +33,8 @@ func (s *sample) transposed(columns int) linalg.View {
 
 // times returns Xv, for a v whose later coordinates are 0.
 func (s *sample) times(v []float64) []float64 {
-	columns, xv := s.transposed(len(v)), make([]float64, len(s.noise))
+	columns := s.transposed(len(v))
+	xv := make([]float64, len(s.noise))
 	for j, weight := range v {
 		linalg.AddScaled(xv, weight, columns.Row(j))
 	}

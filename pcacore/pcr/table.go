@@ -101,7 +101,8 @@ func (s Split) wide() bool { return len(s.Columns) > len(s.Train) }
 
 // gramForm returns XXᵀ, TXᵀ and y, for training rows X and test rows T.
 func gramForm(ctx context.Context, t Table, s Split, y []float64, alter func([]float64)) (problem, error) {
-	n, rows := len(s.Train), slices.Concat(s.Train, s.Test)
+	n := len(s.Train)
+	rows := slices.Concat(s.Train, s.Test)
 	p := problem{mat.NewSymDense(n, nil), linalg.NewView(len(s.Test), n), y}
 	buffer := linalg.NewView(len(rows), min(blockColumns, len(s.Columns)))
 	for columns := range slices.Chunk(s.Columns, blockColumns) {
@@ -135,7 +136,8 @@ func covarianceForm(ctx context.Context, t Table, s Split, y []float64, alter fu
 	p := problem{mat.NewSymDense(m, nil), linalg.NewView(len(s.Test), m), make([]float64, m)}
 	var err error
 	read := func(row int, dst []float64) {
-		if t.Read(row, s.Columns, dst); err == nil {
+		t.Read(row, s.Columns, dst)
+		if err == nil {
 			err = finite(row, s.Columns, dst)
 		}
 	}

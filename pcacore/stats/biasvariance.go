@@ -55,7 +55,8 @@ func (b *BiasVariance) Decompose() (rows int, brier, zeroOne Decomposition) {
 			continue
 		}
 		rows++
-		k, main := float64(r.count), firstLargest(r.votes)
+		k := float64(r.count)
+		main := firstLargest(r.votes)
 		brier.Loss += r.loss / k
 		brier.Variance += r.deviation / (k - 1)
 		zeroOne.Loss += 1 - float64(r.votes[r.label])/k

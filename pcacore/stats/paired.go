@@ -74,7 +74,8 @@ func Holm(p []float64) []float64 {
 		}
 	}
 	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(p[i], p[j]) })
-	adjusted, highest := slices.Clone(p), 0.0
+	adjusted := slices.Clone(p)
+	highest := 0.0
 	for rank, i := range order {
 		highest = max(highest, min(1, p[i]*float64(len(order)-rank)))
 		adjusted[i] = highest

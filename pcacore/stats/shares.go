@@ -24,7 +24,8 @@ func Shares(y []float64, factors [][]int) []float64 {
 	}
 	shares := make([]float64, len(factors))
 	for f, levels := range factors {
-		sums, counts := make([]float64, slices.Max(levels)+1), make([]float64, slices.Max(levels)+1)
+		sums := make([]float64, slices.Max(levels)+1)
+		counts := make([]float64, slices.Max(levels)+1)
 		for i, level := range levels {
 			if level >= 0 {
 				sums[level], counts[level] = sums[level]+left[i], counts[level]+1

@@ -38,7 +38,8 @@ func readARFF(in *input, f *Frame, o Options) error {
 		switch {
 		case len(line) == 0 || line[0] == '%':
 		case inData:
-			if err = r.row(line); err == nil {
+			err = r.row(line)
+			if err == nil {
 				err = r.checkRow()
 			}
 		case hasKeyword(line, "@attribute"):
@@ -72,7 +73,8 @@ func (r *arffReader) errorf(format string, args ...any) error {
 func (r *arffReader) cut(text []byte) (word, rest []byte, err error) {
 	text = bytes.TrimSpace(text)
 	if len(text) > 0 && (text[0] == '\'' || text[0] == '"') {
-		r.split.unquoted, r.split.record = nil, record{line: r.split.lines.number}
+		r.split.unquoted = nil
+		r.split.record = record{line: r.split.lines.number}
 		rest, err = r.split.unquote(text)
 		return r.split.unquoted, bytes.TrimSpace(rest), err
 	}
@@ -100,7 +102,8 @@ func (r *arffReader) declare(text []byte) error {
 				r.cells.known[string(value)] = r.cells.texts.cell(text)
 			}
 		}
-		a.allowed, a.unset = map[uint64]bool{}, r.cells.parse(r.split.record.fields[0])
+		a.allowed = map[uint64]bool{}
+		a.unset = r.cells.parse(r.split.record.fields[0])
 		for _, value := range r.split.record.fields {
 			a.allowed[math.Float64bits(r.cells.parse(value))] = true
 		}
@@ -119,7 +122,8 @@ func (r *arffReader) row(line []byte) error {
 	if line[0] == '{' {
 		return r.sparseRow(line[1:])
 	}
-	if r.split.delimiter = ','; bytes.IndexByte(line, ',') < 0 {
+	r.split.delimiter = ','
+	if bytes.IndexByte(line, ',') < 0 {
 		r.split.delimiter = spaces
 	}
 	if err := r.split.split(line); err != nil {

@@ -30,7 +30,8 @@ func (f *Frame) setShape(shape []int) error {
 	if len(shape) > 2 {
 		f.Image = shape[1:]
 	}
-	f.Width, f.Unlabelled = int(min(width, MaxColumns)), len(shape) > 2
+	f.Width = int(min(width, MaxColumns))
+	f.Unlabelled = len(shape) > 2
 	return f.checkSize(float64(shape[0]), width)
 }
 

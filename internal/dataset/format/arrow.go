@@ -47,7 +47,8 @@ func readArrow(in *input, f *Frame, o Options) error {
 			arrio.Reader
 			Schema() *arrow.Schema
 		}
-		if limit := ipc.WithAllocator(boundedMemory{memory.NewGoAllocator(), *in.packed}); isFile {
+		limit := ipc.WithAllocator(boundedMemory{memory.NewGoAllocator(), *in.packed})
+		if isFile {
 			batches, err = ipc.NewFileReader(whole, limit)
 		} else {
 			batches, err = ipc.NewReader(whole, limit)

@@ -32,7 +32,8 @@ func (t *Texts) cell(text string) float64 {
 			t.cells = map[string]float64{}
 		}
 		cell = math.Float64frombits(textTag | uint64(len(t.values)))
-		t.cells[text], t.values = cell, append(t.values, text)
+		t.cells[text] = cell
+		t.values = append(t.values, text)
 	}
 	return cell
 }

@@ -23,7 +23,8 @@ func readDelimited(in *input, f *Frame, o Options) error {
 	}
 	for name, d := range Delimiters {
 		if len(first) > 0 && strings.EqualFold(strings.Trim(string(first[0]), `"`), "sep="+string(d)) { // Excel's hint
-			delimiter, first[0] = cmp.Or(delimiter, name), nil
+			delimiter = cmp.Or(delimiter, name)
+			first[0] = nil
 		}
 	}
 	if delimiter == "" {
@@ -66,7 +67,8 @@ func readRecords(f *Frame, sample []*record, next func() (*record, error), o Opt
 		return Errorf("%s: `header` says that the names are here, but the line is empty or past the end", f.line(o.Header))
 	}
 	body := slices.DeleteFunc(slices.Clone(sample), func(r *record) bool { return r.line <= l.after || l.isComment(r) })
-	if l.setColumns(f, body); o.Known != nil && l.header == nil {
+	l.setColumns(f, body)
+	if o.Known != nil && l.header == nil {
 		f.Width, _ = commonWidth(body) // the last cell may be missing in every row
 	}
 	if o.Header == sweep.DetectHeader && l.header == nil {

@@ -114,7 +114,8 @@ func detect(in *input) string {
 	var first [][]byte
 	for line := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		const enough = 5
-		if line = bytes.TrimSpace(line); len(line) > 0 && !isComment(line) && len(first) < enough {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 && !isComment(line) && len(first) < enough {
 			first = append(first, line)
 		}
 	}

@@ -83,7 +83,8 @@ func commonWidth(records []*record) (width, count int) {
 	counts := map[int]int{}
 	for _, r := range records {
 		n := len(r.fields)
-		if counts[n]++; counts[n] > count || counts[n] == count && n > width {
+		counts[n]++
+		if counts[n] > count || counts[n] == count && n > width {
 			width, count = n, counts[n]
 		}
 	}

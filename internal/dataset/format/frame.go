@@ -100,7 +100,8 @@ func (f *Frame) addRow() ([]float64, error) {
 		f.spare = make([]float64, room*max(1, min(len(f.Rows), blockCells/room)))
 	}
 	row := f.spare[:f.Width:room]
-	f.spare, f.Rows = f.spare[room:], append(f.Rows, row)
+	f.spare = f.spare[room:]
+	f.Rows = append(f.Rows, row)
 	return row, nil
 }
 

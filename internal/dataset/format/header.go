@@ -38,7 +38,8 @@ func newProfile(records []*record) *profile {
 		for _, r := range later {
 			kinds[kindOf(r.fields[j])]++
 		}
-		if p.numeric[j] = kinds[number] > 0 && kinds[number] >= kinds[word]; p.numeric[j] || kinds[word] == 0 {
+		p.numeric[j] = kinds[number] > 0 && kinds[number] >= kinds[word]
+		if p.numeric[j] || kinds[word] == 0 {
 			continue
 		}
 		values := map[string]int{}
@@ -102,7 +103,8 @@ func (p *profile) findHeader(records []*record, o Options) (header *record, afte
 	// Under the header, only a row with nothing of data in it, such as units, is skipped.
 	after = header.line
 	for _, r := range records[:first] {
-		if data, name := p.votes(r); r.line > after && !r.comment {
+		data, name := p.votes(r)
+		if r.line > after && !r.comment {
 			if data > 0 || name < 2 || o.Transpose && !hasOneUnit(r) { // where words may be the samples' classes
 				break
 			}
@@ -139,7 +141,8 @@ func (p *profile) fullest(above []*record) (header *record) {
 			wide = wide && len(candidate.fields) == p.width && data == 0
 		}
 		if wide && name > 0 && len(names) >= most {
-			header, most = candidate, len(names)
+			header = candidate
+			most = len(names)
 		}
 	}
 	return header

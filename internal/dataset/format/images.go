@@ -69,7 +69,10 @@ func isCIFAR(head []byte) bool {
 }
 
 func readCIFAR(in *input, f *Frame, _ Options) error {
-	f.Format, f.Width, f.Label, f.Image = "CIFAR records", cifarRecord, cifarPixels, []int{3, 32, 32}
+	f.Format = "CIFAR records"
+	f.Width = cifarRecord
+	f.Label = cifarPixels
+	f.Image = []int{3, 32, 32}
 	f.notef(scaledNote)
 	var record [cifarRecord]byte
 	for {

@@ -38,7 +38,8 @@ type input struct {
 // inner returns what an input unpacks to, within the limits.
 func (in *input) inner(name string, r io.Reader) *input {
 	inner := newInput(name, &bounded{r: r, packed: in.packed})
-	inner.packed, inner.spooled = in.packed, in.spooled
+	inner.packed = in.packed
+	inner.spooled = in.spooled
 	return inner
 }
 
@@ -141,7 +142,8 @@ func (m *meter) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := m.r.Read(p)
-	if m.read += int64(n); m.report != nil {
+	m.read += int64(n)
+	if m.report != nil {
 		m.report(m.read)
 	}
 	return n, err

@@ -23,12 +23,15 @@ func Fold(name string) string { return cases.Fold().String(name) }
 
 // tally counts a record's known names, its cells of data, and its other words.
 func (k *Known) tally(r *record) (names, data, strange int) {
-	seen, worded := map[string]bool{}, false
+	seen := map[string]bool{}
+	worded := false
 	for _, field := range r.fields {
-		text, kind := tidy(field), kindOf(field)
+		text := tidy(field)
+		kind := kindOf(field)
 		isData := kind == number || k.Words[text] || isTruth(text)
 		if name := Fold(text); k.Names[name] {
-			seen[name], worded = true, worded || !isData
+			seen[name] = true
+			worded = worded || !isData
 		}
 		if isData {
 			data++
@@ -59,7 +62,8 @@ func (p *profile) findKnownHeader(records []*record, o Options) (header *record,
 	most := 0
 	for _, r := range records[:min(len(records), start+headerRows)] {
 		if names, _, _ := o.Known.tally(uncomment(r)); names > most && 2*len(r.fields) > p.width {
-			header, most = uncomment(r), names
+			header = uncomment(r)
+			most = names
 		}
 	}
 	if header == nil && guess != nil && (o.Header == sweep.HasHeader || p.isForeignHeader(guess, o.Known)) {

@@ -26,8 +26,12 @@ type libsvmReader struct {
 // and index 0 always has a column, since only all the files of a data set
 // together show whether indices start at 0 or 1.
 func readLIBSVM(in *input, f *Frame, o Options) error {
-	f.Format, f.Label, f.Sparse, f.Width = "LIBSVM", 0, true, 2
-	l, r := newLines(in.text(), f), libsvmReader{Frame: f, parser: newCellParser(o.Texts, '.')}
+	f.Format = "LIBSVM"
+	f.Label = 0
+	f.Sparse = true
+	f.Width = 2
+	l := newLines(in.text(), f)
+	r := libsvmReader{Frame: f, parser: newCellParser(o.Texts, '.')}
 	for line, ok := l.next(); ok; line, ok = l.next() {
 		line, _, _ = bytes.Cut(line, []byte("#"))
 		if fields := bytes.Fields(line); len(fields) > 0 {
@@ -53,8 +57,10 @@ func (r *libsvmReader) row(line int, fields [][]byte) error {
 	if bytes.ContainsAny(fields[0], ":,") {
 		return fault(0, "is not one label, with which a line must start")
 	}
-	row, start := int32(len(r.Lines)), len(r.cells)
-	r.cells, r.Lines = append(r.cells, sparseCell{row, 0, r.parser.parse(fields[0])}), append(r.Lines, line)
+	row := int32(len(r.Lines))
+	start := len(r.cells)
+	r.cells = append(r.cells, sparseCell{row, 0, r.parser.parse(fields[0])})
+	r.Lines = append(r.Lines, line)
 	for j := 1; j < len(fields); j++ {
 		name, value, _ := bytes.Cut(fields[j], []byte(":"))
 		index, err := strconv.Atoi(string(name))
@@ -66,7 +72,8 @@ func (r *libsvmReader) row(line int, fields [][]byte) error {
 			return fault(j, "is beyond the limit of "+strconv.Itoa(MaxColumns)+" columns")
 		default:
 			r.cells = append(r.cells, sparseCell{row, int32(index + 1), cell})
-			r.Width, r.IndexZero = max(r.Width, index+2), r.IndexZero || index == 0
+			r.Width = max(r.Width, index+2)
+			r.IndexZero = r.IndexZero || index == 0
 		}
 	}
 	added := r.cells[start:]

@@ -32,14 +32,17 @@ func (l *lines) split(data []byte, atEOF bool) (advance int, line []byte, err er
 	end := lineEnd(data, l.searched)
 	// A carriage return at the edge of the buffer may yet be followed by a line feed.
 	if end == len(data) || end == len(data)-1 && data[end] == '\r' {
-		if l.searched = end; !atEOF || len(data) == 0 {
+		l.searched = end
+		if !atEOF || len(data) == 0 {
 			return 0, nil, nil
 		}
 		if l.scanner.Err() != nil {
 			return 0, nil, nil // the reader failed, so this is no whole line
 		}
 	}
-	l.searched, l.unterminated, advance = 0, end == len(data), min(end+1, len(data))
+	l.searched = 0
+	l.unterminated = end == len(data)
+	advance = min(end+1, len(data))
 	if bytes.HasPrefix(data[end:], []byte("\r\n")) {
 		advance++
 	}
@@ -68,7 +71,8 @@ func lineEnd(data []byte, from int) int {
 func (l *lines) next() ([]byte, bool) {
 	if len(l.ahead) > 0 {
 		line := l.ahead[0]
-		l.ahead[0], l.ahead = nil, l.ahead[1:]
+		l.ahead[0] = nil
+		l.ahead = l.ahead[1:]
 		l.number++
 		return line, true
 	}
@@ -86,7 +90,8 @@ func (l *lines) peek() [][]byte {
 	content, size := 0, 0
 	for content < enough && (content < fewest || size < enoughBytes) && len(l.ahead) < most && size < maxLineBytes && l.scanner.Scan() {
 		line := bytes.Clone(l.scanner.Bytes())
-		l.ahead, size = append(l.ahead, line), size+len(line)
+		l.ahead = append(l.ahead, line)
+		size = size + len(line)
 		if len(bytes.TrimSpace(line)) > 0 && !isComment(line) {
 			content++
 		}

@@ -52,10 +52,12 @@ func readNPZ(in *input, f *Frame, o Options) error {
 			return err
 		}
 		train.File = f.File
-		if *f = *train; test != nil && test.Width != f.Width {
+		*f = *train
+		if test != nil && test.Width != f.Width {
 			return Errorf("%s: the test arrays have %d columns, and the others %d", f.File, test.Width, f.Width)
 		} else if test != nil {
-			f.TestFrom, f.Rows = len(f.Rows), append(f.Rows, test.Rows...)
+			f.TestFrom = len(f.Rows)
+			f.Rows = append(f.Rows, test.Rows...)
 			f.notef("took %s as the test part", test.File)
 		}
 		return r.finish()

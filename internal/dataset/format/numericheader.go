@@ -23,8 +23,10 @@ func (p *profile) namesInNumbers(r, earlier *record, o Options) bool {
 	_, name := p.votes(r)
 	alike, repeated := 0, false
 	for _, other := range p.body {
-		if otherRun, otherCounts := monotoneRun(other); other.line != r.line {
-			if repeated = repeated || otherCounts; otherRun >= run-1 {
+		otherRun, otherCounts := monotoneRun(other)
+		if other.line != r.line {
+			repeated = repeated || otherCounts
+			if otherRun >= run-1 {
 				alike++
 			}
 		}
@@ -43,7 +45,8 @@ func (p *profile) standsApart(r *record) bool {
 		below, above := false, false
 		for _, other := range p.body {
 			if y, isNumber := anyNumber(other.fields[j]); isNumber && other.line != r.line {
-				below, above = below || y <= x, above || y >= x
+				below = below || y <= x
+				above = above || y >= x
 			}
 		}
 		if ok && below && above {
@@ -66,15 +69,19 @@ func anyNumber(field []byte) (float64, bool) {
 // fall, else 0, and whether they count up from 0 or 1.
 func monotoneRun(r *record) (n int, counting bool) {
 	var last float64
-	rising, falling, counting := true, true, true
+	rising := true
+	falling := true
+	counting = true
 	for _, field := range r.fields {
 		x, ok := anyNumber(field)
 		if !ok {
 			continue
 		}
-		rising, falling = rising && (n == 0 || x > last), falling && (n == 0 || x < last)
+		rising = rising && (n == 0 || x > last)
+		falling = falling && (n == 0 || x < last)
 		counting = counting && (x == last+1 || n == 0 && x == 0) && !bytes.ContainsAny(field, ".,")
-		if last, n = x, n+1; !rising && !falling {
+		last, n = x, n+1
+		if !rising && !falling {
 			return 0, false
 		}
 	}

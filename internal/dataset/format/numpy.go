@@ -25,7 +25,8 @@ func readNPY(in *input, f *Frame, o Options) error {
 		if err != nil {
 			return err
 		}
-		shape, dtype := header.Descr.Shape, strings.Trim(header.Descr.Type, "'")
+		shape := header.Descr.Shape
+		dtype := strings.Trim(header.Descr.Type, "'")
 		e, err := npyElement(f, dtype, newCellParser(o.Texts, '.'))
 		if err != nil {
 			return err
@@ -121,7 +122,8 @@ func (f *Frame) readColumnMajor(in *input, shape []int, e element) error {
 	for stored := range f.Width {
 		column, rest := 0, stored
 		for _, size := range shape[1:] {
-			column, rest = column*size+rest%size, rest/size
+			column = column*size + rest%size
+			rest = rest / size
 		}
 		for i := range shape[0] {
 			if _, err := io.ReadFull(in, buffer); err != nil {

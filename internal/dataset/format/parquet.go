@@ -50,7 +50,8 @@ func readParquet(in *input, f *Frame, o Options) error {
 
 func (p placer) placeRowGroup(r *pqarrow.FileReader, group, cells int) error {
 	metadata := r.ParquetReader().MetaData()
-	first, rows := len(p.Rows), metadata.RowGroup(group).NumRows()
+	first := len(p.Rows)
+	rows := metadata.RowGroup(group).NumRows()
 	width := int(max(1, int64(cells)/max(rows, 1)))
 	for column := 0; column < p.Width; column += width {
 		var leaves []int

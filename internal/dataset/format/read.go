@@ -69,7 +69,8 @@ func Read(ctx context.Context, name string, r io.Reader, o Options) (*Frame, err
 	if in.file == nil && len(in.head()) == 0 && in.failure() == nil || in.file != nil && in.file.Size() == 0 {
 		return nil, Errorf("%s is empty; check that it was saved or copied whole", name)
 	}
-	if o.Format = cmp.Or(o.Format, detected); readers[o.Format] == nil {
+	o.Format = cmp.Or(o.Format, detected)
+	if readers[o.Format] == nil {
 		return nil, Errorf("%s is %s; pcsweep reads %s", name, o.Format, strings.Join(Names(), ", "))
 	}
 	if o.Transpose {
@@ -91,7 +92,8 @@ func Read(ctx context.Context, name string, r io.Reader, o Options) (*Frame, err
 func open(ctx context.Context, name string, r io.Reader, progress func(int64)) (in *input, release func()) {
 	file := &meter{ctx: ctx, r: r, report: progress}
 	outer := newInput(strings.ToLower(name), file)
-	outer.spooled, outer.packed = new([]*os.File), &file.read
+	outer.spooled = new([]*os.File)
+	outer.packed = &file.read
 	if disk, ok := r.(*os.File); ok {
 		if info, err := disk.Stat(); err == nil && info.Mode().IsRegular() {
 			outer.file = io.NewSectionReader(disk, 0, info.Size())

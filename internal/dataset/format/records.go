@@ -23,9 +23,11 @@ func (r *record) filled() int {
 }
 
 func (r *record) clone() *record {
-	all, fields := bytes.Join(r.fields, nil), make([][]byte, len(r.fields))
+	all := bytes.Join(r.fields, nil)
+	fields := make([][]byte, len(r.fields))
 	for i, field := range r.fields {
-		fields[i], all = all[:len(field):len(field)], all[len(field):]
+		fields[i] = all[:len(field):len(field)]
+		all = all[len(field):]
 	}
 	return &record{r.line, fields, r.comment, r.spaced}
 }
@@ -67,7 +69,10 @@ func (s *splitter) next() (*record, error) {
 
 func (s *splitter) split(line []byte) error {
 	r := &s.record
-	r.line, r.fields, r.comment, s.unquoted = s.lines.number, r.fields[:0], isComment(line), s.unquoted[:0]
+	r.line = s.lines.number
+	r.fields = r.fields[:0]
+	r.comment = isComment(line)
+	s.unquoted = s.unquoted[:0]
 	r.spaced = s.delimiter == spaces
 	quoted := !r.comment && (bytes.IndexByte(line, '"') >= 0 || s.arff && bytes.IndexByte(line, '\'') >= 0)
 	for more := true; more; {
@@ -97,7 +102,8 @@ func (s *splitter) split(line []byte) error {
 			field = field[:len(field)-1]
 		}
 		r.fields = append(r.fields, field)
-		if more = end < len(line); more {
+		more = end < len(line)
+		if more {
 			line = line[end+1:]
 		}
 	}
@@ -121,7 +127,8 @@ func (s *splitter) fieldEnd(line []byte) int {
 
 // unquote appends a quoted text to s.unquoted, and returns what follows it.
 func (s *splitter) unquote(line []byte) ([]byte, error) {
-	quote, start := line[0], len(s.unquoted)
+	quote := line[0]
+	start := len(s.unquoted)
 	for i := 1; ; i++ {
 		for i >= len(line) {
 			var ok bool
@@ -131,9 +138,11 @@ func (s *splitter) unquote(line []byte) ([]byte, error) {
 				}
 				return nil, s.quoteError("a quote is never closed; close or remove it, unless the file is cut short")
 			}
-			s.unquoted, i = append(s.unquoted, '\n'), 0
+			s.unquoted = append(s.unquoted, '\n')
+			i = 0
 		}
-		c, escapes := line[i], i+1 < len(line) && (line[i] == quote && line[i+1] == quote || line[i] == '\\' && s.arff)
+		c := line[i]
+		escapes := i+1 < len(line) && (line[i] == quote && line[i+1] == quote || line[i] == '\\' && s.arff)
 		if escapes {
 			i++
 			c = line[i]

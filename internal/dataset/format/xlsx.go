@@ -111,10 +111,13 @@ func (s *sheet) study(book *excelize.File) (err error) {
 		}
 		for j, text := range texts[:min(len(texts), len(raw))] {
 			if _, isNumber := plainNumber([]byte(raw[j]), '.'); isNumber && !IsNumberWith(text, '.') {
-				s.dates[j], s.booleans[j] = s.dates[j] || shownAsDate.MatchString(text), s.booleans[j] || text == "TRUE" || text == "FALSE"
+				s.dates[j] = s.dates[j] || shownAsDate.MatchString(text)
+				s.booleans[j] = s.booleans[j] || text == "TRUE" || text == "FALSE"
 			}
 		}
-		stored, s.width, s.cells = append(stored, raw), max(s.width, len(raw)), s.cells+len(raw)
+		stored = append(stored, raw)
+		s.width = max(s.width, len(raw))
+		s.cells = s.cells + len(raw)
 	}
 	for _, raw := range stored {
 		if r := s.record(raw); r.filled() > 0 {

@@ -56,7 +56,8 @@ func fit(s Space, points []Point, weights []float64) parzen {
 
 // newKernel is as wide as the larger gap to its neighbours among the sorted centres, so the search narrows where points gather.
 func newKernel(d Dimension, v float64, centres []float64) kernel {
-	n, u := float64(len(centres)), d.unit(v)
+	n := float64(len(centres))
+	u := d.unit(v)
 	if unordered(d) {
 		return kernel{centre: u, width: float64(d.Choices) / (n + float64(d.Choices))}
 	}
@@ -77,7 +78,8 @@ func (k kernel) draw(d Dimension, r *rand.Rand) float64 {
 	case unordered(d):
 		return k.centre
 	}
-	lo, hi := math.Erf(-k.centre/k.width/math.Sqrt2), math.Erf((1-k.centre)/k.width/math.Sqrt2)
+	lo := math.Erf(-k.centre / k.width / math.Sqrt2)
+	hi := math.Erf((1 - k.centre) / k.width / math.Sqrt2)
 	return min(max(k.centre+k.width*math.Sqrt2*math.Erfinv(lo+(hi-lo)*r.Float64()), 0), 1)
 }
 

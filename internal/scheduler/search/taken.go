@@ -51,7 +51,8 @@ func (s Space) draw(r *rand.Rand) (p Point) {
 func (t taken) free(r *rand.Rand) Point {
 	var p Point
 	for range redraws {
-		if p = t.space.draw(r); !t.has(p) {
+		p = t.space.draw(r)
+		if !t.has(p) {
 			return p
 		}
 	}
@@ -89,7 +90,8 @@ func propose(s Space, history []Observation, n int, seed int64, choose chooser) 
 		r := stream(seed, 'p', index)
 		p := choose(index, r, t)
 		if p == nil || t.has(p) {
-			if p = t.free(r); p == nil {
+			p = t.free(r)
+			if p == nil {
 				break
 			}
 		}

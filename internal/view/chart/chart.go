@@ -126,7 +126,8 @@ func drawSideLabel(c draw.Canvas, p *plot.Plot) draw.Canvas {
 	const belowPlot = 30
 	style := textStyle(fontSize)
 	style.Rotation = math.Pi / 2
-	style.XAlign, style.YAlign = draw.XCenter, draw.YTop
+	style.XAlign = draw.XCenter
+	style.YAlign = draw.YTop
 	label := wrap(p.Y.Label.Text, style, c.Size().Y-belowPlot)
 	c.FillText(style, vg.Point{X: c.Min.X, Y: c.Center().Y + belowPlot/2}, label)
 	p.Y.Label.Text = ""

@@ -32,7 +32,8 @@ func (ch *Chart) Heat(values [][]float64, configs [][]string, higherIsBetter boo
 		for i, row := range values {
 			for j, value := range row {
 				if scale.fits(value) {
-					x, y := float64(j), float64(i)
+					x := float64(j)
+					y := float64(i)
 					drawCell(c, at(x-0.5, y-0.5), at(x+0.5, y+0.5), depth(value), Number(value, 3))
 				}
 			}
@@ -43,7 +44,8 @@ func (ch *Chart) Heat(values [][]float64, configs [][]string, higherIsBetter boo
 func drawCell(c draw.Canvas, from, to vg.Point, depth float64, label string) {
 	fill(c, shade(depth), from, to)
 	style := textStyle(fontSize - 1)
-	style.XAlign, style.YAlign = draw.XCenter, draw.YCenter
+	style.XAlign = draw.XCenter
+	style.YAlign = draw.YCenter
 	if depth > 0.5 {
 		style.Color = color.White
 	}

@@ -42,14 +42,16 @@ func (ch *Chart) Tiles(tiles []Tile) {
 	ch.Y = Axis{Hidden: true, Levels: make([]string, rows), seen: true}
 	ch.layers = append(ch.layers, layer(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for i, t := range tiles {
-			x, y := float64(i%columns), float64(rows-1-i/columns)
+			x := float64(i % columns)
+			y := float64(rows - 1 - i/columns)
 			t.draw(c, vg.Rectangle{Min: at(x-0.5, y-0.5), Max: at(x+0.5, y+0.5)})
 		}
 	}))
 }
 
 func (t Tile) draw(c draw.Canvas, cell vg.Rectangle) {
-	across, down := vg.Length(len(t.Pixels[0])), vg.Length(len(t.Pixels))
+	across := vg.Length(len(t.Pixels[0]))
+	down := vg.Length(len(t.Pixels))
 	side := min((cell.Size().X-margin)/across, (cell.Size().Y-legendRow-margin)/down)
 	centre := cell.Min.Add(cell.Max).Scale(0.5).Add(vg.Point{Y: legendRow / 2})
 	half := vg.Point{X: side * across / 2, Y: side * down / 2}
@@ -57,18 +59,21 @@ func (t Tile) draw(c draw.Canvas, cell vg.Rectangle) {
 	fill(c, rule, centre.Sub(rim), centre.Add(rim))
 	c.DrawImage(vg.Rectangle{Min: centre.Sub(half), Max: centre.Add(half)}, t.image())
 	style := textStyle(fontSize - 1)
-	style.XAlign, style.YAlign = draw.XCenter, draw.YTop
+	style.XAlign = draw.XCenter
+	style.YAlign = draw.YTop
 	c.FillText(style, centre.Sub(vg.Point{Y: half.Y + 2}), t.Label)
 }
 
 // image repeats each pixel, since viewers blur a small picture that they enlarge.
 func (t Tile) image() image.Image {
 	const wanted = 160
-	across, down := len(t.Pixels[0]), len(t.Pixels)
+	across := len(t.Pixels[0])
+	down := len(t.Pixels)
 	all := slices.Concat(t.Pixels...)
 	slices.Sort(all)
 	// A few extreme pixels would leave the others blank.
-	low, high := all[len(all)/200], all[len(all)-1-len(all)/200]
+	low := all[len(all)/200]
+	high := all[len(all)-1-len(all)/200]
 	repeat := max(1, wanted/max(across, down))
 	picture := image.NewNRGBA(image.Rect(0, 0, across*repeat, down*repeat))
 	for y := range down * repeat {

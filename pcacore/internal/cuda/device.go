@@ -85,7 +85,8 @@ func (d *Device) describe(ordinal int32) error {
 	for attribute, value := range map[int32]*int32{multiprocessorCount: &multiprocessors, capabilityMajor: &major, capabilityMinor: &minor} {
 		s.call("cuDeviceGetAttribute", func() result { return d.DeviceAttribute(value, attribute, d.handle) })
 	}
-	d.Name, d.Multiprocessors = cString(&name[0]), int(multiprocessors)
+	d.Name = cString(&name[0])
+	d.Multiprocessors = int(multiprocessors)
 	if s.err == nil && 10*major+minor < leastCapability {
 		return fmt.Errorf("%s has compute capability %d.%d, and 7.5 is needed; hide it with CUDA_VISIBLE_DEVICES", d.Name, major, minor)
 	}

@@ -39,7 +39,8 @@ func (s *Session) Memory() (int, int) {
 
 // Allocate returns memory that holds anything, or 0 if it fails.
 func (s *Session) Allocate(bytes int) (at Pointer) {
-	if s.call("cuMemAlloc", func() result { return s.device.Allocate(&at, uint64(bytes)) }); s.err != nil {
+	s.call("cuMemAlloc", func() result { return s.device.Allocate(&at, uint64(bytes)) })
+	if s.err != nil {
 		return 0
 	}
 	return at

@@ -88,14 +88,18 @@ func deflate(poles []pole, rho float64, q linalg.View) (coupled, settled []pole)
 		if last := len(coupled) - 1; last >= 0 {
 			o := coupled[last]
 			length := math.Sqrt(float64(p.z*p.z) + float64(o.z*o.z))
-			if c, s, gap := p.z/length, -o.z/length, p.d-o.d; math.Abs(gap*c*s) <= tolerance {
+			c := p.z / length
+			s := -o.z / length
+			gap := p.d - o.d
+			if math.Abs(gap*c*s) <= tolerance {
 				rotate(q.Row(o.row), q.Row(p.row), c, s)
 				shift := float64(gap * s * s)
 				o.d, p.d, p.z = o.d+shift, max(p.d-shift, o.d), length
 				if o.side != p.side {
 					p.side = both
 				}
-				coupled, settled = coupled[:last], append(settled, o)
+				coupled = coupled[:last]
+				settled = append(settled, o)
 			}
 		}
 		coupled = append(coupled, p)
@@ -106,9 +110,11 @@ func deflate(poles []pole, rho float64, q linalg.View) (coupled, settled []pole)
 // merge writes the eigenpairs of the whole to d and q. It groups the basis
 // vectors by side, so that the products skip the halves that are zero.
 func (s solver) merge(d []float64, q linalg.View, equation *secular, coupled, settled []pole) {
-	n, k := len(d), len(coupled)
+	n := len(d)
+	k := len(coupled)
 	basis := linalg.View{Data: s.halves, Rows: n, Cols: n, Stride: n, Step: 1}
-	place, placed := make([]int, k), 0
+	place := make([]int, k)
+	placed := 0
 	var ends [right + 1]int
 	for group := range ends {
 		for i, p := range coupled {

@@ -107,10 +107,15 @@ func Largest(s *mat.SymDense) float64 {
 // largest bisects for the largest eigenvalue of sign × t. It is at least any
 // diagonal entry, and Gershgorin's discs bound it from above.
 func (t *tridiagonal) largest(sign float64) float64 {
-	low, high, before := math.Inf(-1), math.Inf(-1), 0.0
+	low := math.Inf(-1)
+	high := math.Inf(-1)
+	before := 0.0
 	for i, d := range t.diagonal {
-		d, after := float64(sign*d), math.Abs(t.beside[i])
-		low, high, before = max(low, d), max(high, d+before+after), after
+		d := float64(sign * d)
+		after := math.Abs(t.beside[i])
+		low = max(low, d)
+		high = max(high, d+before+after)
+		before = after
 	}
 	for {
 		middle := float64((low + high) / 2)

@@ -63,7 +63,9 @@ func (s *secular) eigenpair(i int, vector []float64, place []int) float64 {
 func (s *secular) find(i int) root {
 	const modelSteps = 40
 	last := i == len(s.d)-1
-	r, low, high := root{s.d[i], s.rho}, 0.0, 2*s.rho
+	r := root{s.d[i], s.rho}
+	low := 0.0
+	high := 2 * s.rho
 	var far float64 // the other pole, measured from the origin
 	if !last {
 		far = s.d[i+1] - s.d[i]
@@ -92,7 +94,8 @@ func (s *secular) find(i int) root {
 			return r
 		}
 		if step >= modelSteps || !(low < next && next < high) {
-			if next = (low + high) / 2; next <= low || next >= high {
+			next = (low + high) / 2
+			if next <= low || next >= high {
 				return r
 			}
 		}
@@ -115,12 +118,16 @@ func terms(d, z []float64, r root) (sum, slope float64) {
 // three constants give the value f and the terms' slopes at t = at. A far of 0
 // stands for no second pole.
 func modelRoot(f, at, far, nearSlope, farSlope float64) float64 {
-	nearTerm, farTerm := float64(at*nearSlope), float64((far-at)*farSlope)
-	c, w0, w1 := f+nearTerm-farTerm, float64(at*nearTerm), float64((far-at)*farTerm)
+	nearTerm := float64(at * nearSlope)
+	farTerm := float64((far - at) * farSlope)
+	c := f + nearTerm - farTerm
+	w0 := float64(at * nearTerm)
+	w1 := float64((far - at) * farTerm)
 	if far == 0 {
 		return w0 / c
 	}
-	a, b := float64(c*far)+w0+w1, float64(w0*far)
+	a := float64(c*far) + w0 + w1
+	b := float64(w0 * far)
 	radical := math.Sqrt(math.Abs(float64(a*a) - float64(4*b*c)))
 	if a > 0 {
 		return 2 * b / (a + radical)

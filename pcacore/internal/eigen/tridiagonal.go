@@ -40,7 +40,8 @@ func reduce(cores *team.Team, s *mat.SymDense) (*tridiagonal, error) {
 	// Reflection j takes vwᵀ + wvᵀ from the matrix. Those of a block wait as rows
 	// v, w, v, w… of pairs, and as w, v, w, v… of swapped, until its end.
 	waiting := 2 * min(forwardBlock, n)
-	pairs, swapped := linalg.NewView(waiting, n), linalg.NewView(waiting, n)
+	pairs := linalg.NewView(waiting, n)
+	swapped := linalg.NewView(waiting, n)
 	for top := 0; top < n; top += forwardBlock {
 		bottom := min(top+forwardBlock, n)
 		for j := top; j < bottom; j++ {
@@ -83,21 +84,26 @@ func (t *tridiagonal) step(j int, waiting linalg.View, buffer []float64) (v, w [
 	a := t.reflectors
 	row := a.Row(j)[j:]
 	for k := 0; k < waiting.Rows; k += 2 {
-		x, y := waiting.Row(k), waiting.Row(k+1)
+		x := waiting.Row(k)
+		y := waiting.Row(k + 1)
 		subtractTwo(row, y[0], x, x[0], y)
 	}
-	t.diagonal[j], v, w = row[0], row[1:], buffer
+	t.diagonal[j] = row[0]
+	v = row[1:]
+	w = buffer
 	clear(a.Row(j)[:j+1])
 	clear(w)
 	if len(v) == 0 {
 		return v, w
 	}
-	if t.beside[j], t.tau[j] = householder(v); t.tau[j] == 0 {
+	t.beside[j], t.tau[j] = householder(v)
+	if t.tau[j] == 0 {
 		return v, w
 	}
 	addSymmetric(w, a.Slice(j+1, a.Rows, j+1, a.Rows), v)
 	for k := 0; k < waiting.Rows; k += 2 {
-		x, y := waiting.Row(k)[1:], waiting.Row(k + 1)[1:]
+		x := waiting.Row(k)[1:]
+		y := waiting.Row(k + 1)[1:]
 		subtractTwo(w, linalg.Dot(y, v), x, linalg.Dot(x, v), y)
 	}
 	floats.Scale(t.tau[j], w)
@@ -107,7 +113,8 @@ func (t *tridiagonal) step(j int, waiting linalg.View, buffer []float64) (v, w [
 
 // householder replaces x by a v for which (I − τvvᵀ)x is β on the first axis.
 func householder(x []float64) (beta, tau float64) {
-	first, rest := x[0], linalg.Dot(x[1:], x[1:])
+	first := x[0]
+	rest := linalg.Dot(x[1:], x[1:])
 	if rest < tiny*tiny {
 		clear(x)
 		return first, 0
@@ -120,14 +127,18 @@ func householder(x []float64) (beta, tau float64) {
 
 // reflectBack multiplies z by Qᵀ, which turns rows that are eigenvectors of T into those of S.
 func (t *tridiagonal) reflectBack(z linalg.View) {
-	n, size := z.Cols, min(backBlock, z.Cols)
-	overlaps, factor := linalg.NewView(size, size), linalg.NewView(size, size)
-	mixed, along := linalg.NewView(size, n), linalg.NewView(z.Rows, size)
+	n := z.Cols
+	size := min(backBlock, z.Cols)
+	overlaps := linalg.NewView(size, size)
+	factor := linalg.NewView(size, size)
+	mixed := linalg.NewView(size, n)
+	along := linalg.NewView(z.Rows, size)
 	for bottom := n; bottom > 0; bottom -= size {
 		top := max(bottom-size, 0)
 		b := bottom - top
 		// The block's reflections, last first, multiply to I − VᵀLV for a lower triangle L.
-		v, l := t.reflectors.Slice(top, bottom, top, n), factor.Slice(0, b, 0, b)
+		v := t.reflectors.Slice(top, bottom, top, n)
+		l := factor.Slice(0, b, 0, b)
 		linalg.MultiplyOn(t.team, overlaps.Slice(0, b, 0, b), v, v.T(), linalg.Triangle)
 		for i, tau := range t.tau[top:bottom] {
 			row := l.Row(i)
@@ -137,7 +148,9 @@ func (t *tridiagonal) reflectBack(z linalg.View) {
 			}
 			row[i] = tau
 		}
-		changed, lv, zv := z.Slice(0, z.Rows, top, n), mixed.Slice(0, b, top, n), along.Slice(0, z.Rows, 0, b)
+		changed := z.Slice(0, z.Rows, top, n)
+		lv := mixed.Slice(0, b, top, n)
+		zv := along.Slice(0, z.Rows, 0, b)
 		linalg.MultiplyOn(t.team, lv, l, v, 0)
 		linalg.MultiplyOn(t.team, zv, changed, v.T(), 0)
 		linalg.MultiplyOn(t.team, changed, zv, lv, linalg.Subtract)

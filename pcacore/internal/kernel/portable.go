@@ -34,9 +34,17 @@ func mulPortable[T float32 | float64](p Product[T]) {
 
 // accumulate spells out its sums because the compiler keeps no array in registers.
 func accumulate[T float32 | float64](c *[Narrow]T, a, b []T, terms, aStep, bStep int) {
-	s0, s1, s2, s3, s4, s5, s6, s7 := c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7]
+	s0 := c[0]
+	s1 := c[1]
+	s2 := c[2]
+	s3 := c[3]
+	s4 := c[4]
+	s5 := c[5]
+	s6 := c[6]
+	s7 := c[7]
 	for k := range terms {
-		x, y := a[k*aStep], (*[Narrow]T)(b[k*bStep:])
+		x := a[k*aStep]
+		y := (*[Narrow]T)(b[k*bStep:])
 		s0 += x * y[0]
 		s1 += x * y[1]
 		s2 += x * y[2]

@@ -54,10 +54,14 @@ func softmaxPortable(z []float32, scale float32, out *Softmaxed) {
 			z[at] = exp(z[at] - top)
 			sum += z[at]
 		}
-		out.Top[i], out.Sum[i], out.Class[i] = top, sum, 0
+		out.Top[i] = top
+		out.Sum[i] = sum
+		out.Class[i] = 0
 		for at, factor := i, scale/sum; at < len(z); at += Narrow {
-			if z[at] *= factor; z[at] > best {
-				best, out.Class[i] = z[at], int32(at/Narrow)
+			z[at] *= factor
+			if z[at] > best {
+				best = z[at]
+				out.Class[i] = int32(at / Narrow)
 			}
 		}
 	}

@@ -22,18 +22,26 @@ func describe[T float32 | float64](to *panel, p *Product[T], tileRows int) {
 	if p.M < 1 || p.K < 1 {
 		panic("kernel: empty product")
 	}
-	last, size := (p.M-1)*p.CRow+p.Width-1, int(unsafe.Sizeof(p.A[0]))
+	last := (p.M-1)*p.CRow + p.Width - 1
+	size := int(unsafe.Sizeof(p.A[0]))
 	_, _, _ = p.A[(p.M-1)*p.ARow+(p.K-1)*p.AStep], p.B[(p.K-1)*p.BStep+p.Width-1], p.C[last]
 	to.a, to.b, to.c = unsafe.Pointer(&p.A[0]), unsafe.Pointer(&p.B[0]), unsafe.Pointer(&p.C[0])
-	to.m, to.k, to.mode, to.ahead = p.M, p.K, int(p.Mode), to.b
-	to.aRow, to.aStep, to.bStep, to.cRow = size*p.ARow, size*p.AStep, size*p.BStep, size*p.CRow
+	to.m = p.M
+	to.k = p.K
+	to.mode = int(p.Mode)
+	to.ahead = to.b
+	to.aRow = size * p.ARow
+	to.aStep = size * p.AStep
+	to.bStep = size * p.BStep
+	to.cRow = size * p.CRow
 	if p.Mode&Gated != 0 {
 		_, to.gate = p.Gate[last], unsafe.Pointer(&p.Gate[0])
 	}
 	if len(p.Ahead) > 0 {
 		const cacheLine = 64
 		terms := (p.M + tileRows - 1) / tileRows * p.K
-		to.ahead, to.aheadStep = unsafe.Pointer(&p.Ahead[0]), min((size*len(p.Ahead)+terms-1)/terms, cacheLine)
+		to.ahead = unsafe.Pointer(&p.Ahead[0])
+		to.aheadStep = min((size*len(p.Ahead)+terms-1)/terms, cacheLine)
 	}
 }
 

@@ -122,13 +122,15 @@ func multiplyColumns(c, a, b View, o Options, first, last int) {
 	for k := 0; k < a.Cols; k, mode = k+blockTerms, kernel.Add {
 		end := min(k+blockTerms, a.Cols)
 		for left := first; left < last; left += blockColumns {
-			right, rows := min(left+blockColumns, last), c.Rows
+			right := min(left+blockColumns, last)
+			rows := c.Rows
 			if o&Triangle != 0 {
 				rows = min(rows, right)
 			}
 			w.packPanels(b.Slice(k, end, left, right), sign)
 			for top := 0; top < rows; top += blockRows {
-				bottom, above := min(top+blockRows, rows), blockRows
+				bottom := min(top+blockRows, rows)
+				above := blockRows
 				if o&Triangle != 0 {
 					above = left - top
 				}
@@ -145,7 +147,9 @@ func (w *workspace) sweep(c, a View, mode kernel.Mode, above int) {
 		K: a.Cols, Width: width, Mode: mode, A: a.Data, ARow: a.Stride, AStep: 1, BStep: width, CRow: c.Stride,
 	}
 	for j := 0; j < c.Cols; j += width {
-		p.M, p.B, p.C = min(c.Rows, above+j+width), w.b[j*a.Cols:], c.Data[j:]
+		p.M = min(c.Rows, above+j+width)
+		p.B = w.b[j*a.Cols:]
+		p.C = c.Data[j:]
 		switch {
 		case p.M < 1:
 		case j+width <= c.Cols:

@@ -20,7 +20,8 @@ func Copy(dst, src View) {
 		}
 		return
 	}
-	columns, j := src.T(), 0
+	columns := src.T()
+	j := 0
 	for ; j+width <= src.Cols; j += width {
 		interleave(dst.Data[j:], dst.Stride, columns.Slice(j, j+width, 0, src.Rows), 1)
 	}
@@ -33,10 +34,13 @@ func Copy(dst, src View) {
 
 // packPanels copies sign × a block of B into panels, with zeros past its edge.
 func (w *workspace) packPanels(b View, sign float64) {
-	size, whole := b.Rows*((b.Cols+width-1)/width*width), b.Cols/width*width
+	size := b.Rows * ((b.Cols + width - 1) / width * width)
+	whole := b.Cols / width * width
 	w.b = slices.Grow(w.b[:0], size)[:size]
 	for j := 0; j < whole; j += width {
-		if panel, from := w.b[j*b.Rows:], b.Slice(0, b.Rows, j, j+width); b.Step == 1 {
+		panel := w.b[j*b.Rows:]
+		from := b.Slice(0, b.Rows, j, j+width)
+		if b.Step == 1 {
 			stack(panel, from, sign)
 		} else {
 			interleave(panel, width, from.T(), sign)
@@ -54,7 +58,8 @@ func (w *workspace) packPanels(b View, sign float64) {
 // stack writes sign × the rows of src, which has a panel's width, end to end.
 func stack(dst []float64, src View, sign float64) {
 	for k := range src.Rows {
-		to, x := (*[width]float64)(dst[k*width:]), (*[width]float64)(src.Data[k*src.Stride:])
+		to := (*[width]float64)(dst[k*width:])
+		x := (*[width]float64)(src.Data[k*src.Stride:])
 		to[0], to[1], to[2], to[3] = sign*x[0], sign*x[1], sign*x[2], sign*x[3]
 		to[4], to[5], to[6], to[7] = sign*x[4], sign*x[5], sign*x[6], sign*x[7]
 	}
@@ -63,8 +68,14 @@ func stack(dst []float64, src View, sign float64) {
 // interleave writes sign × the columns of src, which has as many rows as a
 // panel is wide, as rows that lie stride apart.
 func interleave(dst []float64, stride int, src View, sign float64) {
-	r0, r1, r2, r3 := src.Row(0), src.Row(1), src.Row(2), src.Row(3)
-	r4, r5, r6, r7 := src.Row(4), src.Row(5), src.Row(6), src.Row(7)
+	r0 := src.Row(0)
+	r1 := src.Row(1)
+	r2 := src.Row(2)
+	r3 := src.Row(3)
+	r4 := src.Row(4)
+	r5 := src.Row(5)
+	r6 := src.Row(6)
+	r7 := src.Row(7)
 	for k := range r0 {
 		to := (*[width]float64)(dst[k*stride:])
 		to[0], to[1], to[2], to[3] = sign*r0[k], sign*r1[k], sign*r2[k], sign*r3[k]

@@ -13,7 +13,8 @@ func Dot(x, y []float64) float64 {
 	var s0, s1, s2, s3 float64
 	i := 0
 	for ; i+4 <= len(x); i += 4 {
-		a, b := (*[4]float64)(x[i:i+4]), (*[4]float64)(y[i:i+4])
+		a := (*[4]float64)(x[i : i+4])
+		b := (*[4]float64)(y[i : i+4])
 		s0 += float64(a[0] * b[0])
 		s1 += float64(a[1] * b[1])
 		s2 += float64(a[2] * b[2])

@@ -107,7 +107,8 @@ func (c *Console) Note(notes ...string) {
 func (c *Console) Progress(stage string, share float64, detail string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	line, interval := render.Printable(stage+": "+detail), plainInterval
+	line := render.Printable(stage + ": " + detail)
+	interval := plainInterval
 	if c.terminal {
 		interval = redrawInterval
 	}

@@ -92,13 +92,15 @@ func (h Home) Join(ctx context.Context) (*Seat, error) {
 		}
 		owns, err := s.owner.TryLock()
 		if owns {
-			if err = os.Remove(h.Path("server.json")); errors.Is(err, fs.ErrNotExist) {
+			err = os.Remove(h.Path("server.json"))
+			if errors.Is(err, fs.ErrNotExist) {
 				err = nil
 			}
 		} else if s.Server = h.Running(); s.Server != nil {
 			return s, nil
 		}
-		if err = errors.Join(err, s.guests.Unlock()); owns || err != nil {
+		err = errors.Join(err, s.guests.Unlock())
+		if owns || err != nil {
 			return s, err
 		}
 		time.Sleep(retryDelay)

@@ -203,7 +203,8 @@ func (f *finder) namedBy(arg string, program bool) (none sweep.File, err error) 
 			continue
 		}
 		relative, _ := filepath.Rel(f.dir, full) // which is empty on another volume
-		inside, absolute := filepath.IsLocal(relative), filepath.IsAbs(path)
+		inside := filepath.IsLocal(relative)
+		absolute := filepath.IsAbs(path)
 		_, err = os.Stat(filepath.Join(full, "..", "..", "pyvenv.cfg"))
 		switch interpreter := program && err == nil && strings.HasPrefix(filepath.Base(full), "python"); {
 		case absolute && (interpreter || program && !inside):

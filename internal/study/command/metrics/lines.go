@@ -93,7 +93,8 @@ func parseLine(text []byte) Line {
 // Parse reads lines of JSON.
 func Parse(content []byte) (lines []Line) {
 	for text := range bytes.Lines(content) {
-		if text = bytes.TrimSpace(bytes.TrimPrefix(text, byteOrderMark)); len(text) > 0 {
+		text = bytes.TrimSpace(bytes.TrimPrefix(text, byteOrderMark))
+		if len(text) > 0 {
 			lines = append(lines, parseLine(text))
 		}
 	}

@@ -35,7 +35,8 @@ func list(dir string) (l listing) {
 			return nil
 		}
 		if info, err := entry.Info(); err == nil {
-			parts, l.bytes = append(parts, fmt.Sprint(path, " ", info.Size(), " ", info.ModTime().UnixNano())), l.bytes+info.Size()
+			parts = append(parts, fmt.Sprint(path, " ", info.Size(), " ", info.ModTime().UnixNano()))
+			l.bytes = l.bytes + info.Size()
 		}
 		return nil
 	})
@@ -48,7 +49,8 @@ func list(dir string) (l listing) {
 // look notes how much the program had reported when its folder last changed, and says whether that was just now.
 func (t *attempt) look() (changed bool) {
 	now := list(t.checkpoint())
-	if changed = now != t.seen; changed {
+	changed = now != t.seen
+	if changed {
 		if info, err := os.Stat(t.metricsFile()); err == nil {
 			t.seen, t.settled = now, int(info.Size())
 		}
@@ -80,7 +82,8 @@ func (t *attempt) save(ctx context.Context, finished bool) (saved bool, err erro
 	if t.look() {
 		return false, nil
 	}
-	if t.stored = t.seen; err != nil || readErr != nil {
+	t.stored = t.seen
+	if err != nil || readErr != nil {
 		t.log.notef("the checkpoint folder was not saved: %v", errors.Join(err, readErr))
 		return false, nil
 	}
@@ -117,8 +120,10 @@ func (t *attempt) restore(ctx context.Context) error {
 	}
 	t.result.Borrowed = from != t.ID && t.Earlier == nil || artifacts.Field[bool](state, repo.BorrowedField)
 	t.earlier = metrics.Parse(artifacts.Field[[]byte](state, "metrics"))
-	t.before, t.restored = time.Duration(artifacts.Field[int64](state, "nanoseconds")), list(t.checkpoint())
-	t.seen, t.stored = t.restored, t.restored
+	t.before = time.Duration(artifacts.Field[int64](state, "nanoseconds"))
+	t.restored = list(t.checkpoint())
+	t.seen = t.restored
+	t.stored = t.restored
 	log, _, err := t.repo.Log(ctx, from)
 	_, _ = t.log.Write(log.Output) // it takes everything
 	t.log.notef("going on from a checkpoint")

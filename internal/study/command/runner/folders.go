@@ -127,10 +127,12 @@ func (t *attempt) writeData(ctx context.Context) error {
 	if err != nil {
 		return study.Fail(err)
 	}
-	order, partOf := make([]int, table.Outline.Len()), make([]string, table.Outline.Len())
+	order := make([]int, table.Outline.Len())
+	partOf := make([]string, table.Outline.Len())
 	for name, rows := range map[string][]int{"train": parts.Train, "validation": parts.Validation, "test": parts.Test} {
 		for _, row := range rows {
-			order[row], partOf[row] = row, name
+			order[row] = row
+			partOf[row] = name
 		}
 		t.result.Values[name+"_rows"] = int64(len(rows))
 	}
@@ -139,7 +141,9 @@ func (t *attempt) writeData(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w, rows, cells := bufio.NewWriter(f), table.Rows(ctx, order), make([]float64, table.Features)
+	w := bufio.NewWriter(f)
+	rows := table.Rows(ctx, order)
+	cells := make([]float64, table.Features)
 	var header strings.Builder
 	for j := range cells {
 		fmt.Fprintf(&header, "x%d,", j)

@@ -28,7 +28,9 @@ func (l *boundedLog) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	room := min(len(p), logHead-len(l.head))
-	l.head, l.tail, l.written = append(l.head, p[:room]...), append(l.tail, p[room:]...), l.written+int64(len(p))
+	l.head = append(l.head, p[:room]...)
+	l.tail = append(l.tail, p[room:]...)
+	l.written = l.written + int64(len(p))
 	if len(l.tail) > 2*logTail {
 		l.tail = append(l.tail[:0], l.tail[len(l.tail)-logTail:]...)
 	}

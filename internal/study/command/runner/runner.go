@@ -186,7 +186,8 @@ func (t *attempt) attend(ctx context.Context, group *process.Group) error {
 		if t.isStopped() {
 			return errStopped
 		}
-		changing, overdue := t.look(), time.Since(savedAt)-t.checkpoints.Every
+		changing := t.look()
+		overdue := time.Since(savedAt) - t.checkpoints.Every
 		pause = max(lookEvery, 20*time.Since(began)) // a folder of many files, or a long curve, is looked at less often
 		if overdue > patience || overdue > 0 && !changing {
 			saved, err := t.save(ctx, false)

@@ -55,7 +55,8 @@ func (t *attempt) basis(ctx context.Context) (*basis, error) {
 func (b *basis) raw(ctx context.Context, rows []int) (pca.Rows, *repo.Rows) {
 	source := b.table.Rows(ctx, rows)
 	return pca.Rows{N: len(rows), P: b.table.Features, Read: func(i int, dst []float64) {
-		if source.Read(i, dst); b.noise > 0 {
+		source.Read(i, dst)
+		if b.noise > 0 {
 			b.random.addNoise(rows[i], b.noise, dst)
 		}
 	}}, source

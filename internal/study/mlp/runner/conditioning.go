@@ -48,7 +48,8 @@ func (t *attempt) recordConditioning(result *trial.Result, initial mlp.Layer, fi
 // recordProjection measures what the first r components keep of the training
 // rows, and returns the variance that passes the first layer.
 func (t *attempt) recordProjection(result *trial.Result, first *mat.Dense) float64 {
-	s, known := t.start, cmp.Or(t.start.full, t.start.subset)
+	s := t.start
+	known := cmp.Or(t.start.full, t.start.subset)
 	result.Values["condition_raw"] = known.Values[0] / known.Values[known.Rank()-1]
 	if s.fitted != nil {
 		result.Values["variance_retained"] = s.fitted.retained
@@ -79,8 +80,10 @@ func (t *attempt) recordProjection(result *trial.Result, first *mat.Dense) float
 
 // recordNoise counts any whitening as a layer before the others.
 func (t *attempt) recordNoise(result *trial.Result, n mlp.Network) {
-	p, rows := n[0].In, min(probeRows, t.inputs.trainRows)
-	noise, rng := mat.NewDense(rows, p, nil), sweep.Rand(t.Seed, "probe", 0)
+	p := n[0].In
+	rows := min(probeRows, t.inputs.trainRows)
+	noise := mat.NewDense(rows, p, nil)
+	rng := sweep.Rand(t.Seed, "probe", 0)
 	noise.Apply(func(int, int, float64) float64 { return probeDeviation * rng.NormFloat64() }, noise)
 
 	var gains, bounds []float64
@@ -89,20 +92,25 @@ func (t *attempt) recordNoise(result *trial.Result, n mlp.Network) {
 		size := mat.Norm(noise, 2)
 		noise = w.Apply(noise)
 		before = conditioning.Layer{Gain: mat.Norm(noise, 2) / size, Bound: w.Norm * conditioning.Margin}
-		gains, bounds = append(gains, before.Gain), append(bounds, before.Bound)
+		gains = append(gains, before.Gain)
+		bounds = append(bounds, before.Bound)
 	}
 	layers := conditioning.Noise(n, widen(t.inputs.train.X[:rows*p], p), noise)
 	for _, l := range layers {
-		gains, bounds = append(gains, before.Gain*l.Gain), append(bounds, before.Bound*l.Bound)
+		gains = append(gains, before.Gain*l.Gain)
+		bounds = append(bounds, before.Bound*l.Bound)
 	}
-	result.Values["first_norm_end"], result.Values["noise_gain"], result.Values["noise_bound"] = layers[0].Norm, gains, bounds
+	result.Values["first_norm_end"] = layers[0].Norm
+	result.Values["noise_gain"] = gains
+	result.Values["noise_bound"] = bounds
 }
 
 // subsetCovariance is that of all the training rows along the subset's components.
 func (t *attempt) subsetCovariance() *mat.SymDense {
 	s := t.start
 	covariance, _ := cache.Get(t.repo.Cache, "covariance "+s.subset.key+" "+strconv.Itoa(s.r), func() (*mat.SymDense, int, error) {
-		x, p := t.inputs.train.X, s.subset.Features
+		x := t.inputs.train.X
+		p := s.subset.Features
 		rows := pca.Rows{N: len(x) / p, P: p, Read: func(i int, dst []float64) {
 			for j, value := range x[i*p:][:p] {
 				dst[j] = float64(value)

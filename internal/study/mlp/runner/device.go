@@ -73,7 +73,8 @@ func (r *deviceRun) runPack(ctx context.Context, members []*member) (err error) 
 		return err
 	}
 	defer func() {
-		if closeErr := pack.Close(); err == nil {
+		closeErr := pack.Close()
+		if err == nil {
 			err = closeErr
 		}
 	}()
@@ -102,11 +103,11 @@ func advanceAll(ctx context.Context, pack *gpu.Pack, members []*member) (timeLef
 			continue
 		}
 		for _, e := range some {
-			m.course.record(e)
+			m.history.record(e)
 		}
 		done = max(done, len(some))
-		if !m.course.over() {
-			left = max(left, m.course.total-m.course.epochs)
+		if !m.history.over() {
+			left = max(left, m.history.total-m.history.epochs)
 		}
 	}
 	return time.Since(began) / time.Duration(done) * time.Duration(left), err
@@ -136,13 +137,13 @@ func (r *deviceRun) store(ctx context.Context, finished []*member) error {
 	return err
 }
 
-// mark takes a member's final network off the device, if its course is over.
+// mark takes a member's final network off the device, if its training is over.
 func (m *member) mark(ctx context.Context, due bool, pack *gpu.Pack, i int) error {
 	if !m.training {
 		return nil
 	}
-	err := m.course.mark(ctx, due, func() (mlp.State, error) { return pack.State(i) })
-	if err != nil || !m.course.over() {
+	err := m.history.mark(ctx, due, func() (mlp.State, error) { return pack.State(i) })
+	if err != nil || !m.history.over() {
 		return err
 	}
 	m.final, err = pack.Network(i)

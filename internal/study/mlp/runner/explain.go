@@ -47,11 +47,15 @@ func (*Runner) Price(c sweep.Config, s study.Shape, job sweep.Job) study.Cost {
 	if job.Explainer == declared.Permutation {
 		rows = s.HeldOut
 	}
-	own, cost := explainerOf(job, nil).Cost(shape, rows), declared.Reading(s)
-	if shape.Features = shape.Width; hasIndirect(c, job) {
-		own.Seconds, own.Bytes = own.Seconds+explainerOf(job, nil).Cost(shape, rows).Seconds, 2*own.Bytes
+	own := explainerOf(job, nil).Cost(shape, rows)
+	cost := declared.Reading(s)
+	shape.Features = shape.Width
+	if hasIndirect(c, job) {
+		own.Seconds = own.Seconds + explainerOf(job, nil).Cost(shape, rows).Seconds
+		own.Bytes = 2 * own.Bytes
 	}
-	cost.Seconds, cost.Bytes = cost.Seconds+own.Seconds, own.Bytes+12*float64(s.HeldOut)*float64(s.Features)
+	cost.Seconds = cost.Seconds + own.Seconds
+	cost.Bytes = own.Bytes + 12*float64(s.HeldOut)*float64(s.Features)
 	return cost
 }
 
@@ -95,14 +99,17 @@ func (r *Runner) Explain(ctx context.Context, t sweep.Trial, job sweep.Job) (*re
 		test.Targets = scaled(test.Targets, b.target.deviation)
 	}
 
-	e, p := &repo.Explanation{}, m.Features()
+	e := &repo.Explanation{}
+	p := m.Features()
 	if job.Explainer != declared.Permutation {
 		for _, place := range choose("explained rows", len(labels), job.Rows) {
-			e.Rows, e.Labels = append(e.Rows, int32(b.parts.Test[place])), append(e.Labels, labels[place])
+			e.Rows = append(e.Rows, int32(b.parts.Test[place]))
+			e.Labels = append(e.Labels, labels[place])
 			e.Inputs = append(e.Inputs, test.X[place*p:][:p]...)
 		}
 	}
-	if err = attribute(ctx, e, explainerOf(job, background.X), hasIndirect(t.Params, job), m.Network, test); ctx.Err() != nil {
+	err = attribute(ctx, e, explainerOf(job, background.X), hasIndirect(t.Params, job), m.Network, test)
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
 		return nil, study.Fail(fmt.Errorf("%s: %w", job.Explainer, err))
@@ -127,7 +134,8 @@ func attribute(ctx context.Context, e *repo.Explanation, explainer explain.Expla
 	if err != nil {
 		return err
 	}
-	e.Indirect, e.Map = &repo.Attribution{}, make([]float32, n[0].In*n[0].Out)
+	e.Indirect = &repo.Attribution{}
+	e.Map = make([]float32, n[0].In*n[0].Out)
 	for class := range direct.Global {
 		for at, part := range slices.Concat(route.Map(class)...) {
 			e.Map[at] += float32(part / float64(len(direct.Global)))

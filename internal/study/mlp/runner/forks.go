@@ -27,8 +27,8 @@ func (t *attempt) standsAlone(checkpoints *repo.Checkpoints) bool {
 
 func (t *attempt) family() string { return fmt.Sprint(declared.Basis(t.Trial), " ", t.Seed) }
 
-// joinFork moves a course to the furthest fork on its way, and returns that state or nil. It drops the forks that lie elsewhere.
-func (t *attempt) joinFork(c *course) *mlp.State {
+// joinFork moves a training to the furthest fork on its way, and returns that state or nil. It drops the forks that lie elsewhere.
+func (t *attempt) joinFork(c *history) *mlp.State {
 	if len(t.forks) == 0 || t.standsAlone(c.checkpoints) {
 		return nil
 	}
@@ -47,7 +47,7 @@ func (t *attempt) joinFork(c *course) *mlp.State {
 }
 
 // forker returns a function to call after each epoch, which leaves a fork where a leg of the trial's path ends.
-func (t *attempt) forker(c *course, trainer *mlp.Trainer) func() {
+func (t *attempt) forker(c *history, trainer *mlp.Trainer) func() {
 	if !c.checkpoints.Followed || t.standsAlone(c.checkpoints) {
 		return func() {}
 	}

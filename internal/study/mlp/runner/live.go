@@ -18,7 +18,7 @@ func liveInterval(epochs int) time.Duration {
 }
 
 // saveLive stores the result so far, if that is due.
-func (t *attempt) saveLive(ctx context.Context, c *course) {
+func (t *attempt) saveLive(ctx context.Context, c *history) {
 	due := time.Since(t.started) >= liveEvery && time.Since(t.liveAt) >= liveInterval(c.epochs)
 	if !due || c.over() || c.checkpoints.StateOnly {
 		return

@@ -23,8 +23,10 @@ func pace(ctx context.Context, every time.Duration, over func() bool, advance fu
 		if err := advance(next); err != nil {
 			return err
 		}
-		took, stopping := time.Since(began), ctx.Err()
-		if next = graceful; took > grace {
+		took := time.Since(began)
+		stopping := ctx.Err()
+		next = graceful
+		if took > grace {
 			next = ctx
 		}
 		due := stopping != nil || took > grace || time.Since(savedAt)+took > every

@@ -12,8 +12,8 @@ import (
 
 const epochsPrefix = "epochs."
 
-// conclude returns what a course that is over has given. There is no model if it diverged or was stopped.
-func (t *attempt) conclude(c *course, initial mlp.Layer, final mlp.Network) (*training, error) {
+// conclude returns what a training that is over has given. There is no model if it diverged or was stopped.
+func (t *attempt) conclude(c *history, initial mlp.Layer, final mlp.Network) (*training, error) {
 	result := t.describe()
 	t.recordEpochs(result, c)
 	if c.diverged || !final.Finite() {
@@ -70,7 +70,7 @@ func (t *attempt) describe() *trial.Result {
 	return &trial.Result{Values: values, Note: strings.Join(slices.Concat(t.inputs.notes, s.notes), "; ")}
 }
 
-func (t *attempt) recordEpochs(result *trial.Result, c *course) {
+func (t *attempt) recordEpochs(result *trial.Result, c *history) {
 	result.Epochs = c.lists
 	result.Values["frozen_epochs"] = int64(c.frozen)
 	result.Values["device"] = c.device
@@ -83,7 +83,7 @@ func (t *attempt) recordEpochs(result *trial.Result, c *course) {
 }
 
 // recordEpoch lets an epoch's scores stand for the trial. The time stays that of all epochs.
-func recordEpoch(result *trial.Result, c *course, epoch int) {
+func recordEpoch(result *trial.Result, c *history, epoch int) {
 	for name, list := range c.lists {
 		if name != "train_seconds" {
 			result.Values[name] = list[epoch-1]

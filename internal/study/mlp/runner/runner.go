@@ -98,7 +98,7 @@ func (t *attempt) train(ctx context.Context, checkpoints *repo.Checkpoints) (*tr
 		return nil, err
 	}
 	t.last = t
-	c, state, err := t.beginCourse(ctx, checkpoints, sweep.CPU, hardware)
+	c, state, err := t.beginHistory(ctx, checkpoints, sweep.CPU, hardware)
 	if err != nil {
 		return nil, err
 	}

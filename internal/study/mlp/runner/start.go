@@ -58,10 +58,12 @@ func (t *attempt) findStart(ctx context.Context) (err error) {
 }
 
 func (s *start) chooseWidth(c sweep.Config, d *decomposition, most int) {
-	if s.r = c.Int(declared.Components); s.r == 0 {
+	s.r = c.Int(declared.Components)
+	if s.r == 0 {
 		s.r = d.Count(c.Float(declared.Variance))
 	} else if s.r > most {
-		s.r, s.notes = most, append(s.notes, "components is above the rank of the training rows, and r was capped there")
+		s.r = most
+		s.notes = append(s.notes, "components is above the rank of the training rows, and r was capped there")
 	}
 }
 

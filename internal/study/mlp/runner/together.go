@@ -19,7 +19,7 @@ import (
 type member struct {
 	*attempt
 	repo.Assignment
-	course   *course
+	history  *history
 	onDevice gpu.Trial
 	// training is set while it needs the device.
 	training bool
@@ -105,14 +105,14 @@ func (m *member) begin(ctx context.Context, device *gpu.Device) (err error) {
 		return err
 	}
 	var state *mlp.State
-	if m.course, state, err = m.beginCourse(ctx, m.Checkpoints, sweep.CUDA, device.Name()+" (cuda)"); err != nil {
+	if m.history, state, err = m.beginHistory(ctx, m.Checkpoints, sweep.CUDA, device.Name()+" (cuda)"); err != nil {
 		return err
 	}
 	m.onDevice = gpu.Trial{
 		Network: m.network(), Options: m.options(), Sets: append([]mlp.Samples{m.inputs.train}, m.inputs.heldOutSamples()...),
-		State: state, Epochs: m.course.total, Order: m.order, Seed: m.Seed,
+		State: state, Epochs: m.history.total, Order: m.order, Seed: m.Seed,
 	}
-	if m.course.early.patience > 0 {
+	if m.history.early.patience > 0 {
 		return study.Fail(errors.New("patience runs only on the CPU; leave it out, or use --device cpu"))
 	}
 	if err := m.onDevice.Check(); err != nil {
@@ -125,7 +125,7 @@ func (m *member) begin(ctx context.Context, device *gpu.Device) (err error) {
 // store scores and saves a member that has left the device.
 func (m *member) store(ctx context.Context) error {
 	return m.contain(func() error {
-		trained, err := m.conclude(m.course, m.onDevice.Network[0], m.final)
+		trained, err := m.conclude(m.history, m.onDevice.Network[0], m.final)
 		if err != nil {
 			return err
 		}

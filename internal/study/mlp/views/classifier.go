@@ -73,7 +73,8 @@ func trueRateAt(curve []stats.ROCPoint, falseRate float64) float64 {
 	if next == len(curve) {
 		return 1
 	}
-	from, to := curve[next-1], curve[next]
+	from := curve[next-1]
+	to := curve[next]
 	return from.True + (to.True-from.True)*(falseRate-from.False)/(to.False-from.False)
 }
 

@@ -28,7 +28,8 @@ func sizesOf(c sweep.Config) pcr.Sizes {
 func generate(ctx context.Context, t sweep.Trial) (_ *generated, err error) {
 	c := t.Params
 	g := &generated{sizes: sizesOf(c), features: declared.Features(c, c.Int(declared.TrainRows)), latent: c[declared.LatentDim] != ""}
-	if noise := c.Float(declared.LabelNoise); g.latent {
+	noise := c.Float(declared.LabelNoise)
+	if g.latent {
 		g.model, err = pcr.Latent{
 			Features: g.features, Dim: c.Int(declared.LatentDim), Alpha: c.Float(declared.Alpha), SNR: c.Float(declared.SNR),
 			Noise: noise, Orthogonal: c.Bool(declared.Orthogonal),
@@ -132,7 +133,8 @@ func (g *generated) tailBound(o *outcome, fit pcr.Fit) {
 		o.notes = append(o.notes, "the tail bound is vacuous, and left null, where the leading eigenvalues repeat: at alpha 0, or with more components than latent_dim")
 		return
 	}
-	o.values["tail_scale"], o.values["tail_bound"] = scale, 1.0
+	o.values["tail_scale"] = scale
+	o.values["tail_bound"] = 1.0
 	if above := fit.ExcessLoss - g.model.LossFloor(fit.Components); above > scale {
 		o.values["tail_bound"] = scale / above
 	}

@@ -14,21 +14,35 @@ func adam() {
 	pointers := []op.Mem{
 		{Base: argument("weights")}, {Base: argument("first")}, {Base: argument("second")}, {Base: argument("gradient")},
 	}
-	wAt, mAt, vAt, gAt := pointers[0], pointers[1], pointers[2], pointers[3]
-	factors, count := argument("factors"), argument("count")
+	wAt := pointers[0]
+	mAt := pointers[1]
+	vAt := pointers[2]
+	gAt := pointers[3]
+	factors := argument("factors")
+	count := argument("count")
 
 	f := vectors(10)
 	for i, v := range f {
 		build.VBROADCASTSS(op.Mem{Base: factors, Disp: 4 * i}, v)
 	}
-	keep1, take1, keep2, take2 := f[0], f[1], f[2], f[3]
-	rate, rootScale, epsilon := f[4], f[5], f[6]
-	leastG, leastM, leastV := f[7], f[8], f[9]
+	keep1 := f[0]
+	take1 := f[1]
+	keep2 := f[2]
+	take2 := f[3]
+	rate := f[4]
+	rootScale := f[5]
+	epsilon := f[6]
+	leastG := f[7]
+	leastM := f[8]
+	leastV := f[9]
 
 	magnitude := build.YMM()
 	build.VPCMPEQD(magnitude, magnitude, magnitude)
 	build.VPSRLD(op.Imm(1), magnitude, magnitude)
-	g, m, v, t := build.YMM(), build.YMM(), build.YMM(), build.YMM()
+	g := build.YMM()
+	m := build.YMM()
+	v := build.YMM()
+	t := build.YMM()
 	flush := func(x, least op.Op) {
 		build.VANDPS(magnitude, x, t)
 		build.VCMPPS(op.Imm(notLess), least, t, t)

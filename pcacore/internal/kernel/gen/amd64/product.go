@@ -105,7 +105,8 @@ func (p product) gate(sum reg.VecVirtual, gate op.Mem, zero reg.VecVirtual) {
 
 // accumulate emits the loop over k. One pointer reaches four rows of A.
 func (p product) accumulate(at cursor, sums []reg.VecVirtual, rows int) {
-	a, b := []reg.Register{at.load(abi.A)}, at.load(abi.B)
+	a := []reg.Register{at.load(abi.A)}
+	b := at.load(abi.B)
 	for 4*len(a) < rows {
 		next := build.GP64()
 		build.LEAQ(op.Mem{Base: a[len(a)-1], Index: at.aRow, Scale: 4}, next)
@@ -134,7 +135,8 @@ func (p product) accumulate(at cursor, sums []reg.VecVirtual, rows int) {
 
 // each pairs the sums with their places in C or the gate, and returns the row after them.
 func (p product) each(at cursor, sums []reg.VecVirtual, matrix int, emit func(reg.VecVirtual, op.Mem)) reg.Register {
-	base, stride := at.load(matrix), at.load(abi.CRow)
+	base := at.load(matrix)
+	stride := at.load(abi.CRow)
 	for i, s := range sums {
 		j := i % p.row.count()
 		emit(s, op.Mem{Base: base, Disp: p.row.offset(j)})

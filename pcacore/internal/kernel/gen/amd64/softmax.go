@@ -11,7 +11,9 @@ import (
 // softmax follows kernel.softmaxPortable operation for operation, a sample to a lane.
 func softmax() {
 	begin("asmSoftmax", "func(z, out, terms *float32, classes int, scale float32)")
-	z, out, terms := argument("z"), op.Mem{Base: argument("out")}, argument("terms")
+	z := argument("z")
+	out := op.Mem{Base: argument("out")}
+	terms := argument("terms")
 	eachClass := func(label string, body func(op.Mem)) {
 		at := copyOf(z)
 		repeat(label, argument("classes"), func() {
@@ -19,7 +21,9 @@ func softmax() {
 			build.ADDQ(op.Imm(vectorBytes), at)
 		})
 	}
-	x, top, factor := build.YMM(), build.YMM(), build.YMM()
+	x := build.YMM()
+	top := build.YMM()
+	factor := build.YMM()
 	build.VMOVUPS(op.Mem{Base: z}, top)
 	eachClass("top", func(at op.Mem) {
 		build.VMOVUPS(at, x)
@@ -38,8 +42,12 @@ func softmax() {
 
 	build.VBROADCASTSS(build.Load(build.Param("scale"), build.XMM()), factor)
 	build.VDIVPS(sum, factor, factor)
-	start, minusOne, better := zeros(3), build.YMM(), build.YMM()
-	best, class, current := start[0], start[1], start[2]
+	start := zeros(3)
+	minusOne := build.YMM()
+	better := build.YMM()
+	best := start[0]
+	class := start[1]
+	current := start[2]
 	build.VPCMPEQD(minusOne, minusOne, minusOne)
 	eachClass("scale", func(at op.Mem) {
 		build.VMULPS(at, factor, x)
@@ -60,7 +68,11 @@ func exp(x reg.VecVirtual, terms reg.Register) reg.VecVirtual {
 		build.VBROADCASTSS(op.Mem{Base: terms, Disp: 4 * i}, v)
 		return v
 	}
-	kept, shifted, n, part, rounder := build.YMM(), build.YMM(), build.YMM(), build.YMM(), term(abi.Rounder)
+	kept := build.YMM()
+	shifted := build.YMM()
+	n := build.YMM()
+	part := build.YMM()
+	rounder := term(abi.Rounder)
 	build.VCMPPS(op.Imm(notLess), term(abi.Least), x, kept)
 	build.VANDPS(kept, x, x)
 	build.VMULPS(term(abi.Log2E), x, shifted)

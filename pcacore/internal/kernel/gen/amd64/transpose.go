@@ -8,9 +8,13 @@ import (
 
 func transpose() {
 	begin("asmTranspose", "func(dst, src *float32, dstRow, srcRow, down, across int)")
-	dst, src, dstRow, srcRow := argument("dst"), argument("src"), argument("dstRow"), argument("srcRow")
+	dst := argument("dst")
+	src := argument("src")
+	dstRow := argument("dstRow")
+	srcRow := argument("srcRow")
 	repeat("down", argument("down"), func() {
-		to, from := copyOf(dst), copyOf(src)
+		to := copyOf(dst)
+		from := copyOf(src)
 		repeat("across", argument("across"), func() {
 			transposeBlock(to, copyOf(from), dstRow, srcRow)
 			build.ADDQ(op.Imm(vectorBytes), from)
@@ -28,7 +32,8 @@ func transposeBlock(dst, src, dstRow, srcRow reg.Register) {
 	halves := [][]reg.VecVirtual{vectors(4), vectors(4)}
 	for i := range 8 {
 		for h, rows := range halves {
-			if from := (op.Mem{Base: src, Disp: h * half}); i < 4 {
+			from := (op.Mem{Base: src, Disp: h * half})
+			if i < 4 {
 				build.VMOVUPS(from, rows[i].AsX())
 			} else {
 				build.VINSERTF128(op.Imm(1), from, rows[i-4], rows[i-4])

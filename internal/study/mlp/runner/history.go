@@ -14,9 +14,9 @@ import (
 	"github.com/pcsweep/pcsweep/pcacore/mlp"
 )
 
-// course is a trial's training so far. Every epoch has a random stream of its
+// history is a trial's training so far. Every epoch has a random stream of its
 // own, so the number of epochs is the position in the streams.
-type course struct {
+type history struct {
 	checkpoints *repo.Checkpoints
 	// lists holds a value per epoch under each column of the epochs table.
 	lists                 map[string][]float64
@@ -30,9 +30,9 @@ type course struct {
 	scheduleEpochs int
 }
 
-// beginCourse goes on from a checkpoint if there is one, and returns its state or nil.
-func (t *attempt) beginCourse(ctx context.Context, checkpoints *repo.Checkpoints, device, hardware string) (*course, *mlp.State, error) {
-	c := &course{
+// beginHistory goes on from a checkpoint if there is one, and returns its state or nil.
+func (t *attempt) beginHistory(ctx context.Context, checkpoints *repo.Checkpoints, device, hardware string) (*history, *mlp.State, error) {
+	c := &history{
 		checkpoints: checkpoints, lists: map[string][]float64{}, total: t.Params.Int(declared.Epochs),
 		training: t.inputs.mappingTime, device: device, hardware: hardware, inputs: t.inputs,
 		early:          earlyStopping{patience: t.settings.Int(declared.Patience), waitsForThaw: t.method.Freezes()},
@@ -49,11 +49,11 @@ func (t *attempt) beginCourse(ctx context.Context, checkpoints *repo.Checkpoints
 	return c, c.restore(saved), nil
 }
 
-func (c *course) over() bool {
+func (c *history) over() bool {
 	return c.diverged || c.stopped || c.epochs >= c.total || c.early.reached(c.epochs, c.frozen)
 }
 
-func (c *course) record(e mlp.Epoch) {
+func (c *history) record(e mlp.Epoch) {
 	add := func(name string, x float64) { c.lists[name] = append(c.lists[name], x) }
 	addScores := func(prefix string, score mlp.Score) {
 		for _, s := range epochScores(score, c.inputs.target) {
@@ -76,12 +76,13 @@ func (c *course) record(e mlp.Epoch) {
 
 // mark tells of the epoch reached, after saving a checkpoint if one is due. It
 // saves even if the worker is stopping.
-func (c *course) mark(ctx context.Context, due bool, state func() (mlp.State, error)) (err error) {
+func (c *history) mark(ctx context.Context, due bool, state func() (mlp.State, error)) (err error) {
 	if referee := c.checkpoints.Referee; referee != nil && !c.over() {
 		referee.Report(&trial.Result{Epochs: c.lists})
 		c.stopped = referee.Stopped()
 	}
-	if due = due && !c.over() || c.checkpoints.Keep && c.over() && !c.diverged && !c.stopped; due {
+	due = due && !c.over() || c.checkpoints.Keep && c.over() && !c.diverged && !c.stopped
+	if due {
 		save := c.checkpoints.Save
 		if c.over() {
 			save = c.checkpoints.SaveLast
@@ -97,7 +98,7 @@ func (c *course) mark(ctx context.Context, due bool, state func() (mlp.State, er
 	return err
 }
 
-func (c *course) checkpoint(s mlp.State) artifacts.Bundle {
+func (c *history) checkpoint(s mlp.State) artifacts.Bundle {
 	steps := make([]int32, len(s.Steps))
 	for i, n := range s.Steps {
 		steps[i] = int32(n)
@@ -119,10 +120,11 @@ func (c *course) checkpoint(s mlp.State) artifacts.Bundle {
 	return b
 }
 
-func (c *course) restore(b artifacts.Bundle) *mlp.State {
+func (c *history) restore(b artifacts.Bundle) *mlp.State {
 	number := func(name string) int { return int(artifacts.Field[int64](b, name)) }
 	c.epochs, c.frozen = number("epochs"), number("frozen_epochs")
-	c.training, c.scoring = time.Duration(artifacts.Field[int64](b, "train_nanoseconds")), time.Duration(artifacts.Field[int64](b, "eval_nanoseconds"))
+	c.training = time.Duration(artifacts.Field[int64](b, "train_nanoseconds"))
+	c.scoring = time.Duration(artifacts.Field[int64](b, "eval_nanoseconds"))
 	c.early.restore(b)
 	// Timings from two kinds of hardware must not pass for those of either.
 	if before := artifacts.Field[string](b, "hardware"); strings.Contains(before, c.hardware) {
