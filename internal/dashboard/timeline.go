@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
+	"unique"
 
 	"github.com/pcsweep/pcsweep/internal/table"
 	"github.com/pcsweep/pcsweep/internal/trial"
@@ -35,20 +37,28 @@ func (s *Server) timeline(ctx context.Context, o *openRun, in *Selecting) ([]fig
 	selected := chosen.idsOf(chosen.chosen)
 	since := func(t time.Time) float64 { return t.Sub(o.run.Created).Seconds() }
 	var spans []span
+	computed := 0
 	// Trials that are not selected still take up their slots, so that no other moves when the selection does.
 	err = o.Scan(ctx, view.Trials.Name, nil, func(row table.Record) {
 		started, startErr := time.Parse(time.RFC3339, row.Text("started_at"))
 		finished, endErr := time.Parse(time.RFC3339, row.Text("finished_at"))
-		if startErr == nil && endErr == nil && row.Cell("reused") != true {
-			spans = append(spans, span{
-				from: since(started), to: since(finished), trial: row.Text("trial_id"), worker: row.Text("worker"),
-				status: trial.Status(row.Text("status")), selected: selected[row.Text("config_id")],
-			})
+		if startErr != nil || endErr != nil || row.Cell("reused") == true {
+			return
+		}
+		spans = append(spans, span{
+			from: since(started), to: since(finished), trial: strings.Clone(row.Text("trial_id")), worker: shared(row.Text("worker")),
+			status: trial.Status(shared(row.Text("status"))), selected: selected[row.Text("config_id")],
+		})
+		computed++
+		if len(spans) == 2*view.MostHeldTrials {
+			spans = lastSpans(spans)
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
+	spans = lastSpans(spans)
+	leftOut := computed - len(spans)
 	running, err := s.liveTrials(ctx, o, *in)
 	for _, t := range running {
 		if !t.result.Started.IsZero() {
@@ -58,7 +68,19 @@ func (s *Server) timeline(ctx context.Context, o *openRun, in *Selecting) ([]fig
 	if spans == nil {
 		return nil, err
 	}
-	return []figure{timelineFigure(spans)}, err
+	return []figure{timelineFigure(spans, leftOut)}, err
+}
+
+// shared returns one copy of a text that many rows have.
+func shared(text string) string { return unique.Make(text).Value() }
+
+// lastSpans keeps those that ended last, if they are too many to hold.
+func lastSpans(spans []span) []span {
+	if len(spans) <= view.MostHeldTrials {
+		return spans
+	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(b.to, a.to) })
+	return slices.Delete(spans, view.MostHeldTrials, len(spans))
 }
 
 // lanesOf gives each worker as many lanes as it ran trials at once. A result does not say which slot it had.
@@ -106,7 +128,7 @@ var spanKinds = []struct {
 	colour int
 }{{"", -1}, {trial.OK, 1}, {trial.Stopped, 2}, {trial.Running, 3}, {trial.Diverged, 4}, {trial.Failed, 5}}
 
-func timelineFigure(spans []span) figure {
+func timelineFigure(spans []span, leftOut int) figure {
 	const mostLanes, mostSpans = 256, 4000
 	names, lanes := lanesOf(spans)
 	f := figure{Name: "timeline", Title: "Timeline of slots", Topic: report.TopicTime, Wide: true, Caption: "The trials that this run computed. A gap is a slot that stood idle or served another sweep."}
@@ -116,6 +138,10 @@ func timelineFigure(spans []span) figure {
 		lanes = lanes[:mostLanes]
 	}
 	start := min(0, spans[0].from) // a worker's clock may be behind
+	if leftOut > 0 {
+		f.Caption += fmt.Sprintf(" The first %d trials are left out.", leftOut)
+		start = spans[0].from
+	}
 	end := slices.MaxFunc(spans, func(a, b span) int { return cmp.Compare(a.to, b.to) }).to
 	f.X = chart.AxisData{Label: "time since the run was submitted", Low: start, High: max(end, start+1e-3), Seconds: true}
 	f.Y = chart.AxisData{Low: float64(len(lanes)) - 0.5, High: -0.5, Levels: names}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"sync"
+	"io"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/cache"
@@ -34,8 +34,6 @@ type journal struct {
 	folder string
 	// attempts has the attempt that counts of each chunk, or 0 if there is none.
 	attempts []int
-	// decoding lets one chunk at a time be text, which takes many times its memory.
-	decoding sync.Mutex
 }
 
 // chunk is some events, and the counts of the data set's trials after them.
@@ -91,8 +89,8 @@ func (j *journal) read(ctx context.Context, number int) (*chunk, error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		c, sound := j.decode(b)
-		if !sound {
+		c, err := decodeChunk(b)
+		if err != nil {
 			return nil, 0, artifacts.Damaged(j.repo.Store, key)
 		}
 		return c, c.events.Bytes(), nil
@@ -101,24 +99,20 @@ func (j *journal) read(ctx context.Context, number int) (*chunk, error) {
 	return c, err
 }
 
-func (j *journal) decode(b artifacts.Bundle) (c *chunk, sound bool) {
-	j.decoding.Lock()
-	defer j.decoding.Unlock()
-	text, sound := archive.Decompress(artifacts.Field[[]byte](b, "events"))
-	if !sound {
-		return nil, false
-	}
-	events, err := trial.DecodeLog(text)
+func decodeChunk(b artifacts.Bundle) (*chunk, error) {
+	c := &chunk{}
+	err := archive.DecompressStream(artifacts.Field[[]byte](b, "events"), func(list io.Reader) (err error) {
+		c.events, err = trial.DecodeLog(list)
+		return err
+	})
 	if err != nil {
-		return nil, false
+		return nil, err
 	}
-	c = &chunk{events: events}
-	err = json.Unmarshal([]byte(artifacts.Field[string](b, "counts")), &c.counts)
-	return c, err == nil
+	return c, json.Unmarshal([]byte(artifacts.Field[string](b, "counts")), &c.counts)
 }
 
 func (j *journal) write(ctx context.Context, t Turn, c chunk) error {
-	events, err := c.events.Encode()
+	events, err := archive.CompressStream(c.events.Encode)
 	if err != nil {
 		return err
 	}
@@ -126,7 +120,7 @@ func (j *journal) write(ctx context.Context, t Turn, c chunk) error {
 	if err != nil {
 		return err
 	}
-	b := artifacts.Bundle{"events": archive.Compress(events), "counts": string(counts)}
+	b := artifacts.Bundle{"events": events, "counts": string(counts)}
 	if err := artifacts.WriteBundle(ctx, j.repo.Store, j.key(t), b, artifacts.Replace); err != nil || t.Attempt == closing {
 		return err
 	}

@@ -52,7 +52,7 @@ func (l *Repo) FindTrial(ctx context.Context, project, prefix string) (found Pla
 	const listed = "`pcsweep results NAME --table trials` lists a sweep's ids"
 	prefix = strings.ToLower(prefix)
 	if !trialPrefix.MatchString(prefix) {
-		return found, fmt.Errorf("%w trial %.40q: give an id, or its start, in the digits 0-9 and a-f; %s", ErrUnknown, prefix, listed)
+		return found, fmt.Errorf("%w trial %.40q: give an id or its start, in hexadecimal digits; %s", ErrUnknown, prefix, listed)
 	}
 	var ids []string
 	for place, err := range l.Places(ctx, project, prefix) {

@@ -1,8 +1,10 @@
 package trial
 
 import (
-	"bytes"
+	"bufio"
 	"encoding/json"
+	"errors"
+	"io"
 	"iter"
 )
 
@@ -58,26 +60,28 @@ func (l *Log) All() iter.Seq[Event] {
 	}
 }
 
-// Encode returns the events as a JSON list.
-func (l *Log) Encode() ([]byte, error) {
-	list := []byte{'['}
+// Encode writes the events as a JSON list.
+func (l *Log) Encode(w io.Writer) error {
+	list := bufio.NewWriter(w) // which keeps its first error for Flush
+	_ = list.WriteByte('[')
+	separator := ""
 	for e := range l.All() {
 		text, err := json.Marshal(e)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if len(list) > 1 {
-			list = append(list, ',')
-		}
-		list = append(list, text...)
+		_, _ = list.WriteString(separator)
+		_, _ = list.Write(text)
+		separator = ","
 	}
-	return append(list, ']'), nil
+	_ = list.WriteByte(']')
+	return list.Flush()
 }
 
 // DecodeLog reads a JSON list of events. It never holds more than one of them unpacked.
-func DecodeLog(list []byte) (Log, error) {
+func DecodeLog(list io.Reader) (Log, error) {
 	var l Log
-	decoder := json.NewDecoder(bytes.NewReader(list))
+	decoder := json.NewDecoder(list)
 	if _, err := decoder.Token(); err != nil { // the opening bracket, or null for no events
 		return l, err
 	}
@@ -87,6 +91,10 @@ func DecodeLog(list []byte) (Log, error) {
 			return l, err
 		}
 		l.Append(e)
+	}
+	// More also stops at an error.
+	if _, err := decoder.Token(); err != nil && (!errors.Is(err, io.EOF) || l.Len() > 0) {
+		return l, err
 	}
 	return l, nil
 }

@@ -1,6 +1,7 @@
 package trial_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"reflect"
@@ -83,12 +84,17 @@ func TestALogIsThePlainJSONListOfItsEvents(t *testing.T) {
 			events = append(events, e)
 		}
 		plain, _ := json.Marshal(events)
-		own, err := log.Encode()
+		var written bytes.Buffer
+		err := log.Encode(&written)
+		own := written.Bytes()
 		if err != nil || events != nil && string(own) != string(plain) {
 			r.Fatalf("got %s (%v), want %s", own, err, plain)
 		}
+		if _, err := trial.DecodeLog(bytes.NewReader(own[:len(own)-1])); err == nil && events != nil {
+			r.Fatalf("a list without its end was read")
+		}
 		for _, text := range [][]byte{own, plain} {
-			read, err := trial.DecodeLog(text)
+			read, err := trial.DecodeLog(bytes.NewReader(text))
 			if err != nil || !reflect.DeepEqual(slices.Collect(read.All()), events) {
 				r.Fatalf("%s reads differently (%v)", text, err)
 			}

@@ -53,10 +53,10 @@ func stampCell(r *trial.Result, column string) any {
 }
 
 func trialRows(s *Scope, c *Config, emit Sink) {
-	columns := resultColumns(s)
+	cellsOf := s.ResultCells(c, resultColumns(s))
 	stamps := stampColumns(s)
 	for _, t := range c.Trials {
-		row := append(s.ResultCells(c, t, columns), t.Reused)
+		row := append(cellsOf(t), t.Reused)
 		for _, column := range stamps {
 			row = append(row, stampCell(t.Result, column.Name))
 		}
@@ -69,13 +69,19 @@ func (s *Scope) ResultColumns(columns []table.Column) []table.Column {
 	return slices.Concat(TrialColumns, paramColumns(s.paramsBeside(columns)), columns)
 }
 
-// ResultCells fills ResultColumns.
-func (s *Scope) ResultCells(c *Config, t Trial, columns []table.Column) table.Row {
-	row := append(s.TrialCells(c.Summary, t.Trial), paramCells(s.paramsBeside(columns), c.Params)...)
-	for _, column := range columns {
-		row = append(row, cellOf(t.Result, column))
+// ResultCells returns what fills ResultColumns for each of a configuration's trials. Each call overwrites the row of the last.
+func (s *Scope) ResultCells(c *Config, columns []table.Column) func(Trial) table.Row {
+	params := paramCells(s.paramsBeside(columns), c.Params)
+	const spare = 4 // for cells that the caller appends
+	row := make(table.Row, 0, len(TrialColumns)+len(params)+len(columns)+spare)
+	return func(t Trial) table.Row {
+		row = append(row[:0], s.TrialCells(c.Summary, t.Trial)...)
+		row = append(row, params...)
+		for _, column := range columns {
+			row = append(row, cellOf(t.Result, column))
+		}
+		return row
 	}
-	return row
 }
 
 func cellOf(r *trial.Result, column table.Column) any {

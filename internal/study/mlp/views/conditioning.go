@@ -29,9 +29,10 @@ func conditioningColumns(s *view.Scope) []table.Column {
 }
 
 func conditioningRows(s *view.Scope, c *view.Config, emit view.Sink) {
+	cellsOf := s.ResultCells(c, conditioningResults)
 	for _, t := range c.Trials {
 		if t.OK() {
-			emit(s.ResultCells(c, t, conditioningResults))
+			emit(cellsOf(t))
 		}
 	}
 }

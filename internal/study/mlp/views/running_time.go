@@ -1,7 +1,6 @@
 package views
 
 import (
-	"math"
 	"slices"
 	"unique"
 
@@ -34,62 +33,61 @@ func targetOf(info *dataset.Info) target {
 // machines holds the cells that say what a trial and its PCA ran on.
 type machines struct{ training, pca any }
 
-// timing is what is kept of a trial's clock, in seconds.
+// timing is what is kept of the clocks of a configuration's trials on the same machines, in seconds.
 type timing struct {
-	machines   unique.Handle[machines] // thousands of trials share them
-	seedIndex  int
-	pca, train float64
-	// A kind of epoch that the trial did not have is NaN.
-	frozenEpoch, unfrozenEpoch float64
-	// bests has each new best test score, as a loss, with the training time until then.
-	bests []milestone
+	machines          machines
+	pca, train, total view.Mean
+	// These leave out a trial that did not have the kind of epoch.
+	frozenEpoch, unfrozenEpoch view.Mean
+	// milestones has each trial's in order, one trial after another.
+	milestones []milestone
 }
 
-type milestone struct{ loss, seconds float64 }
+// milestone is a trial's new best test score, as a loss, with the time until then, which includes PCA.
+type milestone struct {
+	seedIndex     int
+	loss, seconds float64
+}
 
-func newTiming(t view.Trial, aim target) timing {
+func (m *timing) add(t view.Trial, aim target) {
 	result := t.Result
 	clock := result.Epochs["train_seconds"]
 	pca, _ := result.Number("pca_seconds")
 	train := clock[len(clock)-1]
+	m.pca.Add(pca)
+	m.train.Add(train)
+	m.total.Add(pca + train)
 
 	frozenEpochs, _ := result.Number("frozen_epochs")
 	var frozen float64
 	if frozenEpochs > 0 {
 		frozen = clock[int(frozenEpochs)-1]
 	}
+	m.frozenEpoch.Add(frozen / frozenEpochs)
+	m.unfrozenEpoch.Add((train - frozen) / (float64(len(clock)) - frozenEpochs))
 
-	var bests []milestone
 	for epoch, score := range result.Epochs[aim.column] {
 		loss := aim.goal.Loss(score)
-		if epoch == 0 || loss < bests[len(bests)-1].loss {
-			bests = append(bests, milestone{loss, clock[epoch]})
+		if epoch == 0 || loss < m.milestones[len(m.milestones)-1].loss {
+			m.milestones = append(m.milestones, milestone{t.SeedIndex, loss, pca + clock[epoch]})
 		}
-	}
-	return timing{
-		machines:      unique.Make(machines{result.Values["hardware"], result.Values["pca_hardware"]}),
-		seedIndex:     t.SeedIndex,
-		pca:           pca,
-		train:         train,
-		frozenEpoch:   frozen / frozenEpochs,
-		unfrozenEpoch: (train - frozen) / (float64(len(clock)) - frozenEpochs),
-		bests:         bests,
 	}
 }
 
-// toBaseline is the time, with PCA, until the trial first came close to the
-// baseline's final score on the same seed, or NaN if it never did.
-func (t timing) toBaseline(scores []float64, aim target) float64 {
+// toBaseline is the time until a trial first came close to the baseline's final score on the same seed, over those that did.
+func (m *timing) toBaseline(scores []float64, aim target) (seconds view.Mean) {
 	if scores == nil {
-		return math.NaN()
+		return seconds
 	}
-	limit := aim.goal.Loss(aim.limit(scores[t.seedIndex]))
-	for _, best := range t.bests {
-		if best.loss <= limit {
-			return t.pca + best.seconds
+	reached := -1 // the seed of the last trial that did
+	for _, best := range m.milestones {
+		limit := aim.goal.Loss(aim.limit(scores[best.seedIndex]))
+		if best.seedIndex != reached && best.loss <= limit {
+			seconds.Add(best.seconds)
+			reached = best.seedIndex
 		}
 	}
-	return math.NaN()
+	return seconds
 }
 
 // runningTimes builds the table, whose rows must wait until the baselines are known.
@@ -122,40 +120,29 @@ func runningTimeColumns(s *view.Scope) []table.Column {
 func (r runningTimes) Add(s *view.Scope, c *view.Config, _ view.Sink) {
 	aim := targetOf(s.Info)
 	r.scores[c.Summary] = c.BySeed(aim.column, len(s.Spec.Seeds))
-	timings := make([]timing, 0, len(c.Trials))
+	var timings []timing
 	for _, t := range c.Trials {
-		if t.OK() {
-			timings = append(timings, newTiming(t, aim))
+		if !t.OK() {
+			continue
 		}
+		on := machines{t.Result.Values["hardware"], t.Result.Values["pca_hardware"]}
+		i := slices.IndexFunc(timings, func(other timing) bool { return other.machines == on })
+		if i < 0 {
+			i = len(timings)
+			timings = append(timings, timing{machines: unique.Make(on).Value()}) // thousands of configurations share them
+		}
+		timings[i].add(t, aim)
 	}
 	r.timings[c.Summary] = timings
 }
 
 func (r runningTimes) Finish(s *view.Scope, summaries []*view.Summary, emit view.Sink) {
 	for _, c := range summaries {
-		var done []unique.Handle[machines]
-		for _, t := range r.timings[c] {
-			if !slices.Contains(done, t.machines) {
-				done = append(done, t.machines)
-				emit(r.row(s, c, t.machines.Value()))
-			}
+		for _, m := range r.timings[c] {
+			toBaseline := m.toBaseline(r.scores[c.Baseline], targetOf(s.Info))
+			row := append(s.ConfigCells(c), m.machines.training, m.machines.pca, int64(m.pca.Count), int64(toBaseline.Count))
+			row = append(row, m.pca.Value(), m.train.Value(), m.frozenEpoch.Value(), m.unfrozenEpoch.Value())
+			emit(append(row, m.total.Value(), toBaseline.Value()))
 		}
 	}
-}
-
-func (r runningTimes) row(s *view.Scope, c *view.Summary, on machines) table.Row {
-	var pca, train, frozenEpoch, unfrozenEpoch, total, toBaseline view.Mean
-	for _, t := range r.timings[c] {
-		if t.machines.Value() != on {
-			continue
-		}
-		pca.Add(t.pca)
-		train.Add(t.train)
-		frozenEpoch.Add(t.frozenEpoch)
-		unfrozenEpoch.Add(t.unfrozenEpoch)
-		total.Add(t.pca + t.train)
-		toBaseline.Add(t.toBaseline(r.scores[c.Baseline], targetOf(s.Info)))
-	}
-	row := append(s.ConfigCells(c), on.training, on.pca, int64(pca.Count), int64(toBaseline.Count))
-	return append(row, pca.Value(), train.Value(), frozenEpoch.Value(), unfrozenEpoch.Value(), total.Value(), toBaseline.Value())
 }
