@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/pcsweep/pcsweep/internal/view/chart"
-	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
 
 // Missing stands in a cell that has no value.
@@ -60,9 +59,6 @@ func Span(low, high float64) string {
 	}
 	return Number(low) + " to " + Number(high)
 }
-
-// Limits words an interval's range.
-func Limits(i stats.Interval) string { return Span(i.Low, i.High) }
 
 // Time words a length of time, such as 420 µs, 35 ms, 4.2 s, 1 min 45 s or 2 h 5 min.
 func Time(seconds float64) string {
