@@ -5,10 +5,10 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"slices"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"

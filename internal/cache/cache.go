@@ -107,6 +107,6 @@ func (c *Cache) drop(e *entry) {
 		c.recent.Remove(e.place)
 		e.held = nil
 		e.place = nil
-		c.spare = c.spare + e.bytes
+		c.spare += e.bytes
 	}
 }

@@ -19,7 +19,7 @@ type contents struct {
 	Goal     sweep.Goal        `json:"goal" enum:"min,max"`
 	Trials   protocol.Counts   `json:"trials" doc:"Those that the tables cover"`
 	Behind   int               `json:"behind" doc:"The configurations of a large unfinished run whose latest trials are so far only in the ranking"`
-	Interim  bool              `json:"interim" doc:"Set while a grid of more than 100,000 trials runs. Its tables lag by a minute or two, and have no bias, variance or times"`
+	Interim  bool              `json:"interim" doc:"Set while a grid of more than 100,000 trials runs, and at first for one of more than 10,000. The tables then lag by a minute or two, and have no bias, variance or times"`
 	Datasets []datasetContents `json:"datasets"`
 	Curves   []string          `json:"curves" doc:"The metrics that are known by epoch"`
 	Tables   []string          `json:"tables"`

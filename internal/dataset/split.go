@@ -98,8 +98,8 @@ func allot(strata []*stratum, share float64, rows int, rng *rand.Rand) {
 		open = false
 		for _, s := range order {
 			if left > 0 && s.quota < len(s.rows)-1 {
-				s.quota = s.quota + 1
-				left = left - 1
+				s.quota++
+				left--
 				open = true
 			}
 		}

@@ -111,7 +111,7 @@ func (s *sheet) followCategories(column int, in Input) feature {
 			respelt = append(respelt, v.text)
 		} else {
 			unseen = append(unseen, v.text)
-			rows = rows + v.count
+			rows += v.count
 		}
 	}
 	if respelt != nil {

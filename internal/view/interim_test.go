@@ -119,6 +119,14 @@ func TestInterimTablesAreThoseOfTheTrialsInTheJournal(t *testing.T) {
 	}
 
 	r.finish("size", 10)
+	m := view.NewMonitor(r.Source())
+	for _, want := range []int{21, 24} {
+		Check(t, m.Refresh(t.Context()))
+		if rows := len(cellsOf(t, m, "trials"))/len(Must(m.Columns(t.Context(), "trials"))(t)) - 1; rows != want || m.Interim() != (want == 21) {
+			t.Errorf("a monitor has %d trials, want %d", rows, want)
+		}
+	}
+
 	Check(t, r.Repo.Store.Delete(t.Context(), r.Run.Keys().Interim(0)))
 	r.Run.Created = time.Now().Add(-time.Hour)
 	if got := r.interim("summary").Trials.Finished(); got != 24 {

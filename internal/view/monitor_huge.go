@@ -20,8 +20,9 @@ func isHuge(spec *sweep.Spec) bool { return spec.Search == nil && spec.Trials() 
 func (m *Monitor) Interim() bool { return m.interim != nil }
 
 // followInterim reports false if the run has no interim tables to show.
+// A grid that is large but not huge shows them only at first, so that there is an answer before its journal has been read.
 func (m *Monitor) followInterim(ctx context.Context) (shown bool, err error) {
-	if !isHuge(m.Source.Run.Spec) {
+	if !isHuge(m.Source.Run.Spec) && m.Version != "" {
 		return false, nil
 	}
 	run, err := readInterim(ctx, m.Source)
@@ -54,7 +55,7 @@ func (m *Monitor) followInterim(ctx context.Context) (shown bool, err error) {
 
 // streamsTrials reports whether the table is one that the monitor would hold for a smaller run.
 func (m *Monitor) streamsTrials(name string) bool {
-	return name == Trials.Name && m.progress == nil && isHuge(m.Source.Run.Spec)
+	return name == Trials.Name && (m.interim != nil || m.stored && isHuge(m.Source.Run.Spec))
 }
 
 // trialScanner returns what gives a huge run's table of trials.

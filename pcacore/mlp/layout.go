@@ -18,7 +18,7 @@ func cut(cols int) (strips []strip) {
 			width = padded((cols - left) / 2)
 		}
 		strips = append(strips, strip{left, width})
-		left = left + width
+		left += width
 	}
 	return strips
 }

@@ -70,8 +70,8 @@ func (t *tally) add(logits *batch, labels []int32, gradient *batch) {
 			}
 		}
 		if product > 0x1p512 {
-			product = product * 0x1p-512
-			t.exponent = t.exponent + 512
+			product *= 0x1p-512
+			t.exponent += 512
 		}
 		t.gaps = gaps
 		t.product = product

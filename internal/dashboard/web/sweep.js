@@ -145,7 +145,7 @@ function answerCard({ run, contents, dataset, query }, answer) {
     !!answer.data?.headlines.length && list(answer.data.headlines),
     !!answer.data?.effects.length && list(answer.data.effects),
     contents.interim &&
-      quiet("This run is large, so its ranking may be a minute or two behind. Bias, variance and times come when it ends."),
+      quiet("This run is large, so its ranking may be a minute or two behind. Bias, variance and times come later."),
     contents.behind > 0 &&
       quiet(`The ranking has every trial. Bias, variance and times are catching up on ${count(contents.behind, "configuration")}.`),
     !!answer.data?.caveats.length && h("details", {}, h("summary", {}, "How far this holds"), list(answer.data.caveats)),

@@ -91,7 +91,7 @@ func (l *lines) peek() [][]byte {
 	for content < enough && (content < fewest || size < enoughBytes) && len(l.ahead) < most && size < maxLineBytes && l.scanner.Scan() {
 		line := bytes.Clone(l.scanner.Bytes())
 		l.ahead = append(l.ahead, line)
-		size = size + len(line)
+		size += len(line)
 		if len(bytes.TrimSpace(line)) > 0 && !isComment(line) {
 			content++
 		}

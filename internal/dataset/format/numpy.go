@@ -123,7 +123,7 @@ func (f *Frame) readColumnMajor(in *input, shape []int, e element) error {
 		column, rest := 0, stored
 		for _, size := range shape[1:] {
 			column = column*size + rest%size
-			rest = rest / size
+			rest /= size
 		}
 		for i := range shape[0] {
 			if _, err := io.ReadFull(in, buffer); err != nil {

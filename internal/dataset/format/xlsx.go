@@ -117,7 +117,7 @@ func (s *sheet) study(book *excelize.File) (err error) {
 		}
 		stored = append(stored, raw)
 		s.width = max(s.width, len(raw))
-		s.cells = s.cells + len(raw)
+		s.cells += len(raw)
 	}
 	for _, raw := range stored {
 		if r := s.record(raw); r.filled() > 0 {

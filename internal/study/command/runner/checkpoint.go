@@ -36,7 +36,7 @@ func list(dir string) (l listing) {
 		}
 		if info, err := entry.Info(); err == nil {
 			parts = append(parts, fmt.Sprint(path, " ", info.Size(), " ", info.ModTime().UnixNano()))
-			l.bytes = l.bytes + info.Size()
+			l.bytes += info.Size()
 		}
 		return nil
 	})

@@ -30,7 +30,7 @@ func (l *boundedLog) Write(p []byte) (int, error) {
 	room := min(len(p), logHead-len(l.head))
 	l.head = append(l.head, p[:room]...)
 	l.tail = append(l.tail, p[room:]...)
-	l.written = l.written + int64(len(p))
+	l.written += int64(len(p))
 	if len(l.tail) > 2*logTail {
 		l.tail = append(l.tail[:0], l.tail[len(l.tail)-logTail:]...)
 	}

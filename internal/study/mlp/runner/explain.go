@@ -51,10 +51,10 @@ func (*Runner) Price(c sweep.Config, s study.Shape, job sweep.Job) study.Cost {
 	cost := declared.Reading(s)
 	shape.Features = shape.Width
 	if hasIndirect(c, job) {
-		own.Seconds = own.Seconds + explainerOf(job, nil).Cost(shape, rows).Seconds
+		own.Seconds += explainerOf(job, nil).Cost(shape, rows).Seconds
 		own.Bytes = 2 * own.Bytes
 	}
-	cost.Seconds = cost.Seconds + own.Seconds
+	cost.Seconds += own.Seconds
 	cost.Bytes = own.Bytes + 12*float64(s.HeldOut)*float64(s.Features)
 	return cost
 }
