@@ -18,6 +18,7 @@ import (
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/study"
+	"github.com/pcsweep/pcsweep/internal/view"
 	"github.com/pcsweep/pcsweep/pcacore/gpu"
 )
 
@@ -69,6 +70,7 @@ type Activities struct {
 	executor *executor.Executor
 	cache    *cache.Cache
 	disk     *cache.Disk
+	tallies  view.Tallies
 	// running has the attempt at each activity that is under way here.
 	running sync.Map
 	// unservedSince has, for a run that this worker refuses, the time since which no other has seemed able to serve it.
@@ -90,6 +92,7 @@ func New(config Config) *Activities {
 		capacity.Name = config.Host.Member().Name
 	}
 	a := &Activities{config: config, executor: executor.New(capacity), cache: cache.New(int(min(idleCacheBytes, config.Memory/8)))}
+	a.tallies = view.NewTallies()
 	a.changedAt = time.Now()
 	if repo.IsRemote(config.Store) && config.CacheDir != "" && config.CacheSize > 0 {
 		a.disk = cache.NewDisk(filepath.Join(config.CacheDir, "store"), config.CacheSize)

@@ -49,10 +49,11 @@ func (j *job) plan(ctx context.Context, in protocol.DatasetRef) (out protocol.Pl
 	if plan.Train != nil {
 		out.Share = share
 	}
-	// Slots wait for a plan with work. The last plan of the only data set is followed by the run's own tables.
+	// Slots wait for a plan with work. After the last plan of the only data set, the run's own tables come next.
 	hasWork := plan.Round > 0
-	if err == nil && view.HasInterim(j.run.Spec) && (hasWork || len(j.run.Spec.Datasets) > 1) {
-		_, err = view.SaveInterim(ctx, j.study.Source(j.repo, j.run), part, out.Chunk, hasWork)
+	runGoesOn := hasWork || len(j.run.Spec.Datasets) > 1 || j.run.Spec.Explain != nil
+	if err == nil && runGoesOn && view.HasInterim(j.run.Spec) {
+		_, err = j.tallies.SaveInterim(ctx, j.study.Source(j.repo, j.run), part, out.Chunk, hasWork)
 	}
 	return out, err
 }
@@ -128,7 +129,7 @@ func (j *job) record(ctx context.Context, in protocol.Recording) (out protocol.R
 		out.Ranking = rank(part)
 		return out, nil
 	}
-	leader, err := view.SaveInterim(ctx, j.study.Source(j.repo, j.run), part, out.Chunk, false)
+	leader, err := j.tallies.SaveInterim(ctx, j.study.Source(j.repo, j.run), part, out.Chunk, false)
 	out.Ranking = &protocol.Ranking{Leader: leader}
 	return out, err
 }

@@ -82,7 +82,7 @@ func (o *openRun) section(ctx context.Context, in Selecting) (*report.Report, *r
 		if err := o.Fetch(ctx, o.study.Report.Tables()...); err != nil {
 			return nil, nil, err
 		}
-		selection := report.Selection{Source: o.Source, Tables: o.Monitor, Collected: o.Collected}
+		selection := report.Selection{Source: o.Source, Tables: o.Monitor, Collected: o.Collected, Interim: o.Interim()}
 		if chosen.others != nil || len(o.run.Spec.Datasets) > 1 {
 			selection.Configs = chosen.idsOf(chosen.chosen)
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/cache"
@@ -35,17 +36,26 @@ type interim struct {
 	Trials   protocol.Counts   `json:"trials"`
 	Leaders  []protocol.Leader `json:"leaders"`
 	Reported Reported          `json:"reported"`
+	Written  time.Time         `json:"written"`
+	// Partial is set if the means lack some trials, but for that of the sweep's metric.
+	Partial bool `json:"partial,omitempty"`
 }
 
 const interimField = "about:json"
 
+// Tallies are what a worker keeps between one SaveInterim and the next.
+type Tallies struct{ cache *cache.Cache }
+
+// NewTallies returns room for those of several large runs. It is not shared with trials' inputs, which would push them out.
+func NewTallies() Tallies { return Tallies{cache.New(128 << 20)} }
+
 // SaveInterim stores the interim tables of a part, whose journal has some chunks. It returns the part's LeaderSoFar.
 // If it is in a hurry it reads no results, and so the means other than that of the sweep's metric may lack some trials.
-func SaveInterim(ctx context.Context, source *Source, part *repo.Part, chunks int, hurry bool) (*protocol.Leader, error) {
+func (tallies Tallies) SaveInterim(ctx context.Context, source *Source, part *repo.Part, chunks int, hurry bool) (*protocol.Leader, error) {
 	key := source.Run.Keys().Interim(source.Run.NumberOf(part.Info))
-	t, err := cache.Get(source.Repo.Cache, key, func() (*tally, int, error) {
+	t, err := cache.Get(tallies.cache, key, func() (*tally, int, error) {
 		const bytesPerConfig = 1000
-		return newTally(), part.Total() + bytesPerConfig*part.Total()/len(part.Spec.Seeds), nil
+		return newTally(part.Spec), part.Total() + bytesPerConfig*part.Total()/len(part.Spec.Seeds), nil
 	})
 	if err != nil {
 		return nil, err
@@ -74,9 +84,12 @@ func SaveInterim(ctx context.Context, source *Source, part *repo.Part, chunks in
 	for i, summary := range summaries {
 		t.fill(summary, configs[i], scope)
 	}
+	summaries = withoutRepeats(scope.Spec, summaries)
 	rank(scope.Spec, summaries)
 
 	about := interim{Chunks: chunks, Trials: part.Counts(), Leaders: leadersOf(scope, summaries), Reported: t.reported}
+	about.Written = time.Now()
+	about.Partial = hurry && part.HasOutcomes()
 	b, err := encodeInterim(about, scope, summaries)
 	if err != nil {
 		return nil, err

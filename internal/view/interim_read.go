@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"slices"
 	"time"
 
 	"github.com/pcsweep/pcsweep/artifacts"
@@ -21,18 +20,28 @@ type interimRun struct {
 	chunks []int
 	// bundles has nil for a data set that has not begun.
 	bundles []artifacts.Bundle
+	// written is when the latest was stored, and zero if there is none. partial is set if any is.
+	written time.Time
+	partial bool
 }
 
 // OpenInterim is Open for a reader who can do without the last minute's trials of a large run that is going.
 func OpenInterim(ctx context.Context, source *Source, name string) (*Tables, error) {
-	if !isInterim(name) {
+	if !isInterim(name) || !HasInterim(source.Run.Spec) {
+		return Open(ctx, source, name)
+	}
+	stored, err := readManifest(ctx, source.Repo, source.Run)
+	if err != nil {
+		return nil, err
+	}
+	if stored != nil {
 		return Open(ctx, source, name)
 	}
 	run, err := readInterim(ctx, source)
 	if err != nil {
 		return nil, err
 	}
-	if run == nil {
+	if run == nil || run.written.IsZero() || run.partial {
 		return Open(ctx, source, name)
 	}
 	f, err := run.frame(source, name)
@@ -55,7 +64,7 @@ func OpenInterim(ctx context.Context, source *Source, name string) (*Tables, err
 	return t, nil
 }
 
-// readInterim returns nil if the run has ended, or keeps no interim tables.
+// readInterim returns nil if the run has ended, keeps no interim tables, or has not added to them for long.
 func readInterim(ctx context.Context, source *Source) (*interimRun, error) {
 	spec := source.Run.Spec
 	if !HasInterim(spec) || source.Run.HasFormat1() {
@@ -71,13 +80,18 @@ func readInterim(ctx context.Context, source *Source) (*interimRun, error) {
 		_, err = source.Repo.Found(err)
 		return err
 	})
-	// A run's first plan stores the first of them. If that is overdue, they are lost.
-	const firstPlan = 2 * time.Minute
-	hasAny := slices.ContainsFunc(run.bundles, func(b artifacts.Bundle) bool { return b != nil })
-	if err != nil || !hasAny && time.Since(source.Run.Created) > firstPlan {
+	if err != nil {
 		return nil, err
 	}
-	return run, run.sum(source)
+	if err := run.sum(source); err != nil {
+		return nil, err
+	}
+	// A run that was killed or terminated records no end, and its last trials never reach these tables.
+	const longest = 5 * time.Minute
+	if min(time.Since(run.written), time.Since(source.Run.Created)) > longest {
+		return nil, nil
+	}
+	return run, nil
 }
 
 // sum adds up what the data sets' tables cover.
@@ -90,6 +104,10 @@ func (r *interimRun) sum(source *Source) error {
 				return err
 			}
 		}
+		if about.Written.After(r.written) {
+			r.written = about.Written
+		}
+		r.partial = r.partial || about.Partial
 		r.chunks = append(r.chunks, about.Chunks)
 		r.collected.Trials.Add(about.Trials)
 		if about.Trials.Finished() < about.Trials.Total {

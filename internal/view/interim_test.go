@@ -5,11 +5,14 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"regexp"
+	"strings"
 	"testing"
 	"time"
 
-	"github.com/pcsweep/pcsweep/internal/protocol"
+	"github.com/pcsweep/pcsweep/artifacts"
 	"github.com/pcsweep/pcsweep/internal/repo"
+	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/table"
 	. "github.com/pcsweep/pcsweep/internal/testenv"
 	"github.com/pcsweep/pcsweep/internal/testenv/lab"
@@ -21,16 +24,17 @@ import (
 // largeRun is a grid of programs, of which only a few finish.
 type largeRun struct {
 	*lab.Lab
-	t      *testing.T
-	random *rand.Rand
-	chunks int
+	t       *testing.T
+	random  *rand.Rand
+	chunks  int
+	tallies view.Tallies
 }
 
 func newLargeRun(t *testing.T, configs, seeds int) *largeRun {
 	file := "study: command\ncommand: [x, '{a}']\nmetric: loss\nkeep_models: false\nseeds: %d\nparams: {a: {from: 1, to: %d, count: %[2]d}}"
 	l := lab.New(t, fmt.Sprintf(file, seeds, configs))
 	l.Run.Created = time.Now()
-	return &largeRun{Lab: l, t: t, random: rand.New(rand.NewPCG(3, 4))}
+	return &largeRun{Lab: l, t: t, tallies: view.NewTallies(), random: rand.New(rand.NewPCG(3, 4))}
 }
 
 // finish ends the first three configurations' trials at some seeds. They report a metric beside the loss.
@@ -54,7 +58,7 @@ func (r *largeRun) record(hurry bool) {
 	part := Must(r.Repo.PartBefore(ctx, r.Run, Must(source.Info(ctx, 0))(r.t), turn))(r.t)
 	Must(part.Plan(ctx, r.Study.Study))(r.t)
 	r.chunks = Must(part.Commit(ctx, turn))(r.t)
-	Must(view.SaveInterim(ctx, source, part, r.chunks, hurry))(r.t)
+	Must(r.tallies.SaveInterim(ctx, source, part, r.chunks, hurry))(r.t)
 }
 
 func (r *largeRun) interim(name string) *view.Tables {
@@ -89,9 +93,6 @@ func checkAlike(t *testing.T, got, want view.Scanner, name string) {
 
 func TestInterimTablesAreThoseOfTheTrialsInTheJournal(t *testing.T) {
 	r := newLargeRun(t, 101, 100)
-	if got := r.interim("summary"); got.Trials != (protocol.Counts{Total: 10_100}) || got.Incomplete == nil {
-		t.Errorf("before its first plan, the run has %+v", got.Collected)
-	}
 	for step, metric := range []string{"size", "size", "later"} {
 		r.finish(metric, 2*step, 2*step+1)
 		r.record(false)
@@ -114,9 +115,10 @@ func TestInterimTablesAreThoseOfTheTrialsInTheJournal(t *testing.T) {
 		t.Errorf("the table of trials covers %d", got)
 	}
 	r.record(true)
-	if got := r.interim("summary").Trials.Finished(); got != 21 {
-		t.Errorf("in a hurry, the summary covers %d trials", got)
-	}
+	whole := Must(view.Build(t.Context(), r.Source(), "summary"))(t)
+	defer whole.Close()
+	checkAlike(t, r.interim("summary"), whole, "summary") // although a hurried plan has read no results
+	r.record(false)
 
 	r.finish("size", 10)
 	m := view.NewMonitor(r.Source())
@@ -127,8 +129,17 @@ func TestInterimTablesAreThoseOfTheTrialsInTheJournal(t *testing.T) {
 		}
 	}
 
-	Check(t, r.Repo.Store.Delete(t.Context(), r.Run.Keys().Interim(0)))
+	// The run is terminated, and time passes.
 	r.Run.Created = time.Now().Add(-time.Hour)
+	key := r.Run.Keys().Interim(0)
+	b := Must(artifacts.ReadBundle(t.Context(), r.Repo.Store, key))(t)
+	b["about:json"] = regexp.MustCompile(`"written":"\d+`).ReplaceAll(b["about:json"].([]byte), []byte(`"written":"2020`))
+	Check(t, artifacts.WriteBundle(t.Context(), r.Repo.Store, key, b, artifacts.Replace))
+	if got := r.interim("summary").Trials.Finished(); got != 24 {
+		t.Errorf("with old interim tables, the summary covers %d trials", got)
+	}
+	Check(t, r.Repo.Store.Delete(t.Context(), key))
+	r.Run.Created = time.Now()
 	if got := r.interim("summary").Trials.Finished(); got != 24 {
 		t.Errorf("without interim tables, the summary covers %d trials", got)
 	}
@@ -152,6 +163,10 @@ func TestAMonitorShowsAHugeRunFromItsInterimTables(t *testing.T) {
 		if !m.Interim() || trials != 6+9*step || trials != m.Collected.Trials.Finished() || len(whole.Troubles()) != 1 || whole.Troubles()[0].Cause != "bad luck" {
 			t.Errorf("it has %d trials, counts %+v, and the troubles %+v", trials, m.Collected.Trials, whole.Troubles())
 		}
+		ids := []string{r.Trials[7].ID, r.Trials[len(r.Trials)-1].ID}
+		if found := Must(m.Locate(ctx, append(ids, "x")...))(t); len(found) != 2 || found[ids[0]].Seed != 7 || found[ids[1]].Seed != 99 {
+			t.Errorf("it located %v", found)
+		}
 		leader := m.Collected.Leaders[0]
 		read := 0
 		Check(t, m.Configs(ctx, map[string]bool{leader.ConfigID: true}, func(_ *view.Scope, c *view.Config) { read += len(c.Values("size")) }))
@@ -167,5 +182,32 @@ func TestAMonitorShowsAHugeRunFromItsInterimTables(t *testing.T) {
 	checkAlike(t, m, stored, "trials")
 	if m.Interim() {
 		t.Error("the stored tables pass for interim ones")
+	}
+}
+
+func TestInterimTablesOfNetworksLeaveOutRepeatsAndClaimNoTestComparison(t *testing.T) {
+	l := lab.New(t, lab.Toy+"seeds: 1700\nkeep_models: false\nsplit: {validation: 0.2}\nparams: {method: [pcsinit, pca-nn], epochs: 1, components: [1, 2, 3]}")
+	l.Run.Created = time.Now()
+	l.SaveAll(func(tr sweep.Trial) *trial.Result {
+		if tr.Seed > 2 {
+			return nil
+		}
+		result := l.Train(tr)
+		result.Values["r"] = int64(min(2, tr.Params.Int("components"))) // as on data of rank 2
+		return result
+	})
+	r := &largeRun{Lab: l, t: t, tallies: view.NewTallies()}
+	r.record(false)
+	want := Must(view.Build(t.Context(), l.Source(), "summary"))(t)
+	defer want.Close()
+	checkAlike(t, r.interim("summary"), want, "summary")
+
+	m := view.NewMonitor(l.Source())
+	Check(t, m.Refresh(t.Context()))
+	selection := report.Selection{Source: m.Source, Tables: m, Collected: m.Collected, Interim: m.Interim()}
+	whole := Must(report.LoadSelection(t.Context(), selection, l.Study.Report))(t)
+	section := whole.Sections()[0]
+	if finding := whole.Finding(section); !m.Interim() || len(section.Configs) != 4 || !strings.Contains(finding, "test accuracy") || strings.Contains(finding, "On test rows") {
+		t.Errorf("of %d configurations, it says: %s", len(section.Configs), finding)
 	}
 }

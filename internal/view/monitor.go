@@ -35,6 +35,8 @@ type Monitor struct {
 	// A huge run has interim while it is going, and then the file of its trials.
 	interim *interimRun
 	trials  *Tables
+	// checksums has those of a huge grid's ids in order, by data set. They never change.
+	checksums map[string][]uint32
 }
 
 // Frame is a table in memory. It never changes.
@@ -44,7 +46,9 @@ type Frame struct {
 }
 
 // NewMonitor returns a monitor that is empty until Refresh is called.
-func NewMonitor(source *Source) *Monitor { return &Monitor{Source: source} }
+func NewMonitor(source *Source) *Monitor {
+	return &Monitor{Source: source, checksums: map[string][]uint32{}}
+}
 
 // Refresh brings the monitor up to date. It takes one request for a finished run.
 func (m *Monitor) Refresh(ctx context.Context) error {
@@ -72,9 +76,10 @@ func (m *Monitor) reset() {
 	}
 	s := m.Source
 	*m = Monitor{
-		Source:   &Source{Repo: s.Repo, Run: s.Run, Study: s.Study, Tables: s.Tables},
-		frames:   map[string]*Frame{},
-		datasets: make([]*monitored, len(s.Run.Spec.Datasets)),
+		Source:    &Source{Repo: s.Repo, Run: s.Run, Study: s.Study, Tables: s.Tables},
+		frames:    map[string]*Frame{},
+		checksums: m.checksums,
+		datasets:  make([]*monitored, len(s.Run.Spec.Datasets)),
 	}
 }
 

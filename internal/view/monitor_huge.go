@@ -29,7 +29,10 @@ func (m *Monitor) followInterim(ctx context.Context) (shown bool, err error) {
 	if run == nil || err != nil {
 		return false, err
 	}
-	version := sweep.Digest("interim", fmt.Sprint(run.chunks))
+	if run.written.IsZero() && !isHuge(m.Source.Run.Spec) { // its trials may all be stored already
+		return false, nil
+	}
+	version := sweep.Digest("interim", fmt.Sprint(run.chunks, run.written.UnixNano()))
 	if version == m.Version {
 		return true, nil
 	}

@@ -196,31 +196,3 @@ func trialOf(row scheduler.Row, seedIndex int, result *trial.Result) Trial {
 	}
 	return Trial{Trial: row.Trial, Result: result, SeedIndex: seedIndex}
 }
-
-// Located is a trial of a run, finished or not.
-type Located struct {
-	scheduler.Row
-	Part     *repo.Part
-	ConfigID string
-}
-
-// Locate finds trials by their ids. Data sets with the same content share trials, and then the first counts.
-func (m *Monitor) Locate(ctx context.Context, ids ...string) (map[string]Located, error) {
-	datasets, err := m.read(ctx)
-	found := map[string]Located{}
-	wanted := map[string]bool{}
-	for _, id := range ids {
-		wanted[id] = true
-	}
-	for _, d := range datasets {
-		for rows := range d.all() {
-			for _, row := range rows {
-				if wanted[row.ID] {
-					found[row.ID] = Located{row, d.part, d.part.Spec.ConfigIDOf(d.part.Info.Name, row.Trial)}
-					delete(wanted, row.ID)
-				}
-			}
-		}
-	}
-	return found, err
-}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pcsweep/pcsweep/internal/repo"
 	"github.com/pcsweep/pcsweep/internal/scheduler"
+	"github.com/pcsweep/pcsweep/internal/sweep"
 	"github.com/pcsweep/pcsweep/internal/trial"
 	"github.com/pcsweep/pcsweep/pcacore/stats"
 )
@@ -19,6 +20,8 @@ import (
 type tally struct {
 	sync.Mutex
 	reported Reported
+	// cappedAs is the column with what a capped parameter came to, or "".
+	cappedAs string
 	// columns numbers the numeric values that any result has.
 	columns map[string]int
 	configs map[int]*configTally // by their places in the grid
@@ -28,6 +31,7 @@ type tally struct {
 type configTally struct {
 	counted []bool          // by seed
 	means   []stats.Running // by column
+	capped  []float64       // as in a Summary
 }
 
 // uncounted is a finished trial whose result has not been read.
@@ -37,8 +41,9 @@ type uncounted struct {
 	seed    int
 }
 
-func newTally() *tally {
-	return &tally{columns: map[string]int{}, configs: map[int]*configTally{}}
+func newTally(spec *sweep.Spec) *tally {
+	axis, _ := spec.CappedAxis()
+	return &tally{cappedAs: axis.CappedAs, columns: map[string]int{}, configs: map[int]*configTally{}}
 }
 
 // note queues those of a configuration's results that are new, and reads the queue once it is long.
@@ -47,6 +52,9 @@ func (t *tally) note(ctx context.Context, part *repo.Part, config int, rows []sc
 	c := t.configs[config]
 	if c == nil {
 		c = &configTally{counted: make([]bool, len(rows))}
+		if t.cappedAs != "" {
+			c.capped = NaNs(len(rows))
+		}
 		t.configs[config] = c
 	}
 	for seed, row := range rows {
@@ -76,6 +84,9 @@ func (t *tally) readWaiting(ctx context.Context, part *repo.Part) error {
 			return
 		}
 		next.config.counted[next.seed] = true
+		if value, has := result.Number(t.cappedAs); has {
+			next.config.capped[next.seed] = value
+		}
 		t.reported.add([]Trial{{Result: result}})
 		if result.Is(trial.OK) {
 			t.add(next.config, result)
@@ -107,6 +118,9 @@ func (t *tally) add(c *configTally, result *trial.Result) {
 
 // fill gives a summary from the journal, which has only the mean of the sweep's metric, all the means of a layout.
 func (t *tally) fill(summary *Summary, config int, scope *Scope) {
+	if c := t.configs[config]; c != nil && c.capped != nil {
+		summary.capped = c.capped
+	}
 	score := summary.means[0]
 	summary.means = nil
 	for _, column := range scope.Layout.Means {

@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"errors"
 	"maps"
 
 	"github.com/pcsweep/pcsweep/artifacts"
@@ -25,8 +26,13 @@ func ThinTickBefore(ctx context.Context, l *repo.Repo, tick *repo.Run) error {
 		return err
 	}
 	later, err := readManifest(ctx, l, tick)
-	if later == nil || !maps.Equal(earlier.SHA256, later.SHA256) || err != nil {
+	if later == nil || err != nil {
 		return err
+	}
+	// An attempt that failed may have thinned the manifest already.
+	thinned := map[string]string{Summaries.Name: later.SHA256[Summaries.Name]}
+	if !maps.Equal(earlier.SHA256, later.SHA256) && !maps.Equal(earlier.SHA256, thinned) {
+		return nil
 	}
 
 	// Nothing may name a file that is gone, wherever this is interrupted.
@@ -35,11 +41,14 @@ func ThinTickBefore(ctx context.Context, l *repo.Repo, tick *repo.Run) error {
 	if err := artifacts.WriteJSON(ctx, l.Store, keys.Outcome(), ended, artifacts.Replace); err != nil {
 		return err
 	}
-	earlier.SHA256 = map[string]string{Summaries.Name: earlier.SHA256[Summaries.Name]}
+	earlier.SHA256 = thinned
 	if err := artifacts.WriteJSON(ctx, l.Store, keys.Checksums(), earlier, artifacts.Replace); err != nil {
 		return err
 	}
 	freed := []string{keys.Report()}
+	if _, err := l.Run(ctx, before.Project, before.Name, before.ID); errors.Is(err, artifacts.ErrNotFound) { // it was removed meanwhile
+		freed = append(freed, keys.Outcome(), keys.Checksums())
+	}
 	for name := range later.SHA256 {
 		if name != Summaries.Name {
 			freed = append(freed, keys.Table(name))

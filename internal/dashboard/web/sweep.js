@@ -38,6 +38,7 @@ export function sweepPage(ref) {
  * @param {api.Contents} contents
  */
 function panels(run, contents) {
+  const noTimeline = contents.interim ? "The timeline comes later." : "This run has computed no trial, so it has no timeline.";
   const { query } = here();
   const dataset = contents.datasets.find(({ name }) => name === query.get("dataset")) ?? contents.datasets[0];
   const view = { run, contents, dataset, query };
@@ -109,7 +110,7 @@ function panels(run, contents) {
     section(
       "Running time",
       gallery(on("time"), run),
-      shown(timeline, (data) => (data.length > 0 ? gallery(data, run) : quiet("This run has computed no trial, so it has no timeline."))),
+      shown(timeline, (data) => (data.length > 0 ? gallery(data, run) : quiet(noTimeline))),
     ),
     section("Tables", downloads(view), h("details", {}, h("summary", {}, "The sweep file"), block(contents.source))),
   ];
@@ -144,8 +145,7 @@ function answerCard({ run, contents, dataset, query }, answer) {
     h("p", { class: "finding" }, finding),
     !!answer.data?.headlines.length && list(answer.data.headlines),
     !!answer.data?.effects.length && list(answer.data.effects),
-    contents.interim &&
-      quiet("This run is large, so its ranking may be a minute or two behind. Bias, variance and times come later."),
+    contents.interim && quiet("This run is large, so its ranking may be a minute or two behind. Bias, variance and times come later."),
     contents.behind > 0 &&
       quiet(`The ranking has every trial. Bias, variance and times are catching up on ${count(contents.behind, "configuration")}.`),
     !!answer.data?.caveats.length && h("details", {}, h("summary", {}, "How far this holds"), list(answer.data.caveats)),

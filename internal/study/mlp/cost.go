@@ -112,7 +112,7 @@ func estimate(c sweep.Config, s study.Shape) study.Cost {
 	}
 	if method.Whitened {
 		cost.Seconds += 4 * all * p * rank / productRate
-		cost.SharedBytes += 8*min(2*rank, p)*p
+		cost.SharedBytes += 8 * min(2*rank, p) * p
 		cost.Inputs = "whitened"
 	}
 	if method.Linear {

@@ -91,7 +91,7 @@ var params = []sweep.Param{
 	},
 	{
 		Name: Pretrain, Type: table.Float, Max: 1e4, When: onlyPCR, KindDefaults: whenDrawn("0"), Implied: &sweep.Implied{Value: "0"},
-		Help:  "Unlabelled rows that the components come from, per training row; 0 takes them from the training rows",
+		Help:  "Unlabelled rows that the components come from, per training row; 0, which is also the default on files, takes them from the training rows",
 		Label: "pre-training rows per training row",
 	},
 	{

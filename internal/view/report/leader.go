@@ -115,7 +115,7 @@ func rivalFinding(s *Section, next *Config, lead protocol.Leader) string {
 	others := s.Configs.Where(func(c *Config) bool { return c.Method != first.Method && !c.infeasible })
 	baseline := others.OfMethod(s.Spec.Baseline).Best()
 	rival := cmp.Or(baseline, others.Best(), next)
-	if rival == nil {
+	if rival == nil || s.lacksTested {
 		return ""
 	}
 	subject := " On test rows it "

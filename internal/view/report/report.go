@@ -48,6 +48,8 @@ type Selection struct {
 	Collected protocol.Collected
 	// Configs has their ids, or is nil for all.
 	Configs map[string]bool
+	// Interim is set if the table of trials has only the metrics that rank.
+	Interim bool
 }
 
 // LoadSelection reads a report on some configurations, without a word on the run before.
@@ -78,6 +80,7 @@ func LoadSelection(ctx context.Context, selection Selection, parts Parts) (*Repo
 		return nil, err
 	}
 	for _, s := range sections {
+		s.lacksTested = selection.Interim && s.TestedMetric != s.Spec.Metric
 		s.tune()
 	}
 	if parts.Load != nil {

@@ -18,6 +18,8 @@ type Section struct {
 	Info *dataset.Info
 	// TestedMetric is the metric that findings quote: on test rows, if the sweep ranks on validation rows.
 	TestedMetric string
+	// lacksTested is set if only its means are known, and not its value at each seed.
+	lacksTested bool
 	// MetricLabel labels an axis that shows the sweep's metric.
 	MetricLabel string
 

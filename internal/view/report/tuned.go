@@ -29,7 +29,7 @@ func (s *Section) contenders() []view.Contender {
 
 // tune comes after the trials have been read.
 func (s *Section) tune() {
-	if s.Spec.Tune != nil {
+	if s.Spec.Tune != nil && !s.lacksTested {
 		s.tuned = slices.Concat(view.Tune(s.Spec, s.contenders(), s.rowRatio(s.TestedMetric))...)
 	}
 }

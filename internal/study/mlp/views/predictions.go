@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -33,7 +34,8 @@ func (t trialsToRead) add(c *report.Config, row table.Record) {
 	if report.IsOK(row) && t.numbers[c] < mostPredicted {
 		t.ids[c.Section] = append(t.ids[c.Section], strings.Clone(row.Text("trial_id")))
 		t.leaders[c.Section] = append(t.leaders[c.Section], c)
-		t.numbers[c] += row.Int("test_rows") * max(1, len(c.Section.Info.ClassNames))
+		rows := cmp.Or(row.Int("test_rows"), c.Section.Info.Rows) // an unread trial's row lacks it
+		t.numbers[c] += rows * max(1, len(c.Section.Info.ClassNames))
 	}
 }
 

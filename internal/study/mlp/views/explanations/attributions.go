@@ -91,7 +91,7 @@ func localColumns(*view.Scope) []table.Column {
 	return slices.Concat(keyColumns, []table.Column{
 		table.Int.Column("row", "The explained row, numbered as in `predictions`"),
 		table.Int.Column("label", "The index of the row's true class. Null in a regression"),
-		table.Text.Column("label_name", "That class's name"),
+		table.Text.Column("label_name", "The true class's name"),
 		featureColumn,
 		table.Float.Column("standardised", "The feature's standardised value in this row, which is the network's input"),
 		table.Float.Column("value", "The feature's attribution in this row"),
