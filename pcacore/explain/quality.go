@@ -87,7 +87,7 @@ func Faithfulness(n mlp.Network, rows mlp.Samples, global [][]float64) ([]Curve,
 				return nil, err
 			}
 			c.Drops = append(c.Drops, before-after)
-			c.AOPC += (before-after)/float64(len(top))
+			c.AOPC += (before - after) / float64(len(top))
 		}
 	}
 	return curves, nil
@@ -144,8 +144,8 @@ func Distance(direct, other *Attribution) (float64, error) {
 		for class, values := range row {
 			for j, v := range values {
 				d := other.Local[i][class][j] - v
-				gap += float64(d*d)
-				length += float64(v*v)
+				gap += float64(d * d)
+				length += float64(v * v)
 			}
 		}
 	}

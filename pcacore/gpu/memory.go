@@ -67,8 +67,8 @@ func (m *memory) addTrial(d *cuda.Trial, t *Trial) {
 			Weights: int64(weights), Outputs: int64(outputs),
 			In: int32(l.In), Out: int32(l.Out), Lead: int32(lead(l)), Slope: float32(l.Activation.Slope()),
 		})
-		weights += (lead(l)+l.In)*l.Out
-		outputs += max(t.batchRows(), t.scoreRows())*l.Out
+		weights += (lead(l) + l.In) * l.Out
+		outputs += max(t.batchRows(), t.scoreRows()) * l.Out
 	}
 	hold(m, &d.Layers, layers)
 	m.reserve(&d.Outputs, floatBytes*outputs, nil)
