@@ -72,11 +72,11 @@ func (j *job) finish(ctx context.Context, in protocol.Ending) (protocol.Outcome,
 		outcome.Trials = counts
 		outcome.Leaders = leaders
 	}
-	if err := j.repo.End(ctx, j.run, outcome); err != nil {
-		return outcome, err
+	// This comes first, since a schedule skips a trigger until the activity is over, although the run shows as ended.
+	if j.run.Schedule != "" && outcome.Report != "" && outcome.Trials.Reused == outcome.Trials.Total {
+		if err := view.ThinTickBefore(ctx, j.repo, j.run); err != nil {
+			return outcome, err
+		}
 	}
-	if j.run.Schedule == "" || outcome.Report == "" || outcome.Trials.Reused < outcome.Trials.Total {
-		return outcome, nil
-	}
-	return outcome, view.ThinTickBefore(ctx, j.repo, j.run)
+	return outcome, j.repo.End(ctx, j.run, outcome)
 }

@@ -21,7 +21,7 @@ def tick(cluster: Cluster, last_run: str) -> str:
     """Returns the new run's id, once it has ended."""
     while True:
         cluster.ask("schedule", "trigger", "s")  # it is skipped if the last tick is still closing
-        for _ in range(50):
+        for _ in range(10):
             state = json.loads(cluster.ask("status", "s", "--json")[1])
             if state["run"] != last_run:
                 cluster.await_end(every=0.1)
