@@ -2,7 +2,8 @@
 
 Usage: python bench/million.py [TRIALS ...]   (Linux; pcsweep, temporal and minio on PATH, PCSWEEP_DATA_DIR set)
 
-Half-way through, it times `status`, `results` and the dashboard, while the workers go on. It opens the dashboard again at the end.
+Half-way through, it times `status`, `results` and the dashboard, while the workers go on.
+It opens the dashboard again at the end.
 """
 
 import argparse
