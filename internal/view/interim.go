@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"iter"
 	"slices"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/pcsweep/pcsweep/internal/cache"
 	"github.com/pcsweep/pcsweep/internal/protocol"
 	"github.com/pcsweep/pcsweep/internal/repo"
-	"github.com/pcsweep/pcsweep/internal/scheduler"
 	"github.com/pcsweep/pcsweep/internal/sweep"
 )
 
@@ -96,23 +94,6 @@ func (tallies Tallies) SaveInterim(ctx context.Context, source *Source, part *re
 	}
 	err = artifacts.WriteBundle(ctx, source.Repo.Store, key, b, artifacts.Replace)
 	return soleLeader(scope.Spec, about.Leaders), err
-}
-
-// finishedConfigs yields the rows of each configuration that has a finished trial, with its place in the grid.
-func finishedConfigs(part *repo.Part) iter.Seq2[int, []scheduler.Row] {
-	return func(yield func(int, []scheduler.Row) bool) {
-		if !part.HasOutcomes() { // which spares hashing every id
-			return
-		}
-		place := 0
-		for rows := range part.Rows() {
-			begun := slices.ContainsFunc(rows, func(row scheduler.Row) bool { return row.Outcome != nil })
-			if begun && !yield(place, rows) {
-				return
-			}
-			place++
-		}
-	}
 }
 
 func encodeInterim(about interim, scope *Scope, summaries []*Summary) (artifacts.Bundle, error) {

@@ -125,7 +125,7 @@ func (r *interimRun) sum(source *Source) error {
 // frame joins the data sets' rows. A program may have reported different metrics on each, so cells are matched by name.
 func (r *interimRun) frame(source *Source, name string) (*Frame, error) {
 	t, _ := source.Tables.Find(name)
-	f := &Frame{Columns: t.Columns(&Scope{Spec: source.Run.Spec, Layout: r.layout})}
+	f := emptyFrame(source, t, r.layout)
 	for _, b := range r.bundles {
 		if b == nil {
 			continue

@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -159,15 +160,10 @@ func soleLeader(spec *sweep.Spec, leaders []protocol.Leader) *protocol.Leader {
 }
 
 func leadersInJournal(part *repo.Part) []protocol.Leader {
-	if !part.HasOutcomes() {
-		return nil
-	}
 	scope := journalScope(part)
 	var summaries []*Summary
-	for rows := range part.Rows() {
-		if summary := summaryInJournal(scope, rows); summary != nil {
-			summaries = append(summaries, summary)
-		}
+	for _, rows := range finishedConfigs(part) {
+		summaries = append(summaries, summaryInJournal(scope, rows))
 	}
 	rank(scope.Spec, summaries)
 	return leadersOf(scope, summaries)
@@ -179,13 +175,26 @@ func journalScope(part *repo.Part) *Scope {
 	return &Scope{Spec: spec, Info: part.Info, Layout: Layout{Means: table.Columns(table.Float, spec.Metric)}}
 }
 
-// summaryInJournal returns nil for a configuration with no finished trial.
-func summaryInJournal(scope *Scope, rows []scheduler.Row) *Summary {
-	trials := trialsInJournal(scope.Spec, rows)
-	if trials == nil {
-		return nil
+// finishedConfigs yields the rows of each configuration that has a finished trial, with its place in the grid.
+func finishedConfigs(part *repo.Part) iter.Seq2[int, []scheduler.Row] {
+	return func(yield func(int, []scheduler.Row) bool) {
+		if !part.HasOutcomes() { // which spares hashing every id
+			return
+		}
+		place := 0
+		for rows := range part.Rows() {
+			begun := slices.ContainsFunc(rows, func(row scheduler.Row) bool { return row.Outcome != nil })
+			if begun && !yield(place, rows) {
+				return
+			}
+			place++
+		}
 	}
-	return newConfig(scope, trials).Summary
+}
+
+// summaryInJournal takes the rows of one of finishedConfigs.
+func summaryInJournal(scope *Scope, rows []scheduler.Row) *Summary {
+	return newConfig(scope, trialsInJournal(scope.Spec, rows)).Summary
 }
 
 func trialsInJournal(spec *sweep.Spec, rows []scheduler.Row) (trials []Trial) {

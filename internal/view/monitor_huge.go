@@ -41,7 +41,7 @@ func (m *Monitor) followInterim(ctx context.Context) (shown bool, err error) {
 		if isInterim(t.Name) {
 			frames[t.Name], err = run.frame(m.Source, t.Name)
 		} else if !t.Long && t.Name != Trials.Name {
-			frames[t.Name] = &Frame{Columns: t.Columns(&Scope{Spec: m.Source.Run.Spec, Layout: run.layout})}
+			frames[t.Name] = emptyFrame(m.Source, t, run.layout)
 		}
 		if err != nil {
 			return false, err

@@ -152,7 +152,7 @@ func (m *Monitor) makeFrames() {
 	m.frames = map[string]*Frame{}
 	for _, t := range m.Source.Tables.Tables {
 		if !t.Long && t.Name != Trials.Name {
-			m.frames[t.Name] = m.emptyFrame(t)
+			m.frames[t.Name] = emptyFrame(m.Source, t, m.progress.layout)
 		}
 	}
 	m.Collected = protocol.Collected{Trials: protocol.Counts{Total: spec.Trials()}}
@@ -179,12 +179,12 @@ func (m *Monitor) makeFrames() {
 	m.Version = strconv.FormatInt(time.Now().UnixNano(), 36)
 }
 
-func (m *Monitor) emptyFrame(t Table) *Frame {
-	return &Frame{Columns: t.Columns(&Scope{Spec: m.Source.Run.Spec, Layout: m.progress.layout})}
+func emptyFrame(source *Source, t Table, layout Layout) *Frame {
+	return &Frame{Columns: t.Columns(&Scope{Spec: source.Run.Spec, Layout: layout})}
 }
 
 func (m *Monitor) trialsFrame() *Frame {
-	f := m.emptyFrame(Trials)
+	f := emptyFrame(m.Source, Trials, m.progress.layout)
 	for i, draft := range m.progress.drafts {
 		if draft != nil {
 			draft.addTrialRows(f, m.datasets[i])
